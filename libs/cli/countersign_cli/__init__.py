@@ -1,0 +1,1 @@
+"""The `countersign` command, and the local stack that it runs."""

@@ -1,0 +1,1 @@
+"""The events that Countersign's services exchange, and who may publish each."""

@@ -1,0 +1,241 @@
+"""A turn's journey from the customer's message to its reply, and to a person when it needs one."""
+
+from enum import StrEnum
+from typing import Any, Self
+from uuid import UUID
+
+from pydantic import AwareDatetime, Field, model_validator
+
+from countersign_contracts.base import Email, Event, Frozen, Text, derived_id
+
+
+class Route(StrEnum):
+    QUESTION = "question"
+    ORDER_STATUS = "order_status"
+    REFUND_REQUEST = "refund_request"
+    REFUND_STATUS = "refund_status"
+    HUMAN = "human"
+    OUT_OF_SCOPE = "out_of_scope"
+    SMALLTALK = "smalltalk"
+
+
+class RefundAct(StrEnum):
+    """What a message on the `refund_request` route wants done."""
+
+    REQUEST = "request"
+    QUOTE = "quote"
+    WITHDRAW = "withdraw"
+
+
+class Outcome(StrEnum):
+    ANSWERED = "answered"
+    ORDER_STATUS = "order_status"
+    ORDER_NOT_FOUND = "order_not_found"
+    NEEDS_DETAILS = "needs_details"
+    REFUND_QUOTE = "refund_quote"
+    REFUND_PENDING = "refund_pending"
+    REFUND_DECLINED = "refund_declined"
+    REFUND_STATUS = "refund_status"
+    REFUND_WITHDRAWN = "refund_withdrawn"
+    HANDOFF = "handoff"
+    IN_REVIEW = "in_review"
+    OUT_OF_SCOPE = "out_of_scope"
+    SMALLTALK = "smalltalk"
+    # These arrive later, outside any turn.
+    REFUND_APPROVED = "refund_approved"
+    REFUND_PAID = "refund_paid"
+    REFUND_REJECTED = "refund_rejected"
+    REFUND_FAILED = "refund_failed"
+    PERSON_REPLY = "person_reply"
+
+
+class Speaker(StrEnum):
+    CUSTOMER = "customer"
+    AGENT = "agent"
+    PERSON = "person"
+
+
+class Priority(StrEnum):
+    P1 = "P1"
+    P2 = "P2"
+    P3 = "P3"
+
+
+class Customer(Frozen):
+    email: Email
+    vip: bool = False
+
+
+class Intent(Frozen):
+    route: Route
+    confidence: float = Field(ge=0, le=1)
+    act: RefundAct = RefundAct.REQUEST
+
+
+class Focus(Frozen):
+    """What a reply was about. It returns in the next turn's history, and gives "it" a meaning."""
+
+    order_ids: tuple[str, ...] = ()
+    awaiting: Intent | None = None
+    """Set when the reply asked a question: the customer's answer continues this intent."""
+
+
+class PastMessage(Frozen):
+    role: Speaker
+    text: str
+    outcome: Outcome | None = None
+    focus: Focus | None = None
+
+
+class Step(Frozen):
+    """One service's part in a turn."""
+
+    service: str
+    name: str
+    latency_ms: float
+    result: dict[str, Any] = {}
+    model: str | None = None
+
+
+class Citation(Frozen):
+    article_id: str
+    title: str
+    section: str
+    url: str | None = None
+
+
+class Handoff(Frozen):
+    reason: str
+    priority: Priority = Priority.P3
+    detail: str = ""
+    """For the person who picks it up. The customer never sees it."""
+    silences_agent: bool = False
+    closest_articles: tuple[Citation, ...] = ()
+
+
+class Reply(Frozen):
+    outcome: Outcome
+    text: Text
+    citations: tuple[Citation, ...] = ()
+    focus: Focus | None = None
+    handoff: Handoff | None = None
+    approval_id: UUID | None = None
+
+    @model_validator(mode="after")
+    def _never_half_a_handoff(self) -> Self:
+        if (self.outcome is Outcome.HANDOFF) != (self.handoff is not None):
+            raise ValueError("the outcome `handoff` and its details go together")
+        return self
+
+    @classmethod
+    def handing_off(cls, text: str, handoff: Handoff) -> Self:
+        return cls(outcome=Outcome.HANDOFF, text=text, handoff=handoff)
+
+
+class ReplyReady(Event):
+    """A service has the reply to a turn. The first one closes it."""
+
+    conversation_id: UUID
+    turn_id: UUID
+    reply: Reply
+    steps: tuple[Step, ...] = ()
+
+
+class Turn(Frozen):
+    """All that a service needs to reply, so that only the gateway keeps conversation state."""
+
+    id: UUID
+    conversation_id: UUID
+    customer: Customer
+    text: Text
+    asked_at: AwareDatetime
+    expires_at: AwareDatetime
+    """From then on the gateway hands the turn to a person instead of waiting."""
+    history: tuple[PastMessage, ...] = ()
+    steps: tuple[Step, ...] = ()
+
+    @property
+    def focus(self) -> Focus:
+        """What the agent's latest reply was about."""
+        replies = (message for message in reversed(self.history) if message.role is Speaker.AGENT)
+        return next((message.focus for message in replies if message.focus), Focus())
+
+    def after(self, *steps: Step) -> Self:
+        return self.model_copy(update={"steps": (*self.steps, *steps)})
+
+    def answered(self, reply: Reply, *steps: Step) -> ReplyReady:
+        return ReplyReady(
+            id=derived_id(self.id, f"reply {reply.outcome}"),
+            conversation_id=self.conversation_id,
+            turn_id=self.id,
+            reply=reply,
+            steps=(*self.steps, *steps),
+        )
+
+
+class MessageReceived(Event):
+    """A customer's message is stored, and its turn has come."""
+
+    turn: Turn
+
+
+class IntentClassified(Event):
+    turn: Turn
+    intent: Intent
+
+    @classmethod
+    def of(cls, turn: Turn, intent: Intent) -> Self:
+        return cls(id=derived_id(turn.id, cls.__name__), turn=turn, intent=intent)
+
+
+class QuestionClassified(IntentClassified):
+    """The help center may have the answer."""
+
+
+class OrderIntentClassified(IntentClassified):
+    """The message is about the customer's own orders or refunds."""
+
+
+class HandoffRequested(Event):
+    """The customer has been told that a person will pick the conversation up."""
+
+    conversation_id: UUID
+    turn_id: UUID
+    customer: Customer
+    message: str
+    handoff: Handoff
+    follow_up: bool = False
+    """A person already held the conversation when this message came."""
+
+
+class PersonReplied(Event):
+    """A person has answered a ticket."""
+
+    conversation_id: UUID
+    author: str
+    text: str
+
+
+class HoldChanged(Event):
+    """A person has taken the conversation over, or given it back to the agent."""
+
+    conversation_id: UUID
+    held: bool
+    revision: int
+    """Grows with each change, because events can arrive out of order."""
+
+
+class AttentionRequested(Event):
+    """Something outside a turn needs a person, such as a payout that failed."""
+
+    conversation_id: UUID | None = None
+    customer_email: str | None = None
+    reason: str
+    priority: Priority
+    note: str
+
+
+class ConversationChanged(Event):
+    """Tells every gateway replica to read a conversation again."""
+
+    conversation_id: UUID

@@ -1,0 +1,102 @@
+"""A refund's journey: requested, decided by a person, commanded, settled."""
+
+import json
+from enum import StrEnum
+from uuid import UUID
+
+from countersign_contracts.base import Event, Frozen
+from countersign_contracts.money import Currency, PositiveMinor
+
+
+class Role(StrEnum):
+    REVIEWER = "reviewer"
+    LEAD = "lead"
+    ADMIN = "admin"
+
+    def covers(self, required: "Role") -> bool:
+        ranks = list(Role)
+        return ranks.index(self) >= ranks.index(required)
+
+
+class ApprovalStatus(StrEnum):
+    PENDING = "pending"
+    APPROVED = "approved"
+    REJECTED = "rejected"
+    WITHDRAWN = "withdrawn"
+    EXPIRED = "expired"
+
+
+class PayoutStatus(StrEnum):
+    HELD = "held"
+    SUBMITTED = "submitted"
+    PENDING = "pending"
+    SUCCEEDED = "succeeded"
+    FAILED = "failed"
+
+
+class BreakdownLine(Frozen):
+    """One row of the sum that gives the policy amount. A deduction is negative."""
+
+    label: str
+    amount_minor: int
+    quantity: int | None = None
+
+
+class RefundEvent(Event):
+    approval_id: UUID
+    conversation_id: UUID
+    order_id: str
+    currency: Currency
+    amount_minor: PositiveMinor
+
+
+class ApprovalRequested(RefundEvent):
+    """The policy allows `amount_minor`, and it is reserved until a person decides."""
+
+    turn_id: UUID
+    customer_email: str
+    rule: str
+    breakdown: tuple[BreakdownLine, ...]
+    policy_version: str
+    required_role: Role
+
+
+class ApprovalDecided(RefundEvent):
+    """An approval is no longer pending. This is news only: it cannot cause a payment."""
+
+    status: ApprovalStatus
+    approved_minor: PositiveMinor | None = None
+    customer_message: str = ""
+
+
+class RefundExecute(RefundEvent):
+    """The one command that pays. Only approvals may publish it, and only its signature counts."""
+
+    policy_version: str
+    reviewer: str
+    signature: str = ""
+    """Ed25519 over `signed_bytes()`, in base64."""
+
+    def signed_bytes(self) -> bytes:
+        terms = [
+            "countersign refund.execute v1",
+            str(self.approval_id),
+            self.order_id,
+            self.amount_minor,
+            self.currency,
+            self.policy_version,
+            self.reviewer,
+        ]
+        return json.dumps(terms, separators=(",", ":")).encode()
+
+
+class RefundSettled(RefundEvent):
+    """A payout has reached a new status."""
+
+    status: PayoutStatus
+    revision: int
+    """Grows with each change, because events can arrive out of order."""
+    sent_by_shop: bool = False
+    """The payout is recorded, and the shop sends the money itself."""
+    detail: str = ""
+    """Why it is held, pending or failed, for staff."""

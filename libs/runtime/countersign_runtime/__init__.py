@@ -1,0 +1,1 @@
+"""What every Countersign service needs once: bus, outbox, inbox, settings and telemetry."""

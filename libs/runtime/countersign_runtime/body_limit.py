@@ -1,0 +1,38 @@
+"""Refuses an oversized request, chunked or not, before any handler sees it."""
+
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from countersign_runtime.problems import problem
+
+# A client that is cut off while it still writes sees a reset, and never reads the 413.
+DISCARDED_BYTES = 4 * 1024 * 1024
+
+
+class BodyLimit:
+    """Starlette's own limit answers in plain text, and only once the handler has started."""
+
+    def __init__(self, app: ASGIApp, limit: int) -> None:
+        self._app, self._limit = app, limit
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await self._app(scope, receive, send)
+        chunks, size, more = [], 0, True
+        while more and size <= self._limit + DISCARDED_BYTES:
+            message = await receive()
+            if message["type"] == "http.disconnect":
+                return None
+            size += len(message.get("body", b""))
+            more = message.get("more_body", False)
+            if size <= self._limit:
+                chunks.append(message.get("body", b""))
+        if size > self._limit:
+            detail = f"The request body is over the limit of {self._limit // 1024} KB."
+            return await problem(413, detail, {"Connection": "close"})(scope, receive, send)
+
+        unread: list[Message] = [{"type": "http.request", "body": b"".join(chunks)}]
+
+        async def replay() -> Message:
+            return unread.pop() if unread else await receive()
+
+        return await self._app(scope, replay, send)

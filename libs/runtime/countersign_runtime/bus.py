@@ -1,0 +1,230 @@
+"""A service's connection to JetStream. Acknowledgement, backoff and tracing are all here."""
+
+import asyncio
+import time
+from collections.abc import Awaitable, Callable, Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager, suppress
+from typing import Any, TypeVar
+
+import nats.errors
+import structlog
+from faststream import AckPolicy
+from faststream.nats import JStream, NatsBroker, PullSub
+from faststream.nats.message import NatsMessage
+from faststream.security import SASLPlaintext
+from nats.aio.client import Client
+from nats.aio.msg import Msg
+from opentelemetry.trace import SpanKind
+from pydantic import ValidationError
+
+from countersign_contracts.base import Event
+from countersign_contracts.topology import (
+    CHANNEL_OF_EVENT,
+    CHANNEL_OF_SUBJECT,
+    ServiceName,
+    inbox_prefix,
+)
+from countersign_runtime import metrics
+from countersign_runtime.broker_setup import ACK_WAIT_SECONDS
+from countersign_runtime.dead_letters import DeadLetters
+from countersign_runtime.envelope import Envelope
+from countersign_runtime.failures import NotYet, Unacceptable, describe, retry_delay
+from countersign_runtime.settings import ServiceSettings
+from countersign_runtime.tracing import continued, current_context
+
+log = structlog.get_logger(__name__)
+
+E = TypeVar("E", bound=Event)
+Handler = Callable[[E], Awaitable[Event | None]]
+"""An event that a handler returns is published before its input is acknowledged."""
+
+
+class Bus:
+    def __init__(self, service: ServiceName, settings: ServiceSettings) -> None:
+        self._service = service
+        self._handlers: dict[str, Handler[Any]] = {}
+        self._watchers: dict[str, Callable[[Msg], Awaitable[None]]] = {}
+        self._connection: Client | None = None
+        self.on_reconnect: list[Callable[[], None]] = []
+        self.dead_letters = DeadLetters(service, lambda: self._nats.jetstream(), self._handle)
+        self._broker = NatsBroker(
+            settings.nats_url.split(","),
+            name=service,
+            security=SASLPlaintext(service, settings.nats_password.get_secret_value()),
+            inbox_prefix=inbox_prefix(service),
+            # Once its reconnects run out, FastStream's pull loop spins and freezes the process.
+            max_reconnect_attempts=-1,
+            reconnect_time_wait=1,
+            error_cb=self._log_broker_error,
+            reconnected_cb=self._reconnected,
+            no_echo=True,
+            apply_types=False,
+            serializer=None,
+            logger=None,
+        )
+
+    def on(self, kind: type[E], handler: Handler[E], *, workers: int = 16) -> None:
+        channel = CHANNEL_OF_EVENT[kind]
+        if channel.stream is None or self._service not in channel.consumers:
+            raise ValueError(f"the topology does not let {self._service} consume {channel.subject}")
+        self._handlers[channel.subject] = handler
+
+        @self._broker.subscriber(
+            channel.subject,
+            stream=JStream(channel.stream, declare=False),
+            durable=channel.durable(self._service),
+            pull_sub=PullSub(batch_size=1),
+            max_workers=workers,
+            inbox_prefix=f"{inbox_prefix(self._service)}.".encode(),
+            # The default would terminate a message on its first exception.
+            ack_policy=AckPolicy.MANUAL,
+            # Otherwise a `reply_to` header makes us publish to any subject, as ourselves.
+            no_reply=True,
+            decoder=_undecoded,
+        )
+        async def receive(message: NatsMessage) -> None:
+            await self._deliver(channel.subject, message)
+
+    def watch(self, kind: type[E], notice: Callable[[E], None]) -> None:
+        """Gives every replica a passing look at each event. Nothing is stored or retried."""
+
+        async def receive(message: Msg) -> None:
+            with suppress(ValidationError):
+                notice(kind.model_validate_json(message.data))
+
+        self._watchers[CHANNEL_OF_EVENT[kind].subject] = receive
+
+    async def announce(self, event: Event) -> None:
+        """Tells other replicas' watchers, if the broker is there."""
+        if self.connected:
+            subject = CHANNEL_OF_EVENT[type(event)].subject
+            with suppress(nats.errors.Error):
+                await self._nats.publish(subject, event.model_dump_json().encode())
+
+    async def send(self, envelope: Envelope) -> None:
+        """Returns once the stream has stored it."""
+        if not self.connected:
+            raise NotYet("NATS is not connected")
+        with _span("send", envelope.subject, SpanKind.PRODUCER, envelope.trace):
+            try:
+                await self._broker.publish(
+                    envelope.body.encode(),
+                    envelope.subject,
+                    headers={"Nats-Msg-Id": str(envelope.id), **current_context()},
+                    correlation_id=str(envelope.id),
+                    stream=CHANNEL_OF_SUBJECT[envelope.subject].stream,
+                    timeout=3,
+                )
+            except (nats.errors.Error, TimeoutError) as error:
+                raise NotYet(f"NATS did not store it: {describe(error)}") from error
+
+    @property
+    def connected(self) -> bool:
+        return self._connection is not None and self._connection.is_connected
+
+    async def start(self) -> None:
+        self._connection = await self._broker.connect()
+        for subject, receive in self._watchers.items():
+            await self._connection.subscribe(subject, cb=receive)
+        await self._broker.start()
+
+    async def stop_consuming(self) -> None:
+        """Lets the handlers that are running finish."""
+        await asyncio.gather(*(subscriber.stop() for subscriber in self._broker.subscribers))
+
+    async def close(self) -> None:
+        if self.connected:
+            with suppress(nats.errors.Error, TimeoutError):
+                await self._nats.flush(timeout=2)
+        if self._connection:
+            with suppress(nats.errors.Error, OSError, RuntimeError):
+                await self._connection.close()
+
+    @property
+    def _nats(self) -> Client:
+        if self._connection is None:
+            raise NotYet("NATS is not connected")
+        return self._connection
+
+    async def _handle(self, subject: str, body: bytes, headers: Mapping[str, str]) -> None:
+        with _span("process", subject, SpanKind.CONSUMER, headers):
+            try:
+                event = CHANNEL_OF_SUBJECT[subject].event.model_validate_json(body)
+            except ValidationError as error:
+                raise Unacceptable(f"not a {subject} event: {describe(error)}") from None
+            if result := await self._handlers[subject](event):
+                await self.send(Envelope.of(result))
+
+    async def _deliver(self, subject: str, message: NatsMessage) -> None:
+        started = time.perf_counter()
+        try:
+            with _kept_from_redelivery(message):
+                await self._handle(subject, message.body, message.headers)
+        except Exception as error:
+            result = await self._retry_or_give_up(subject, message, error)
+        else:
+            await message.ack()
+            result = "handled"
+        metrics.EVENTS.labels(subject, result).observe(time.perf_counter() - started)
+
+    async def _retry_or_give_up(self, subject: str, message: NatsMessage, error: Exception) -> str:
+        delivery = message.raw_message.metadata
+        delay = retry_delay(error, delivery.num_delivered)
+        report = log.bind(
+            subject=subject,
+            attempt=delivery.num_delivered,
+            reason=describe(error),
+            exc_info=None if isinstance(error, NotYet | Unacceptable) else error,
+        )
+        if delay is not None:
+            report.warning("will retry", delay=delay)
+            await message.nack(delay=delay)
+            return "retried"
+        report.error("dead-lettering")
+        # If this fails too, the message stays unacknowledged and comes back.
+        await self.dead_letters.add(subject, message.raw_message, describe(error))
+        await message.ack()
+        return "dead_lettered"
+
+    async def _reconnected(self) -> None:
+        log.info("reconnected to NATS")
+        for callback in self.on_reconnect:
+            callback()
+
+    async def _log_broker_error(self, error: Exception) -> None:
+        # A refused publish surfaces only here; its caller sees a bare time-out.
+        log.warning("NATS error", reason=describe(error))
+
+
+async def _undecoded(message: Any) -> Any:
+    """Junk must reach `_deliver` to be dead-lettered, so FastStream parses nothing."""
+    return message
+
+
+def _span(
+    operation: str, subject: str, kind: SpanKind, parent: Mapping[str, str]
+) -> AbstractContextManager[None]:
+    attributes = {
+        "messaging.system": "nats",
+        "messaging.operation.name": operation,
+        "messaging.operation.type": operation,
+        "messaging.destination.name": subject,
+    }
+    return continued(parent, f"{operation} {subject}", kind, attributes)
+
+
+@contextmanager
+def _kept_from_redelivery(message: NatsMessage) -> Iterator[None]:
+    """A short acknowledgement wait recovers fast from a crash; this lets slow work outlast it."""
+
+    async def report_progress() -> None:
+        while True:
+            await asyncio.sleep(ACK_WAIT_SECONDS / 3)
+            with suppress(nats.errors.Error):
+                await message.in_progress()
+
+    reporter = asyncio.create_task(report_progress())
+    try:
+        yield
+    finally:
+        reporter.cancel()

@@ -1,0 +1,42 @@
+"""The `main` of every service."""
+
+import argparse
+import asyncio
+import signal
+from collections.abc import Callable
+from importlib.util import find_spec
+from typing import TypeVar
+
+import uvloop
+
+from countersign_contracts.topology import ServiceName
+from countersign_runtime.logs import configure_logs
+from countersign_runtime.service import Service
+from countersign_runtime.settings import DatabaseSettings, ServiceSettings, load
+from countersign_runtime.tracing import configure_tracing
+
+S = TypeVar("S", bound=ServiceSettings)
+
+
+def run(name: ServiceName, kind: type[S], build: Callable[[S], Service]) -> None:
+    parser = argparse.ArgumentParser(f"countersign-{name}")
+    actions = ["serve", "migrate"] if find_spec(f"countersign_{name}.migrations") else ["serve"]
+    parser.add_argument("action", nargs="?", choices=actions, default="serve")
+    if parser.parse_args().action == "migrate":
+        # Imported here because a service without a database installs no Alembic.
+        from countersign_runtime.store.migrations import upgrade
+
+        upgrade(name, load(DatabaseSettings).database_url.get_secret_value())
+        return
+    settings = load(kind)
+    configure_logs(name, settings.log_level)
+    configure_tracing(name)
+    uvloop.run(_serve_until_signalled(build(settings)))
+
+
+async def _serve_until_signalled(service: Service) -> None:
+    signalled = asyncio.Event()
+    async with service.running():
+        for number in (signal.SIGINT, signal.SIGTERM):
+            asyncio.get_running_loop().add_signal_handler(number, signalled.set)
+        await signalled.wait()

@@ -1,0 +1,46 @@
+"""Settings come from environment variables that begin `COUNTERSIGN_`."""
+
+from typing import Literal, TypeVar
+
+from pydantic import SecretStr, ValidationError
+from pydantic_settings import BaseSettings, SettingsConfigDict, SettingsError
+
+PREFIX = "COUNTERSIGN_"
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix=PREFIX, env_ignore_empty=True, frozen=True)
+
+
+class ServiceSettings(Settings):
+    nats_url: str = "nats://127.0.0.1:4222"
+    """One address, or a cluster's separated by commas."""
+    nats_password: SecretStr
+    host: str = "127.0.0.1"
+    internal_port: int = 9000
+    internal_tokens: dict[str, SecretStr] = {}
+    """A token for each caller of the internal port, as JSON: `{"operator": "..."}`."""
+    demo: bool = False
+    log_level: Literal["debug", "info", "warning", "error"] = "info"
+
+
+class DatabaseSettings(Settings):
+    database_url: SecretStr
+
+
+S = TypeVar("S", bound=Settings)
+
+
+def load(kind: type[S]) -> S:
+    """Exits with the name of each wrong variable, and never with its value."""
+    try:
+        return kind()
+    except SettingsError as error:
+        raise SystemExit(f"Invalid settings: {error}") from None
+    except ValidationError as error:
+        mistakes = (
+            (f"{PREFIX}{str(mistake['loc'][0]).upper()}: " if mistake["loc"] else "")
+            + mistake["msg"].removeprefix("Value error, ")
+            for mistake in error.errors()
+        )
+        raise SystemExit("Invalid settings: " + "; ".join(mistakes)) from None

@@ -1,0 +1,64 @@
+"""Connection pools, and the line between "Postgres is down" and a real fault."""
+
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager
+
+from sqlalchemy import URL, exc, make_url
+from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, create_async_engine
+
+from countersign_runtime.failures import NotYet
+
+
+def psycopg_url(url: str) -> URL:
+    return make_url(url).set(drivername="postgresql+psycopg")
+
+
+class Connections:
+    def __init__(self, url: str) -> None:
+        # Reads have their own pool, without the two round trips of BEGIN and ROLLBACK.
+        self._reads = _engine(url, "AUTOCOMMIT")
+        self._writes = _engine(url, "READ COMMITTED")
+
+    @asynccontextmanager
+    async def reading(self) -> AsyncIterator[AsyncConnection]:
+        with _outages_as_not_yet():
+            async with self._reads.connect() as connection:
+                yield connection
+
+    @asynccontextmanager
+    async def writing(self) -> AsyncIterator[AsyncConnection]:
+        with _outages_as_not_yet():
+            async with self._writes.begin() as connection:
+                yield connection
+
+    async def close(self) -> None:
+        await self._reads.dispose()
+        await self._writes.dispose()
+
+
+def _engine(url: str, isolation: str) -> AsyncEngine:
+    return create_async_engine(
+        psycopg_url(url),
+        isolation_level=isolation,
+        pool_size=8,
+        max_overflow=0,
+        pool_timeout=10,
+        hide_parameters=True,
+        connect_args={
+            "connect_timeout": 5,
+            # A frozen replica must not hold its row locks against the others.
+            "options": "-c idle_in_transaction_session_timeout=20s -c timezone=UTC",
+        },
+    )
+
+
+@contextmanager
+def _outages_as_not_yet() -> Iterator[None]:
+    try:
+        yield
+    except exc.TimeoutError as error:
+        raise NotYet("every Postgres connection is busy") from error
+    except exc.DBAPIError as error:
+        if isinstance(error, exc.OperationalError) or error.connection_invalidated:
+            raise NotYet(f"Postgres is unavailable: {error.orig}") from error
+        raise

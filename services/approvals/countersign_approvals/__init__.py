@@ -1,0 +1,1 @@
+"""All that waits for a person, and the only signer of refunds."""

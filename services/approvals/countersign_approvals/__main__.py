@@ -1,0 +1,3 @@
+from countersign_approvals.app import main
+
+main()

@@ -1,0 +1,1 @@
+"""Decides where a customer's message goes."""

@@ -1,0 +1,3 @@
+from countersign_classifier.app import main
+
+main()

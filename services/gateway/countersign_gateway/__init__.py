@@ -1,0 +1,1 @@
+"""Where customers talk to Countersign: identity, conversations and transcripts."""

@@ -1,0 +1,3 @@
+from countersign_gateway.app import main
+
+main()

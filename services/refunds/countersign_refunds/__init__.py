@@ -1,0 +1,1 @@
+"""Orders, the refund policy and payouts."""

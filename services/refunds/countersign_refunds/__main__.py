@@ -1,0 +1,3 @@
+from countersign_refunds.app import main
+
+main()

@@ -1,0 +1,3 @@
+from countersign_retriever.app import main
+
+main()
