@@ -1,0 +1,96 @@
+"""How commands reach a running stack: through each service's internal port, as the operator."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Self
+
+import click
+import httpx2
+import psutil
+
+from countersign_cli.home import Home, read_json
+from countersign_contracts.topology import ServiceName
+
+OPERATOR = "operator"
+
+
+def token_name(service: ServiceName, caller: str) -> str:
+    """Where the secrets file keeps the token that `caller` shows to `service`."""
+    return f"{service}.token.{caller}"
+
+
+@dataclass
+class Stack:
+    gateway_url: str
+    approvals_url: str
+    internal_urls: Mapping[str, str]
+    operator_tokens: Mapping[str, str] = field(repr=False)
+
+    @classmethod
+    def current(cls) -> Self:
+        home = Home.current()
+        running = read_json(home.stack_file)
+        # An `up` that was killed outright could not remove its file.
+        if not running or not psutil.pid_exists(running["supervisor_pid"]):
+            raise click.ClickException(
+                f"no stack is running: start `countersign up` (its home is {home.path})"
+            )
+        return cls.described_by(running, read_json(home.secrets_file))
+
+    @classmethod
+    def described_by(cls, running: Mapping[str, Any], secrets: Mapping[str, str]) -> Self:
+        tokens = {name.value: secrets.get(token_name(name, OPERATOR), "-") for name in ServiceName}
+        return cls(
+            running["gateway_url"], running["approvals_url"], running["internal_urls"], tokens
+        )
+
+    def call(
+        self,
+        service: ServiceName,
+        method: str,
+        path: str,
+        *,
+        json: Any = None,
+        content: bytes | str | None = None,
+        params: Mapping[str, Any] | None = None,
+        timeout: float | None = 60,
+    ) -> Any:
+        """The parsed answer of an internal route, or None if it has no body."""
+        url, token = self.internal_urls[service] + path, self.operator_tokens[service]
+        return self._send(
+            service, method, url, token, json=json, content=content, params=params, timeout=timeout
+        )
+
+    def call_as_customer(self, token: str, method: str, path: str, *, json: Any = None) -> Any:
+        url = self.gateway_url + path
+        return self._send(ServiceName.GATEWAY, method, url, token, json=json, timeout=60)
+
+    @cached_property
+    def _http(self) -> httpx2.Client:
+        # A proxy named in the environment must never see these tokens.
+        return httpx2.Client(trust_env=False)
+
+    def _send(self, service: ServiceName, method: str, url: str, token: str, **request: Any) -> Any:
+        headers = {"Authorization": f"Bearer {token}"}
+        try:
+            response = self._http.request(method, url, headers=headers, **request)
+        except httpx2.TimeoutException:
+            raise click.ClickException(
+                f"The {service} service did not answer in {request['timeout']} s."
+            ) from None
+        except httpx2.TransportError as error:
+            raise click.ClickException(
+                f"The {service} service cannot be reached ({error}). If it is restarting, try "
+                "again in a moment; `countersign up` shows its state."
+            ) from None
+        if not response.is_success:
+            raise click.ClickException(_refusal(service, response))
+        return response.json() if response.content else None
+
+
+def _refusal(service: ServiceName, response: httpx2.Response) -> str:
+    try:
+        return str(response.json()["detail"])
+    except (ValueError, KeyError, TypeError):
+        return f"The {service} service answered {response.status_code} {response.reason_phrase}."

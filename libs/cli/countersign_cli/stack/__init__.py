@@ -1,0 +1,1 @@
+"""The local stack that `countersign up` runs: real servers and services, on loopback."""

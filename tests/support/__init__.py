@@ -1,0 +1,5 @@
+"""What every test suite shares."""
+
+from tests.support.waiting import eventually
+
+__all__ = ["eventually"]
