@@ -1,0 +1,48 @@
+"""Wires the gateway."""
+
+from countersign_contracts.conversation import HoldChanged, PersonReplied, ReplyReady
+from countersign_contracts.refunds import ApprovalDecided, RefundSettled
+from countersign_contracts.topology import GATEWAY, REFUNDS
+from countersign_gateway.chat_api import chat_routes
+from countersign_gateway.feed import Feed
+from countersign_gateway.identity import Tokens
+from countersign_gateway.listeners import Listeners
+from countersign_gateway.notices import Notices, change_hold
+from countersign_gateway.operator_api import operator_routes
+from countersign_gateway.settings import GatewaySettings
+from countersign_gateway.turns import Turns
+from countersign_runtime.internal import Peer
+from countersign_runtime.process import run
+from countersign_runtime.service import Service
+from countersign_runtime.store.database import Database
+
+
+def build(settings: GatewaySettings) -> Service:
+    service = Service(GATEWAY, settings)
+    database = Database(service, settings)
+    listeners = Listeners(service.bus)
+    turns = Turns(database, listeners, settings)
+    notices = Notices(listeners)
+    tokens = Tokens(settings)
+    refunds = Peer(REFUNDS, settings.refunds_url, settings.refunds_token)
+
+    service.bus.on(ReplyReady, turns.take_reply)
+    service.bus.on(ApprovalDecided, database.once(notices.tell_of_decision))
+    service.bus.on(RefundSettled, database.once(notices.tell_of_payout))
+    service.bus.on(PersonReplied, database.once(notices.pass_on_reply), workers=1)
+    service.bus.on(HoldChanged, database.once(change_hold))
+    service.every(1, turns.hand_off_expired)
+    service.on_stopping.append(listeners.close)
+    service.on_stop.append(refunds.close)
+
+    feed = Feed(database, listeners)
+    app = service.public_app("Countersign chat", settings.port)
+    app.include_router(
+        chat_routes(tokens, turns, feed, database, refunds, settings.reply_wait_seconds)
+    )
+    service.serve_internally(operator_routes(tokens))
+    return service
+
+
+def main() -> None:
+    run(GATEWAY, GatewaySettings, build)

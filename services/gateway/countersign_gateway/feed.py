@@ -1,0 +1,59 @@
+"""Follows a conversation as it changes, holding no database connection while it waits."""
+
+import time
+from collections.abc import AsyncIterator
+from contextlib import suppress
+from uuid import UUID
+
+from countersign_contracts.conversation import Speaker
+from countersign_gateway import transcript, turn_store
+from countersign_gateway.listeners import Listeners, Progress
+from countersign_gateway.transcript import Message
+from countersign_gateway.turn_store import StoredTurn
+from countersign_runtime.failures import NotYet
+from countersign_runtime.store.database import Database
+
+
+class Feed:
+    def __init__(self, database: Database, listeners: Listeners) -> None:
+        self._database, self._listeners = database, listeners
+
+    async def reply_to(self, turn: StoredTurn, seconds: float) -> Message | None:
+        deadline = time.monotonic() + seconds
+        with self._listeners.listening(turn.conversation_id) as listener:
+            while True:
+                # The message is accepted, so an outage now must not turn into an error.
+                with suppress(NotYet):
+                    async with self._database.reading() as db:
+                        if reply := await transcript.message(db, turn_store.reply_id(turn.id)):
+                            return reply
+                left = deadline - time.monotonic()
+                if left <= 0 or self._listeners.closed:
+                    return None
+                await listener.wait(min(left, 2))
+
+    async def follow(
+        self, conversation_id: UUID, after: UUID | None, until: float
+    ) -> AsyncIterator[Message | Progress]:
+        """Every message that follows `after`, and progress, up to the Unix time `until`."""
+        open_turns: set[UUID | None] = set()
+        with self._listeners.listening(conversation_id) as listener:
+            while not self._listeners.closed and time.time() < until:
+                try:
+                    async with self._database.reading() as db:
+                        fresh = await transcript.read(db, conversation_id, after)
+                except NotYet:
+                    await listener.wait(2)
+                    continue
+                for message in fresh:
+                    after = message.id
+                    if message.role is Speaker.CUSTOMER:
+                        open_turns.add(message.turn_id)
+                    else:
+                        open_turns.discard(message.turn_id)
+                    yield message
+                if fresh and fresh[-1].turn_id in open_turns:
+                    yield Progress(turn_id=fresh[-1].turn_id, stage="reading")
+                progress = await listener.wait(min(30, until - time.time()))
+                if progress and progress.turn_id in open_turns:
+                    yield progress

@@ -1,0 +1,59 @@
+"""Conversations, their turns and their messages."""
+
+from countersign_runtime.store.migrations import run_sql
+from countersign_runtime.store.tables import FIRST_VERSION
+
+revision = "0001"
+down_revision = None
+
+
+def upgrade() -> None:
+    run_sql(FIRST_VERSION)
+    run_sql("""
+        CREATE TABLE conversations (
+            id             uuid PRIMARY KEY,
+            customer_email text NOT NULL,
+            held           boolean NOT NULL DEFAULT false,
+            hold_revision  bigint NOT NULL DEFAULT 0,
+            created_at     timestamptz NOT NULL DEFAULT now()
+        );
+        CREATE INDEX conversations_by_customer ON conversations (customer_email, created_at);
+
+        CREATE TABLE turns (
+            id              uuid PRIMARY KEY,
+            conversation_id uuid NOT NULL REFERENCES conversations ON DELETE CASCADE,
+            customer_email  text NOT NULL,
+            vip             boolean NOT NULL,
+            idempotency_key text,
+            text            text NOT NULL,
+            trace           jsonb NOT NULL,
+            state           text NOT NULL CHECK (state IN ('queued', 'running', 'closed')),
+            created_at      timestamptz NOT NULL DEFAULT clock_timestamp(),
+            expires_at      timestamptz,
+            closed_at       timestamptz,
+            outcome         text,
+            handoff_reason  text,
+            steps           jsonb
+        );
+        CREATE INDEX turns_by_conversation ON turns (conversation_id, created_at);
+        CREATE INDEX turns_by_customer ON turns (customer_email, created_at);
+        CREATE UNIQUE INDEX turns_by_key ON turns (customer_email, idempotency_key)
+            WHERE idempotency_key IS NOT NULL;
+        CREATE UNIQUE INDEX one_running_turn ON turns (conversation_id) WHERE state = 'running';
+
+        CREATE TABLE messages (
+            id              uuid PRIMARY KEY,
+            position        bigint GENERATED ALWAYS AS IDENTITY,
+            conversation_id uuid NOT NULL REFERENCES conversations ON DELETE CASCADE,
+            turn_id         uuid,
+            role            text NOT NULL,
+            outcome         text,
+            text            text NOT NULL,
+            citations       jsonb NOT NULL,
+            focus           jsonb,
+            approval_id     uuid,
+            author          text,
+            created_at      timestamptz NOT NULL
+        );
+        CREATE INDEX messages_in_order ON messages (conversation_id, position);
+    """)

@@ -1,0 +1,103 @@
+"""Messages that reach a conversation outside any turn: a decision, a payout, a person's reply."""
+
+from uuid import UUID
+
+from countersign_contracts.base import derived_id
+from countersign_contracts.conversation import HoldChanged, Outcome, PersonReplied, Speaker
+from countersign_contracts.money import format_money
+from countersign_contracts.refunds import (
+    ApprovalDecided,
+    ApprovalStatus,
+    PayoutStatus,
+    RefundEvent,
+    RefundSettled,
+)
+from countersign_gateway import transcript
+from countersign_gateway.listeners import Listeners
+from countersign_gateway.transcript import Message
+from countersign_runtime.failures import NotYet
+from countersign_runtime.store.database import UnitOfWork
+
+
+def decision_notice(event: ApprovalDecided) -> Message | None:
+    asked = format_money(event.amount_minor, event.currency)
+    if event.status is ApprovalStatus.REJECTED:
+        text = f"Our team has reviewed the refund of {asked} for {event.order_id} and declined it."
+        return _notice(event, Outcome.REFUND_REJECTED, text, event.customer_message)
+    if event.approved_minor is None:
+        return None
+    approved = format_money(event.approved_minor, event.currency)
+    of_asked = "" if approved == asked else f", of the {asked} requested"
+    text = f"Our team has approved a refund of {approved} for {event.order_id}{of_asked}."
+    return _notice(event, Outcome.REFUND_APPROVED, text, event.customer_message)
+
+
+def payout_notice(event: RefundSettled) -> Message | None:
+    refund = f"refund of {format_money(event.amount_minor, event.currency)} for {event.order_id}"
+    if event.status is PayoutStatus.FAILED:
+        text = (
+            f"Sorry, your {refund} did not go through. Our team has been told and will follow up."
+        )
+        return _notice(event, Outcome.REFUND_FAILED, text)
+    if event.status is not PayoutStatus.SUCCEEDED:
+        return None
+    if event.sent_by_shop:
+        text = f"Your {refund} has been issued. The shop will send you the money."
+    else:
+        text = f"Your {refund} has been paid. Your bank may take a few days to show it."
+    return _notice(event, Outcome.REFUND_PAID, text)
+
+
+def _notice(event: RefundEvent, outcome: Outcome, *paragraphs: str) -> Message:
+    return Message(
+        id=_notice_id(event, outcome),
+        role=Speaker.AGENT,
+        outcome=outcome,
+        text="\n\n".join(filter(None, paragraphs)),
+        approval_id=event.approval_id,
+    )
+
+
+def _notice_id(event: RefundEvent, outcome: Outcome) -> UUID:
+    """One for each approval and outcome, so that no news is ever told twice."""
+    return derived_id(event.approval_id, outcome)
+
+
+class Notices:
+    def __init__(self, listeners: Listeners) -> None:
+        self._listeners = listeners
+
+    async def tell_of_decision(self, event: ApprovalDecided, work: UnitOfWork) -> None:
+        if notice := decision_notice(event):
+            await self._add(work, event.conversation_id, notice)
+
+    async def tell_of_payout(self, event: RefundSettled, work: UnitOfWork) -> None:
+        notice = payout_notice(event)
+        if notice is None or not await transcript.find(work.db, event.conversation_id, lock=True):
+            return
+        if not await transcript.message(work.db, _notice_id(event, Outcome.REFUND_APPROVED)):
+            raise NotYet("the customer has not yet been told of the approval")
+        # A failure is final, so a success that arrives after it is stale.
+        if not await transcript.message(work.db, _notice_id(event, Outcome.REFUND_FAILED)):
+            await self._add(work, event.conversation_id, notice)
+
+    async def pass_on_reply(self, event: PersonReplied, work: UnitOfWork) -> None:
+        reply = Message(
+            id=event.id,
+            role=Speaker.PERSON,
+            outcome=Outcome.PERSON_REPLY,
+            text=event.text,
+            author=event.author,
+        )
+        await self._add(work, event.conversation_id, reply)
+
+    async def _add(self, work: UnitOfWork, conversation_id: UUID, message: Message) -> None:
+        if conversation := await transcript.find(work.db, conversation_id, lock=True):
+            await transcript.add(work.db, conversation, message)
+            self._listeners.wake_after(work, conversation_id)
+
+
+async def change_hold(event: HoldChanged, work: UnitOfWork) -> None:
+    await transcript.revise_hold(
+        work.db, event.conversation_id, held=event.held, revision=event.revision
+    )

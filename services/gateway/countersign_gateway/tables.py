@@ -1,0 +1,52 @@
+"""The columns that queries use. Constraints and indexes are in the migrations."""
+
+from sqlalchemy import BigInteger, Boolean, Column, DateTime, MetaData, Table, Text, Uuid
+from sqlalchemy.dialects.postgresql import JSONB
+
+metadata = MetaData()
+
+conversations = Table(
+    "conversations",
+    metadata,
+    Column("id", Uuid, primary_key=True),
+    Column("customer_email", Text),
+    Column("held", Boolean),
+    Column("hold_revision", BigInteger),
+    Column("created_at", DateTime(timezone=True)),
+)
+
+turns = Table(
+    "turns",
+    metadata,
+    Column("id", Uuid, primary_key=True),
+    Column("conversation_id", Uuid),
+    Column("customer_email", Text),
+    Column("vip", Boolean),
+    Column("idempotency_key", Text),
+    Column("text", Text),
+    Column("trace", JSONB),
+    Column("state", Text),
+    Column("created_at", DateTime(timezone=True)),
+    Column("expires_at", DateTime(timezone=True)),
+    Column("closed_at", DateTime(timezone=True)),
+    Column("outcome", Text),
+    Column("handoff_reason", Text),
+    Column("steps", JSONB),
+)
+
+messages = Table(
+    "messages",
+    metadata,
+    Column("id", Uuid, primary_key=True),
+    Column("position", BigInteger),
+    Column("conversation_id", Uuid),
+    Column("turn_id", Uuid),
+    Column("role", Text),
+    Column("outcome", Text),
+    Column("text", Text),
+    Column("citations", JSONB),
+    Column("focus", JSONB),
+    Column("approval_id", Uuid),
+    Column("author", Text),
+    Column("created_at", DateTime(timezone=True)),
+)

@@ -1,0 +1,136 @@
+"""Conversations and their messages.
+
+Whoever adds a message holds the conversation's row lock, so positions commit in order and a
+reader that resumes after one never misses another.
+"""
+
+from dataclasses import dataclass
+from typing import Self
+from uuid import UUID, uuid4
+
+from pydantic import AwareDatetime, Field
+from sqlalchemy import bindparam, exists, func, select, update
+from sqlalchemy.dialects.postgresql import insert
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from countersign_contracts.base import Frozen, now
+from countersign_contracts.conversation import (
+    Citation,
+    Focus,
+    Outcome,
+    PastMessage,
+    Reply,
+    Speaker,
+)
+from countersign_gateway.tables import conversations, messages, turns
+
+HISTORY_MESSAGES = 10
+HISTORY_CHARACTERS = 2000
+
+
+@dataclass
+class Conversation:
+    id: UUID
+    customer_email: str
+    held: bool = False
+    """A person has the conversation, so the agent is silent."""
+
+
+class Message(Frozen):
+    id: UUID
+    turn_id: UUID | None = None
+    role: Speaker
+    outcome: Outcome | None = None
+    text: str
+    citations: tuple[Citation, ...] = ()
+    approval_id: UUID | None = None
+    author: str | None = None
+    created_at: AwareDatetime = Field(default_factory=now)
+
+    @classmethod
+    def from_agent(cls, id: UUID, reply: Reply, turn_id: UUID | None = None) -> Self:
+        return cls(
+            id=id,
+            turn_id=turn_id,
+            role=Speaker.AGENT,
+            outcome=reply.outcome,
+            text=reply.text,
+            citations=reply.citations,
+            approval_id=reply.approval_id,
+        )
+
+
+_FIND = select(conversations.c.id, conversations.c.customer_email, conversations.c.held).where(
+    conversations.c.id == bindparam("id")
+)
+_LOCK = _FIND.with_for_update(key_share=True)
+_ADD = insert(messages).on_conflict_do_nothing()
+_MESSAGE = select(messages).where(messages.c.id == bindparam("id"))
+_HISTORY = (
+    select(messages.c.role, messages.c.text, messages.c.outcome, messages.c.focus)
+    .where(
+        messages.c.conversation_id == bindparam("id"),
+        ~exists().where(turns.c.id == messages.c.turn_id, turns.c.state != "closed"),
+    )
+    .order_by(messages.c.position.desc())
+    .limit(HISTORY_MESSAGES)
+)
+
+
+async def start(db: AsyncConnection, customer_email: str) -> Conversation:
+    conversation = Conversation(uuid4(), customer_email)
+    await db.execute(insert(conversations), vars(conversation))
+    return conversation
+
+
+async def find(db: AsyncConnection, id: UUID, *, lock: bool = False) -> Conversation | None:
+    row = (await db.execute(_LOCK if lock else _FIND, {"id": id})).first()
+    return Conversation(*row) if row else None
+
+
+async def hold(db: AsyncConnection, conversation: Conversation) -> None:
+    conversation.held = True
+    this = conversations.c.id == conversation.id
+    await db.execute(update(conversations).where(this).values(held=True))
+
+
+async def revise_hold(db: AsyncConnection, id: UUID, *, held: bool, revision: int) -> None:
+    await db.execute(
+        update(conversations)
+        .where(conversations.c.id == id, conversations.c.hold_revision < revision)
+        .values(held=held, hold_revision=revision)
+    )
+
+
+async def add(
+    db: AsyncConnection, conversation: Conversation, message: Message, focus: Focus | None = None
+) -> None:
+    """Does nothing if a message with that id is there already."""
+    row = message.model_dump() | {
+        "conversation_id": conversation.id,
+        "focus": focus.model_dump() if focus else None,
+    }
+    await db.execute(_ADD, row)
+
+
+async def message(db: AsyncConnection, id: UUID) -> Message | None:
+    row = (await db.execute(_MESSAGE, {"id": id})).mappings().first()
+    return Message.model_validate(row) if row else None
+
+
+async def read(db: AsyncConnection, id: UUID, after: UUID | None = None) -> list[Message]:
+    """The messages that follow `after`, or all of them if that is not one of them."""
+    here = messages.c.conversation_id == id
+    seen = select(messages.c.position).where(here, messages.c.id == after).scalar_subquery()
+    query = select(messages).where(here, messages.c.position > func.coalesce(seen, 0))
+    rows = await db.execute(query.order_by(messages.c.position))
+    return [Message.model_validate(row) for row in rows.mappings()]
+
+
+async def history(db: AsyncConnection, id: UUID) -> tuple[PastMessage, ...]:
+    """The latest messages, oldest first, without those whose turn is still to come."""
+    rows = (await db.execute(_HISTORY, {"id": id})).all()
+    return tuple(
+        PastMessage(role=role, text=text[:HISTORY_CHARACTERS], outcome=outcome, focus=focus)
+        for role, text, outcome, focus in reversed(rows)
+    )

@@ -1,0 +1,183 @@
+"""Runs each conversation's turns one at a time, in order, and makes sure that each one ends."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import timedelta
+from enum import Enum, auto
+from uuid import UUID, uuid4
+
+from countersign_contracts.base import derived_id, now
+from countersign_contracts.conversation import (
+    Customer,
+    Handoff,
+    HandoffRequested,
+    MessageReceived,
+    Outcome,
+    Priority,
+    Reply,
+    ReplyReady,
+    Speaker,
+    Step,
+    Turn,
+)
+from countersign_gateway import transcript, turn_store
+from countersign_gateway.listeners import Listeners
+from countersign_gateway.settings import GatewaySettings
+from countersign_gateway.transcript import Conversation, Message
+from countersign_gateway.turn_store import StoredTurn
+from countersign_runtime.store.database import Database, UnitOfWork
+from countersign_runtime.tracing import continued, current_context
+
+WITH_A_PERSON = Reply.handing_off(
+    "A member of our team has this conversation and will see your message.",
+    Handoff(reason="follow_up"),
+)
+TIMED_OUT = Reply.handing_off(
+    "Sorry, this is taking me too long. I've passed your message to our team, who will reply here.",
+    Handoff(reason="timeout", priority=Priority.P2, detail="No service replied in time."),
+)
+# These report something that has already happened, so the customer hears them whatever else did.
+NEWS = {Outcome.REFUND_PENDING, Outcome.REFUND_WITHDRAWN}
+
+
+class Refusal(Enum):
+    NO_SUCH_CONVERSATION = auto()
+    KEY_USED_FOR_ANOTHER_MESSAGE = auto()
+
+
+@dataclass(frozen=True)
+class RateLimited:
+    wait: timedelta
+
+
+class Turns:
+    def __init__(self, database: Database, listeners: Listeners, settings: GatewaySettings) -> None:
+        self._database, self._listeners = database, listeners
+        self._per_minute = settings.rate_limit_per_minute
+        self._timeout = timedelta(seconds=settings.turn_timeout_seconds)
+
+    async def accept(
+        self, customer: Customer, text: str, conversation_id: UUID | None, key: str | None
+    ) -> StoredTurn | Refusal | RateLimited:
+        async with self._database.transaction() as work:
+            db, email = work.db, customer.email
+            if key or self._per_minute:
+                await turn_store.lock_customer(db, email)
+            if key and (earlier := await turn_store.with_key(db, email, key)):
+                same = earlier.text == text and conversation_id in (None, earlier.conversation_id)
+                return earlier if same else Refusal.KEY_USED_FOR_ANOTHER_MESSAGE
+            if self._per_minute and (
+                wait := await turn_store.wait_for_allowance(db, email, self._per_minute)
+            ):
+                return RateLimited(wait)
+
+            conversation = (
+                await transcript.find(db, conversation_id, lock=True)
+                if conversation_id
+                else await transcript.start(db, email)
+            )
+            if conversation is None or conversation.customer_email != email:
+                return Refusal.NO_SUCH_CONVERSATION
+            busy = conversation_id and await turn_store.unfinished(db, conversation_id)
+            turn = StoredTurn(
+                id=uuid4(),
+                conversation_id=conversation.id,
+                customer_email=email,
+                vip=customer.vip,
+                idempotency_key=key,
+                text=text,
+                trace=current_context(),
+                created_at=now(),
+            )
+            await turn_store.add(db, turn)
+            message = Message(id=turn.id, turn_id=turn.id, role=Speaker.CUSTOMER, text=text)
+            await transcript.add(db, conversation, message)
+            if not busy:
+                await self._start_next(work, conversation, [turn])
+            self._listeners.wake_after(work, conversation.id)
+            return turn
+
+    async def take_reply(self, event: ReplyReady) -> None:
+        """Needs no inbox: a turn closes once, and each message has an id that repeats with it."""
+        async with self._database.transaction() as work:
+            conversation = await transcript.find(work.db, event.conversation_id, lock=True)
+            if conversation is None:
+                return
+            unfinished = await turn_store.unfinished(work.db, conversation.id)
+            if unfinished and unfinished[0].id == event.turn_id:
+                silenced = conversation.held and event.reply.outcome not in NEWS
+                reply = WITH_A_PERSON if silenced else event.reply
+                await self._close(work, conversation, unfinished[0], reply, event.steps)
+                await self._start_next(work, conversation, unfinished[1:])
+            elif event.reply.outcome in NEWS:
+                await self._add_late_news(work, conversation, event)
+            self._listeners.wake_after(work, conversation.id)
+
+    async def hand_off_expired(self) -> None:
+        async with self._database.reading() as db:
+            expired = await turn_store.expired(db)
+        for turn in expired:
+            with continued(turn.trace, "watchdog"):
+                await self.take_reply(
+                    ReplyReady(
+                        conversation_id=turn.conversation_id, turn_id=turn.id, reply=TIMED_OUT
+                    )
+                )
+
+    async def _start_next(
+        self, work: UnitOfWork, conversation: Conversation, queued: Sequence[StoredTurn]
+    ) -> None:
+        for turn in queued:
+            with continued(turn.trace, "dispatch"):
+                if not conversation.held:
+                    return await self._dispatch(work, turn)
+                await self._close(work, conversation, turn, WITH_A_PERSON)
+        return None
+
+    async def _dispatch(self, work: UnitOfWork, stored: StoredTurn) -> None:
+        turn = Turn(
+            id=stored.id,
+            conversation_id=stored.conversation_id,
+            customer=stored.customer,
+            text=stored.text,
+            asked_at=stored.created_at,
+            expires_at=now() + self._timeout,
+            history=await transcript.history(work.db, stored.conversation_id),
+        )
+        await turn_store.mark_running(work.db, stored, turn.expires_at)
+        work.emit(MessageReceived(id=turn.id, turn=turn))
+
+    async def _close(
+        self,
+        work: UnitOfWork,
+        conversation: Conversation,
+        turn: StoredTurn,
+        reply: Reply,
+        steps: Sequence[Step] = (),
+    ) -> None:
+        await turn_store.mark_closed(work.db, turn, reply, steps)
+        message = Message.from_agent(turn_store.reply_id(turn.id), reply, turn.id)
+        await transcript.add(work.db, conversation, message, reply.focus)
+        if reply.handoff is None:
+            return
+        work.emit(
+            HandoffRequested(
+                id=derived_id(turn.id, "handoff"),
+                conversation_id=conversation.id,
+                turn_id=turn.id,
+                customer=turn.customer,
+                message=turn.text,
+                handoff=reply.handoff,
+                follow_up=conversation.held,
+            )
+        )
+        if reply.handoff.silences_agent:
+            await transcript.hold(work.db, conversation)
+
+    async def _add_late_news(
+        self, work: UnitOfWork, conversation: Conversation, event: ReplyReady
+    ) -> None:
+        closing = await transcript.message(work.db, turn_store.reply_id(event.turn_id))
+        if closing and closing.outcome != event.reply.outcome:
+            message = Message.from_agent(event.id, event.reply, event.turn_id)
+            await transcript.add(work.db, conversation, message, event.reply.focus)
