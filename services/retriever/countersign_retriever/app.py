@@ -1,0 +1,35 @@
+"""Wires the retriever together."""
+
+from countersign_contracts.conversation import QuestionClassified
+from countersign_contracts.topology import RETRIEVER
+from countersign_retriever.answering import Answerer
+from countersign_retriever.help_center import HelpCenter, recipe_of
+from countersign_retriever.local_index import LocalIndex
+from countersign_retriever.routes import article_routes
+from countersign_retriever.settings import RetrieverSettings
+from countersign_retriever.store import ArticleStore
+from countersign_runtime.embedding import Embedder, ModelUnavailable
+from countersign_runtime.process import run
+from countersign_runtime.service import Service
+from countersign_runtime.store.database import Database
+
+
+def build(settings: RetrieverSettings) -> Service:
+    service = Service(RETRIEVER, settings)
+    embedder = Embedder(settings)
+    store = ArticleStore(Database(service, settings), recipe_of(embedder))
+    help_center = HelpCenter(store, embedder, LocalIndex())
+
+    service.bus.on(QuestionClassified, Answerer(help_center, settings.min_relevance).answer)
+    service.serve_internally(article_routes(help_center))
+    # Every search checks too. This spares the first one after a start or an import the wait.
+    service.every(5, help_center.catch_up)
+    service.on_stop.insert(0, help_center.close)  # before the database closes
+    return service
+
+
+def main() -> None:
+    try:
+        run(RETRIEVER, RetrieverSettings, build)
+    except ModelUnavailable as error:
+        raise SystemExit(str(error)) from None

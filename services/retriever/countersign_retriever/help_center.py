@@ -1,0 +1,74 @@
+"""Imports and searches, keeping this replica's index level with the database."""
+
+import asyncio
+from collections.abc import Iterable
+
+from countersign_retriever import chunks
+from countersign_retriever.articles import Article, ImportRequest, ImportSummary
+from countersign_retriever.index import Hit, Index
+from countersign_retriever.store import ArticleStore, Embedded
+from countersign_runtime.embedding import Embedder, Vectors
+
+ARTICLES_FOUND = 5
+# Embedding everything again can take minutes, so its progress is saved as it goes.
+_ARTICLES_AT_ONCE = 100
+
+
+def recipe_of(embedder: Embedder) -> str:
+    """Vectors can be compared only with others of the same recipe."""
+    return f"{embedder.name} chunks-v{chunks.VERSION}"
+
+
+class HelpCenter:
+    def __init__(self, store: ArticleStore, embedder: Embedder, index: Index) -> None:
+        self.model = embedder.name
+        self._store, self._embedder, self._index = store, embedder, index
+        self._indexed_revision: int | None = None
+        self._loading: asyncio.Task[None] | None = None
+
+    async def import_articles(self, request: ImportRequest) -> ImportSummary:
+        """Embeds first and then writes in one transaction, so the old articles serve meanwhile."""
+        known = await self._store.embedded_digests()
+        embedded = await self._embed(a for a in request.articles if a.digest not in known)
+        summary = await self._store.save(request, embedded)
+        await self.catch_up()
+        return summary
+
+    async def search(self, text: str) -> list[Hit]:
+        await self.catch_up()
+        [vector] = await asyncio.to_thread(self._embedder.embed, [text])
+        return await self._index.search(text, vector, ARTICLES_FOUND)
+
+    async def catch_up(self) -> None:
+        """Returns once the index holds every import that had finished when it was called."""
+        if await self._store.revision() == self._indexed_revision:
+            return
+        # A load that is under way may have begun before the import, so look again after it.
+        if self._loading and not self._loading.done():
+            await asyncio.wait([self._loading])
+        if self._loading is None or self._loading.done():
+            self._loading = asyncio.create_task(self._load())
+        # Shielded, or each turn that tires of waiting would start a long load over.
+        await asyncio.shield(self._loading)
+
+    async def close(self) -> None:
+        if self._loading:
+            self._loading.cancel()
+            await asyncio.gather(self._loading, return_exceptions=True)
+
+    async def _load(self) -> None:
+        revision = await self._store.revision()
+        if revision == self._indexed_revision:
+            return
+        while missing := await self._store.unembedded(_ARTICLES_AT_ONCE):
+            await self._store.add_chunks(await self._embed(missing))
+        snapshot = await self._store.snapshot()
+        await self._index.load(snapshot.passages, snapshot.vectors)
+        self._indexed_revision = revision
+
+    async def _embed(self, articles: Iterable[Article]) -> Embedded:
+        def embed(article: Article) -> tuple[list[chunks.Chunk], Vectors]:
+            pieces = chunks.cut(article)
+            return pieces, self._embedder.embed([p.searchable(article.title) for p in pieces])
+
+        return {article.digest: await asyncio.to_thread(embed, article) for article in articles}

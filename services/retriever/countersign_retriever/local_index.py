@@ -1,0 +1,73 @@
+"""The in-process index: exact vector search blended with stemmed BM25."""
+
+import asyncio
+from collections.abc import Iterable, Sequence
+from itertools import chain, pairwise
+
+import bm25s
+import numpy as np
+from numpy.typing import NDArray
+
+from countersign_retriever.index import Hit, Passage
+from countersign_retriever.terms import terms
+from countersign_runtime.embedding import Vectors
+
+KEYWORD_WEIGHT = 0.35
+
+Scores = NDArray[np.float32]
+
+
+class LocalIndex:
+    def __init__(self) -> None:
+        self._contents: _Contents | None = None
+
+    async def load(self, passages: Sequence[Passage], vectors: Vectors) -> None:
+        self._contents = await asyncio.to_thread(_Contents, passages, vectors) if passages else None
+
+    async def search(self, text: str, vector: Vectors, limit: int) -> list[Hit]:
+        if self._contents is None:
+            return []
+        return await asyncio.to_thread(self._contents.search, text, vector, limit)
+
+
+class _Contents:
+    def __init__(self, passages: Sequence[Passage], vectors: Vectors) -> None:
+        self._passages, self._vectors = passages, vectors
+        ids = [passage.article_id for passage in passages]
+        starts = [n for n in range(len(ids)) if n == 0 or ids[n] != ids[n - 1]]
+        self._bounds = np.array([*starts, len(ids)])
+        self._vocabulary: dict[str, int] = {}
+        numbered = [self._numbered(passage.searchable) for passage in passages]
+        self._by_passage = self._bm25(numbered)
+        self._by_article = self._bm25(
+            list(chain.from_iterable(numbered[start:end])) for start, end in pairwise(self._bounds)
+        )
+
+    def search(self, text: str, vector: Vectors, limit: int) -> list[Hit]:
+        known = [self._vocabulary[term] for term in set(terms(text)) if term in self._vocabulary]
+        similarity = self._vectors @ vector
+        # A question's words are often spread over an article, so keywords count at both sizes.
+        keywords = (
+            _scaled(self._by_passage.get_scores_from_ids(known))
+            + _scaled(self._by_article.get_scores_from_ids(known)).repeat(np.diff(self._bounds))
+        ) / 2
+        scores = (1 - KEYWORD_WEIGHT) * similarity + KEYWORD_WEIGHT * keywords
+        articles = np.argsort(-np.maximum.reduceat(scores, self._bounds[:-1]), kind="stable")
+        spans = (self._bounds[article : article + 2] for article in articles[:limit])
+        best = (int(start + scores[start:end].argmax()) for start, end in spans)
+        return [Hit(self._passages[row], float(similarity[row])) for row in best]
+
+    def _numbered(self, text: str) -> list[int]:
+        # BM25 divides by the mean length, so even a text of stop words needs one term.
+        found = terms(text) or [""]
+        return [self._vocabulary.setdefault(term, len(self._vocabulary)) for term in found]
+
+    def _bm25(self, documents: Iterable[list[int]]) -> bm25s.BM25:
+        bm25 = bm25s.BM25()
+        corpus = (list(documents), self._vocabulary)
+        bm25.index(corpus, create_empty_token=False, show_progress=False)
+        return bm25
+
+
+def _scaled(scores: Scores) -> Scores:
+    return scores / (float(scores.max()) or 1.0)

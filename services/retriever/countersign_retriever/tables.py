@@ -1,0 +1,29 @@
+"""The retriever's tables, as its queries see them. The migrations define them."""
+
+from sqlalchemy import ARRAY, BigInteger, Column, Integer, LargeBinary, MetaData, Table, Text
+
+metadata = MetaData()
+
+help_center = Table("help_center", metadata, Column("revision", BigInteger))
+
+articles = Table(
+    "articles",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("digest", Text),
+    Column("title", Text),
+    Column("url", Text),
+    Column("body", Text),
+)
+
+chunks = Table(
+    "chunks",
+    metadata,
+    Column("article_digest", Text, primary_key=True),
+    Column("recipe", Text, primary_key=True),
+    Column("position", Integer, primary_key=True),
+    Column("headings", ARRAY(Text)),
+    Column("text", Text),
+    Column("excerpt", Text),
+    Column("vector", LargeBinary),
+)

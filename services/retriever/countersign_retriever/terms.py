@@ -1,0 +1,34 @@
+"""The stemmed words that keyword search and the relevance gate compare."""
+
+import re
+import threading
+import unicodedata
+
+import Stemmer
+from bm25s.stopwords import STOPWORDS_EN_PLUS
+
+STOPWORDS = frozenset(STOPWORDS_EN_PLUS) | {"could", "would", "may", "might", "must", "shall"}
+
+_WORD = re.compile(r"[^\W_]+")
+_ACCENT = re.compile(r"[\u0300-\u036f]")
+
+
+class _PerThread(threading.local):
+    def __init__(self) -> None:
+        self.stemmer = Stemmer.Stemmer("english")  # it keeps state between calls
+
+
+_local = _PerThread()
+
+
+def words(text: str) -> list[str]:
+    return _WORD.findall(_ACCENT.sub("", unicodedata.normalize("NFKD", text.casefold())))
+
+
+def word_set(text: str) -> frozenset[str]:
+    return frozenset(words(text))
+
+
+def terms(text: str) -> list[str]:
+    stems: list[str] = _local.stemmer.stemWords([w for w in words(text) if w not in STOPWORDS])
+    return stems

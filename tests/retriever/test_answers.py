@@ -1,0 +1,97 @@
+from datetime import timedelta
+
+from countersign_contracts.conversation import Citation, Outcome, ReplyReady, Route
+from countersign_contracts.topology import RETRIEVER
+from tests.retriever.helpers import DELIVERY, LOGIN, ask, question, start
+
+
+async def test_a_question_gets_the_matching_section_as_plain_text_with_its_source(harness):
+    await start(harness, DELIVERY, LOGIN)
+
+    countries = await ask(harness, "Hello there! Do you deliver to Norway? Many thanks, Kim")
+    password = await ask(harness, "I forgot my password")
+
+    assert countries.outcome is Outcome.ANSWERED
+    assert countries.text == "We deliver to France, Norway and Japan."
+    assert countries.citations == (
+        Citation(article_id="delivery", title="Delivery", section="Countries", url=DELIVERY["url"]),
+    )
+    assert password.text == "To reset your password:\n\n1. Choose Help me.\n2. Open our email."
+
+
+async def test_a_question_that_no_article_answers_goes_to_a_person(harness):
+    await start(harness, DELIVERY, LOGIN)
+
+    reply = await ask(harness, "Is there a discount for pensioners?")
+
+    assert (reply.outcome, reply.citations) == (Outcome.HANDOFF, ())
+    assert (reply.handoff.reason, reply.handoff.silences_agent) == ("no_answer", False)
+    assert {found.article_id for found in reply.handoff.closest_articles} == {"delivery", "login"}
+
+
+async def test_an_empty_help_center_hands_every_question_off(harness):
+    await start(harness)
+
+    reply = await ask(harness, "Do you deliver to Norway?")
+
+    assert reply.handoff.detail == "The help center has no articles."
+
+
+async def test_out_of_scope_stands_unless_an_article_matches_strongly(harness):
+    await start(harness, DELIVERY, LOGIN)
+
+    weak = await ask(harness, "Who won the World Cup?", route=Route.OUT_OF_SCOPE)
+    strong = await ask(harness, "What does courier delivery cost?", route=Route.OUT_OF_SCOPE)
+
+    assert (weak.outcome, strong.outcome) == (Outcome.OUT_OF_SCOPE, Outcome.ANSWERED)
+
+
+async def test_a_follow_up_is_read_with_the_question_before_it(harness):
+    await start(harness, DELIVERY, LOGIN)
+    earlier = ["Do you deliver to Norway?"]
+
+    follow_up = await ask(harness, "and to Japan?", earlier=earlier)
+    new_subject = await ask(harness, "And how do I reset my password?", earlier=earlier)
+    unanswerable = await ask(harness, "What about gift wrapping?", earlier=earlier)
+
+    assert follow_up.citations[0].section == "Countries"
+    assert new_subject.citations[0].section == "Lost password"
+    assert unanswerable.outcome is Outcome.HANDOFF
+
+
+async def test_a_redelivered_turn_is_answered_once_and_an_expired_one_never(harness):
+    await start(harness, DELIVERY)
+    live = question("Do you deliver to Norway?")
+    expired = question("Do you deliver to Japan?", age=timedelta(minutes=2))
+
+    for event in (live, live, expired):
+        await harness.publish(event)
+    await harness.settled()
+
+    [reply] = await harness.events(ReplyReady)
+    assert reply.turn_id == live.turn.id
+    assert [(step.service, step.result["articles"]) for step in reply.steps] == [
+        (RETRIEVER, ["delivery"])
+    ]
+
+
+async def test_a_turn_reaches_a_person_while_postgres_is_down_and_answers_resume_after(harness):
+    await start(harness, DELIVERY)
+
+    harness.postgres.stop()
+    during = await ask(harness, "Do you deliver to Norway?", age=timedelta(seconds=3))
+    harness.postgres.start()
+    after = await ask(harness, "Do you deliver to Norway?")
+
+    assert during.handoff.reason == "search_unavailable"
+    assert after.outcome is Outcome.ANSWERED
+
+
+async def test_a_turn_reaches_a_person_when_the_index_cannot_be_built(harness):
+    await start(harness, DELIVERY)
+    await harness.sql(RETRIEVER, r"UPDATE chunks SET vector = '\x00'")
+    await harness.sql(RETRIEVER, "UPDATE help_center SET revision = revision + 1")
+
+    reply = await ask(harness, "Do you deliver to Norway?")
+
+    assert reply.handoff.reason == "search_unavailable"
