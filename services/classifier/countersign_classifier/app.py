@@ -1,0 +1,40 @@
+"""Wires the classifier together."""
+
+from functools import partial
+
+from countersign_classifier.examples import SHIPPED, BadExamples, Example, read_examples
+from countersign_classifier.handlers import route_message
+from countersign_classifier.internal_api import classify_routes
+from countersign_classifier.model_cache import trained_model
+from countersign_classifier.reader import Reader
+from countersign_classifier.settings import ClassifierSettings
+from countersign_contracts.conversation import MessageReceived
+from countersign_contracts.topology import CLASSIFIER
+from countersign_runtime.embedding import Embedder, ModelUnavailable
+from countersign_runtime.process import run
+from countersign_runtime.service import Service
+
+
+def build(settings: ClassifierSettings) -> Service:
+    examples = read_examples(SHIPPED) + _own_examples(settings)
+    embedder = Embedder(settings)
+    reader = Reader(trained_model(examples, embedder, settings.cache_dir), embedder)
+
+    service = Service(CLASSIFIER, settings)
+    service.bus.on(MessageReceived, partial(route_message, reader))
+    service.serve_internally(classify_routes(reader))
+    service.on_stop.append(reader.close)
+    return service
+
+
+def main() -> None:
+    try:
+        run(CLASSIFIER, ClassifierSettings, build)
+    except BadExamples as error:
+        raise SystemExit(f"Invalid settings: COUNTERSIGN_CLASSIFIER_EXAMPLES: {error}") from None
+    except ModelUnavailable as error:
+        raise SystemExit(str(error)) from None
+
+
+def _own_examples(settings: ClassifierSettings) -> list[Example]:
+    return read_examples(settings.classifier_examples) if settings.classifier_examples else []

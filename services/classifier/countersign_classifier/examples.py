@@ -1,0 +1,44 @@
+"""Labelled messages to learn from: the ones that ship, and a shop's own."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from countersign_classifier.labels import Label
+from countersign_runtime.textfiles import decode
+
+SHIPPED = Path(__file__).parent / "shipped_examples"
+
+
+class Example(NamedTuple):
+    label: Label
+    text: str
+
+
+class BadExamples(Exception):
+    pass
+
+
+def read_examples(folder: Path) -> list[Example]:
+    """Reads `LABEL.txt` and `LABEL.anything.txt`: one message a line, and "# " for a comment."""
+    if not folder.is_dir():
+        raise BadExamples(f"{folder} is not a folder")
+    files = sorted(
+        path
+        for path in folder.iterdir()
+        if path.suffix.lower() == ".txt" and not path.name.startswith(".")
+    )
+    examples = [example for path in files for example in _read_file(path)]
+    if not examples:
+        raise BadExamples(f"{folder} holds no examples; put them in files such as question.txt")
+    return examples
+
+
+def _read_file(path: Path) -> list[Example]:
+    name = path.name.partition(".")[0].lower()
+    if name not in set(Label):
+        raise BadExamples(f"{path}: {name!r} is not a label; use one of {', '.join(Label)}")
+    try:
+        lines = [line.strip() for line in decode(path.read_bytes()).split("\n")]
+    except (OSError, ValueError) as error:
+        raise BadExamples(f"{path}: {error}") from None
+    return [Example(Label(name), line) for line in lines if line and not line.startswith("# ")]

@@ -1,0 +1,53 @@
+"""Finds the request within a message, so that what surrounds it does not drown it."""
+
+from collections.abc import Callable
+
+from countersign_classifier.labels import PLEASANTRIES, Label, Scores, total
+from countersign_classifier.wording import clauses, sentences
+
+Skim = Callable[[str], Scores]
+
+SURELY_A_PLEASANTRY = 0.85
+MOST_WORDS = 30
+# One endless "word" must not reach the embedding model whole.
+MOST_CHARACTERS = 400
+_ASKS_NOTHING = (*PLEASANTRIES, Label.BACKGROUND, Label.DETAIL, Label.OUT_OF_SCOPE, Label.YES)
+
+
+def gist(text: str, skim: Skim) -> str:
+    """The text without its pleasantries and, if it is long, only the parts that ask something."""
+    request = _without_pleasantries(text, skim)
+    if len(request.split()) > MOST_WORDS:
+        request = _most_telling(request, skim)
+    return request[-MOST_CHARACTERS:]
+
+
+def _without_pleasantries(text: str, skim: Skim) -> str:
+    parts = clauses(text)
+    if len(parts) == 1:
+        return text
+    polite = {part for part in set(parts) if total(skim(part), PLEASANTRIES) >= SURELY_A_PLEASANTRY}
+    return " ".join(part for part in parts if part not in polite).rstrip(" ,;:-") or text
+
+
+def _most_telling(text: str, skim: Skim) -> str:
+    passages = list(dict.fromkeys(p for sentence in sentences(text) for p in _passages(sentence)))
+    asking = {passage: 1 - total(skim(passage), _ASKS_NOTHING) for passage in passages}
+    best, *others = sorted(passages, key=asking.__getitem__, reverse=True)
+    kept, words = {best}, len(best.split())
+    for passage in others:
+        words += len(passage.split())
+        if words > 1.5 * MOST_WORDS or asking[passage] < asking[best] / 2:
+            break
+        kept.add(passage)
+    return " ".join(passage for passage in passages if passage in kept)
+
+
+def _passages(sentence: str) -> list[str]:
+    """A sentence, or overlapping stretches of one that runs on without punctuation."""
+    words = sentence.split()
+    if len(words) <= MOST_WORDS:
+        return [sentence]
+    size = MOST_WORDS // 2
+    starts = [*range(0, len(words) - size, size // 2), len(words) - size]
+    return [" ".join(words[start : start + size]) for start in starts]

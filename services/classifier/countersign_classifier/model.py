@@ -1,0 +1,48 @@
+"""The trained model: two logistic regressions, held as plain arrays."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from countersign_classifier.labels import Label, Scores
+from countersign_classifier.ngrams import Vocabulary
+
+Floats = NDArray[np.float32]
+
+
+@dataclass(frozen=True)
+class Model:
+    """Each matrix has a column for each label, a row for each feature, and the bias last."""
+
+    vocabulary: Vocabulary
+    full: Floats
+    """Over n-grams and then the embedding."""
+    quick: Floats
+    """Over n-grams alone: cheap enough for every clause of a long message."""
+
+    def score(self, text: str, embedding: Floats) -> Scores:
+        columns, weights = self.vocabulary.weigh(text)
+        meaning = embedding @ self.full[len(self.vocabulary.grams) : -1]
+        return _probabilities(weights @ self.full[columns] + meaning + self.full[-1])
+
+    def skim(self, text: str) -> Scores:
+        columns, weights = self.vocabulary.weigh(text)
+        return _probabilities(weights @ self.quick[columns] + self.quick[-1])
+
+    def save(self, file: IO[bytes]) -> None:
+        grams = np.frombuffer("\n".join(self.vocabulary.grams).encode(), dtype=np.uint8)
+        np.savez(file, grams=grams, rarity=self.vocabulary.rarity, full=self.full, quick=self.quick)
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        with path.open("rb") as file, np.load(file, allow_pickle=False) as arrays:
+            grams = arrays["grams"].tobytes().decode().split("\n")
+            return cls(Vocabulary(grams, arrays["rarity"]), arrays["full"], arrays["quick"])
+
+
+def _probabilities(logits: Floats) -> Scores:
+    odds = np.exp(logits - logits.max())
+    return dict(zip(Label, (odds / odds.sum()).tolist(), strict=True))

@@ -1,0 +1,55 @@
+"""Trains once for each set of examples, and keeps the result for every later start."""
+
+import hashlib
+import json
+from collections.abc import Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from zipfile import BadZipFile
+
+import structlog
+
+from countersign_classifier.examples import Example
+from countersign_classifier.model import Model
+from countersign_runtime.embedding import Embedder
+from countersign_runtime.failures import describe
+
+log = structlog.get_logger(__name__)
+
+# Their source is part of the key, so nobody has to remember to raise a version.
+_MODULES_THAT_SHAPE_THE_MODEL = ("labels", "model", "ngrams", "training", "wording")
+
+
+def trained_model(examples: Sequence[Example], embedder: Embedder, cache_dir: Path) -> Model:
+    path = cache_dir / "classifier" / f"{_fingerprint(examples, embedder.name)}.npz"
+    try:
+        return Model.load(path)
+    except FileNotFoundError:
+        log.info("training the classifier", examples=len(examples))
+    except (OSError, ValueError, KeyError, EOFError, BadZipFile) as error:
+        log.warning("training again: the cached model is unreadable", reason=describe(error))
+    # Imported here so that a warm start does not pay for scikit-learn.
+    from countersign_classifier.training import train
+
+    model = train(examples, embedder.embed)
+    try:
+        _save_atomically(model, path)
+    except OSError as error:
+        log.warning("the model is not cached, so each start will train", reason=describe(error))
+    return model
+
+
+def _fingerprint(examples: Sequence[Example], embedding_model: str) -> str:
+    digest = hashlib.sha256(json.dumps([embedding_model, examples]).encode())
+    for module in _MODULES_THAT_SHAPE_THE_MODEL:
+        digest.update(Path(__file__).with_name(f"{module}.py").read_bytes())
+    return digest.hexdigest()[:24]
+
+
+def _save_atomically(model: Model, path: Path) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(dir=path.parent) as scratch:
+        draft = Path(scratch) / path.name
+        with draft.open("wb") as file:
+            model.save(file)
+        draft.replace(path)

@@ -1,0 +1,33 @@
+"""Turns a message into scores, with the local model."""
+
+import asyncio
+from concurrent.futures import ThreadPoolExecutor
+
+from countersign_classifier.decision import Reading
+from countersign_classifier.gist import gist
+from countersign_classifier.model import Model
+from countersign_classifier.wording import REFERENCE, neutral
+from countersign_runtime.embedding import Embedder
+
+
+class Reader:
+    def __init__(self, model: Model, embedder: Embedder) -> None:
+        self.model_name = embedder.name
+        self._model, self._embedder = model, embedder
+        # One thread: more would only take the event loop's core. Replicas add throughput.
+        self._thread = ThreadPoolExecutor(1, "reader")
+
+    async def read(self, message: str) -> Reading:
+        return await asyncio.get_running_loop().run_in_executor(self._thread, self._read, message)
+
+    async def close(self) -> None:
+        self._thread.shutdown(wait=False)
+
+    def _read(self, message: str) -> Reading:
+        text = neutral(message)
+        request = gist(text, self._model.skim)
+        return Reading(
+            scores=self._model.score(request, self._embedder.embed([request])[0]),
+            words=len(request.split()),
+            names_order=REFERENCE in text,
+        )

@@ -1,0 +1,42 @@
+"""The replies that need no other service: small talk and handoffs."""
+
+from countersign_classifier.decision import SURE_ENOUGH_TO_FALL_SILENT, Basis, Decision
+from countersign_classifier.labels import Label, Scores
+from countersign_contracts.conversation import Handoff, Outcome, Priority, Reply
+
+_WHAT_I_DO = "I can answer questions, look up your orders and help with refunds."
+_SMALLTALK = {
+    Label.GREETING: f"Hello! {_WHAT_I_DO} What do you need?",
+    Label.THANKS: "You're welcome! Let me know if you need anything else.",
+    Label.GOODBYE: "Goodbye, and take care. Write again whenever you need help.",
+    Label.IDENTITY: f"I'm an automated assistant. {_WHAT_I_DO} You can ask for a person any time.",
+    Label.PAUSE: "Of course. I'm here when you need me.",
+    Label.YES: "What would you like me to help with?",
+    Label.NO: "All right. Let me know if you need anything else.",
+}
+
+
+def smalltalk(decision: Decision) -> Reply:
+    return Reply(outcome=Outcome.SMALLTALK, text=_SMALLTALK[decision.label])
+
+
+def handoff(decision: Decision, scores: Scores) -> Reply:
+    if decision.basis is Basis.LOW_CONFIDENCE:
+        return Reply.handing_off(
+            "I'm not sure I understood, so I've passed this to our team. They will reply here.",
+            Handoff(reason="low_confidence", priority=Priority.P2),
+        )
+    if decision.label is Label.COMPLAINT:
+        return Reply.handing_off(
+            "I'm sorry about that. I've passed this to our team, and they will reply here.",
+            Handoff(reason="complaint", priority=Priority.P2),
+        )
+    if scores[Label.PERSON] >= SURE_ENOUGH_TO_FALL_SILENT:
+        return Reply.handing_off(
+            "Of course. I've asked a person from our team to take over. They will reply here.",
+            Handoff(reason="asked_for_person", priority=Priority.P2, silences_agent=True),
+        )
+    return Reply.handing_off(
+        "I've passed this to our team, and they will reply here. I can still help meanwhile.",
+        Handoff(reason="may_want_person"),
+    )
