@@ -1,11 +1,12 @@
 """The local sentence-embedding model that the classifier and the retriever share."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import numpy as np
 from fastembed import TextEmbedding
 from fastembed.common.model_description import ModelSource, PoolingType
+from loguru import logger as fastembed_log
 from numpy.typing import NDArray
 from platformdirs import user_cache_path
 
@@ -28,11 +29,13 @@ class ModelUnavailable(Exception):
 
 
 class Embedder:
-    def __init__(self, settings: EmbeddingSettings) -> None:
+    def __init__(
+        self, settings: EmbeddingSettings, before_download: Callable[[], None] = lambda: None
+    ) -> None:
         self.name = f"{settings.embedding_model}:{settings.embedding_file}"
         _register(settings)
         try:
-            self._model = _load(settings)
+            self._model = _load(settings, before_download)
         except Exception as error:
             raise ModelUnavailable(
                 f"Could not load the embedding model {settings.embedding_model} ({error}). "
@@ -60,7 +63,7 @@ def _register(settings: EmbeddingSettings) -> None:
         )
 
 
-def _load(settings: EmbeddingSettings) -> TextEmbedding:
+def _load(settings: EmbeddingSettings, before_download: Callable[[], None]) -> TextEmbedding:
     def model(*, offline: bool) -> TextEmbedding:
         return TextEmbedding(
             settings.embedding_model,
@@ -70,9 +73,13 @@ def _load(settings: EmbeddingSettings) -> TextEmbedding:
             specific_model_path=settings.embedding_folder and str(settings.embedding_folder),
         )
 
+    fastembed_log.disable("fastembed")  # it reports a model that is not cached yet as an error
     try:
         return model(offline=True)
     except Exception:
         if settings.embedding_folder:
             raise
-        return model(offline=False)
+    finally:
+        fastembed_log.enable("fastembed")
+    before_download()
+    return model(offline=False)
