@@ -1,6 +1,6 @@
 """How commands reach a running stack: through each service's internal port, as the operator."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Self
@@ -61,6 +61,10 @@ class Stack:
         return self._send(
             service, method, url, token, json=json, content=content, params=params, timeout=timeout
         )
+
+    def customer_tokens(self, emails: Sequence[str], *, vip: bool = False) -> list[str]:
+        request = {"emails": emails, "vip": vip}
+        return list(self.call(ServiceName.GATEWAY, "POST", "/tokens", json=request)["tokens"])
 
     def call_as_customer(self, token: str, method: str, path: str, *, json: Any = None) -> Any:
         url = self.gateway_url + path

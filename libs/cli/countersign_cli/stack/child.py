@@ -49,7 +49,7 @@ class Child:
     def spawn(self) -> None:
         """Call it from the main thread: Linux ties the child's life to the calling thread's."""
         self._end_descendants()
-        self.log.parent.mkdir(parents=True, exist_ok=True)
+        self.log.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         with self.log.open("ab") as log:
             self._log_start = log.tell()
             self._process = subprocess.Popen(
@@ -60,7 +60,7 @@ class Child:
                 stderr=log,
                 # Out of reach of the terminal's Ctrl-C, so that children stop in order.
                 start_new_session=True,
-                preexec_fn=_signal_when_orphaned(self.orphan_signal),
+                preexec_fn=dying_with_us(self.orphan_signal),
                 **self.popen_options,
             )
 
@@ -142,7 +142,8 @@ def stop_together(children: Sequence[Child], seconds: float = 15) -> None:
         child.wait_or_kill(deadline)
 
 
-def _signal_when_orphaned(number: signal.Signals) -> Callable[[], None] | None:
+def dying_with_us(number: signal.Signals = signal.SIGKILL) -> Callable[[], None] | None:
+    """A `preexec_fn` that has Linux signal the child when we die, however we do."""
     if sys.platform != "linux":
         return None
     prctl, parent = ctypes.CDLL(None).prctl, os.getpid()

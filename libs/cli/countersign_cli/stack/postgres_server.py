@@ -72,7 +72,9 @@ def configure(
     tuning: Mapping[str, str] | None = None,
 ) -> Child:
     if not (data / "PG_VERSION").exists():
-        _create_cluster(programs, data, admin_password)
+        _create_cluster(programs, data)
+    # At every start, so that losing the secrets file does not lock the data away.
+    _set_admin_password(programs, data, admin_password)
     path, options = _hand_over(data)
     settings = {
         "listen_addresses": LOOPBACK,
@@ -105,22 +107,27 @@ def _candidates() -> Iterator[Path]:
             yield Path(program).resolve().parent
     for pattern in _USUAL_PLACES:
         yield from sorted(Path("/").glob(pattern), reverse=True)
-    for folder in downloads.fetched("postgres-*"):
-        yield folder / "bin"
+    for download in downloads.fetched("postgres-*"):
+        yield download / "bin"
 
 
 def _major_version(programs: Path) -> int | None:
     """None unless it is a whole server, and the account that would run it can."""
     try:
-        command = [programs / "initdb", "--version"]
-        done = subprocess.run(command, capture_output=True, env=_ENVIRONMENT, **_unprivileged())
+        done = subprocess.run(
+            [programs / "initdb", "--version"],
+            capture_output=True,
+            text=True,
+            env=_ENVIRONMENT,
+            **_unprivileged(),
+        )
     except OSError:
         return None
-    version = re.search(rb"\(PostgreSQL\) (\d+)", done.stdout)
+    version = re.search(r"\(PostgreSQL\) (\d+)", done.stdout)
     return int(version[1]) if version and (programs / "postgres").exists() else None
 
 
-def _create_cluster(programs: Path, data: Path, admin_password: str) -> None:
+def _create_cluster(programs: Path, data: Path) -> None:
     """Built aside and then renamed, so that an interrupted start leaves no half of one."""
     draft = data.with_name(f"{data.name}.new")
     shutil.rmtree(draft, ignore_errors=True)
@@ -128,7 +135,6 @@ def _create_cluster(programs: Path, data: Path, admin_password: str) -> None:
     flags = [f"--username={ADMIN}", "--auth=reject", "--encoding=UTF8", "--locale=C"]
     _run_on(draft, [programs / "initdb", *flags])
     (draft / "pg_hba.conf").write_text(f"host all all {LOOPBACK}/32 scram-sha-256\n")
-    _set_admin_password(programs, draft, admin_password)
     draft.replace(data)
 
 

@@ -1,0 +1,52 @@
+"""`countersign ask`"""
+
+import time
+from typing import Any
+
+import click
+
+from countersign_cli.client import Stack
+from countersign_cli.demo import CUSTOMER
+from countersign_cli.output import json_option, print_rows
+
+# Longer than the gateway takes to hand an unanswered turn to a person.
+PATIENCE_SECONDS = 120
+
+
+@click.command("ask")
+@click.argument("text")
+@click.option(
+    "--as", "email", default=CUSTOMER, show_default=True, metavar="EMAIL", help="The customer."
+)
+@click.option("--conversation", metavar="ID", help="Continue this conversation.")
+@json_option
+def command(text: str, email: str, conversation: str | None, as_json: bool) -> None:
+    """Send one message as a customer, and print the reply with its sources."""
+    stack = Stack.current()
+    [token] = stack.customer_tokens([email])
+    request = {"message": text, "conversation_id": conversation}
+    reply = stack.call_as_customer(token, "POST", "/v1/chat", json=request)
+    if "outcome" not in reply:
+        click.echo("Still waiting for the reply...", err=True)
+        reply |= _late_reply(stack, token, reply)
+    if as_json:
+        print_rows([reply], as_json)
+        return
+    click.echo(reply["text"] + "\n")
+    for citation in reply["citations"]:
+        place = " > ".join(dict.fromkeys(filter(None, (citation["title"], citation["section"]))))
+        click.echo(f"Source: {place} ({citation['url'] or citation['article_id']})")
+    click.echo(f"[{reply['outcome']}] To go on: --conversation {reply['conversation_id']}")
+
+
+def _late_reply(stack: Stack, token: str, accepted: dict[str, Any]) -> dict[str, Any]:
+    path = f"/v1/conversations/{accepted['conversation_id']}"
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while time.monotonic() < deadline:
+        for message in stack.call_as_customer(token, "GET", path)["messages"]:
+            if message["turn_id"] == accepted["turn_id"] and message["role"] != "customer":
+                return {key: message[key] for key in ("outcome", "text", "citations")}
+        time.sleep(0.5)
+    raise click.ClickException(
+        f"The message was accepted, but has no reply yet. It will appear at {path}."
+    )

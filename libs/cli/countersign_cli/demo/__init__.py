@@ -1,0 +1,3 @@
+"""Bramble & Hearth, the demo shop: home goods, home services and a care plan."""
+
+CUSTOMER = "maya@example.com"

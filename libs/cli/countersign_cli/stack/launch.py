@@ -1,0 +1,190 @@
+"""The life of a local stack, from an empty folder to the last child's exit."""
+
+import errno
+import json
+import os
+import signal
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from http.client import HTTPConnection, HTTPException
+from typing import Any, NoReturn
+
+import click
+import filelock
+
+from countersign_cli.client import Stack
+from countersign_cli.demo import seeding
+from countersign_cli.home import Home, read_json, write_private
+from countersign_cli.stack import nats_server, postgres_server, setup, welcome
+from countersign_cli.stack.child import Child
+from countersign_cli.stack.model_download import ensure_model
+from countersign_cli.stack.ports import LOOPBACK, why_unusable
+from countersign_cli.stack.supervisor import Supervisor
+from countersign_cli.stack.wiring import Wiring, load_secrets
+from countersign_contracts.topology import APPROVALS, GATEWAY, ServiceName
+
+_STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+
+
+def run(home: Home, port: int, *, demo: bool) -> None:
+    """Returns when a signal has stopped the stack."""
+    # libpq would apply settings that are meant for the user's own databases to ours.
+    for name in [name for name in os.environ if name.startswith("PG")]:
+        del os.environ[name]
+    _interrupt_on_stop_signals()
+    with ExitStack() as cleanup:
+        cleanup.enter_context(_sole_use_of(home))
+        supervisor = Supervisor(home.path / "children.json", _report)
+        try:
+            home.stack_file.unlink(missing_ok=True)
+            supervisor.end_leftovers()
+            _serve(home, port, demo, supervisor)
+        except KeyboardInterrupt:
+            _report("Stopping")
+        finally:
+            _ignore_stop_signals()
+            cleanup.callback(supervisor.stop)
+            home.stack_file.unlink(missing_ok=True)
+    _report(f"Stopped. The data is kept in {home.path}")
+
+
+def _serve(home: Home, port: int, demo: bool, supervisor: Supervisor) -> NoReturn:
+    _require_free(port)
+    _report(f"Starting Countersign in {home.path}")
+    wiring = Wiring.on_free_ports(load_secrets(home), port)
+    nats, postgres = _servers(home, wiring)
+    ensure_model()
+    supervisor.start([nats, postgres])
+    supervisor.after_restart[nats] = lambda: setup.provision_broker(wiring)
+    setup.provision_broker(wiring)
+    setup.migrate_databases(wiring)
+    if demo and not seeding.is_demo_home(home) and setup.holds_a_shop(wiring):
+        # Forgetting --empty must not replace a shop's policy, or let a demo login approve.
+        _report(
+            "This home holds your own orders or articles, so it starts without the demo. "
+            "To see the demo, set COUNTERSIGN_HOME to another folder."
+        )
+        demo = False
+    supervisor.start([_service(service, home, wiring, demo) for service in ServiceName])
+
+    def description() -> dict[str, Any]:
+        return {
+            "gateway_url": wiring.public_url(GATEWAY),
+            "approvals_url": wiring.public_url(APPROVALS),
+            "jaeger_url": None,
+            "internal_urls": {service: wiring.internal_url(service) for service in ServiceName},
+            "supervisor_pid": os.getpid(),
+            "pids": supervisor.pids,
+        }
+
+    def write_stack_file() -> None:
+        write_private(home.stack_file, json.dumps(description(), indent=2) + "\n")
+
+    stack = Stack.described_by(description(), wiring.secrets)
+    tour = seeding.prepare(stack, home, _report) if demo else None
+    write_stack_file()
+    _report(welcome.message(stack, home, tour))
+    supervisor.watch(on_change=write_stack_file)
+
+
+def _servers(home: Home, wiring: Wiring) -> tuple[Child, Child]:
+    nats = nats_server.configure(
+        nats_server.find_or_fetch(_report),
+        home.path / "nats",
+        wiring.nats_port,
+        wiring.nats_passwords,
+        home.logs / "nats.log",
+    )
+    data = home.path / "postgres"
+    postgres = postgres_server.configure(
+        postgres_server.find_or_fetch(data, _report),
+        data,
+        wiring.postgres_port,
+        wiring.postgres_password(postgres_server.ADMIN),
+        home.logs / "postgres.log",
+    )
+    return nats, postgres
+
+
+def _service(service: ServiceName, home: Home, wiring: Wiring, demo: bool) -> Child:
+    return Child(
+        service.value,
+        # -P keeps files in the user's current folder from shadowing our imports.
+        [sys.executable, "-P", "-m", f"countersign_{service}"],
+        wiring.environment(service, os.environ, demo=demo),
+        home.logs / f"{service}.log",
+        lambda: _says_ready(wiring.internal_ports[service]),
+    )
+
+
+def _says_ready(port: int) -> bool:
+    connection = HTTPConnection(LOOPBACK, port, timeout=1)
+    try:
+        connection.request("GET", "/readyz")
+        return connection.getresponse().status == 200
+    except (OSError, HTTPException):
+        return False
+    finally:
+        connection.close()
+
+
+def _require_free(gateway_port: int) -> None:
+    for service, port in ((GATEWAY, gateway_port), (APPROVALS, gateway_port + 1)):
+        if error := why_unusable(port):
+            busy = error.errno == errno.EADDRINUSE
+            trouble = "is in use. Stop what listens there, or" if busy else "is not allowed;"
+            raise click.ClickException(
+                f"Port {port}, for the {service} service, {trouble} choose another pair with "
+                "`countersign up --port N` (or `make up ARGS='--port N'`), which uses N and N+1."
+            )
+
+
+@contextmanager
+def _sole_use_of(home: Home) -> Iterator[None]:
+    lock = filelock.FileLock(home.path / "up.lock", timeout=0)
+    try:
+        home.path.mkdir(mode=0o700, parents=True, exist_ok=True)
+        lock.acquire()
+    except filelock.Timeout:
+        running = read_json(home.stack_file)
+        state = (
+            f"running at {running['gateway_url']} (process {running['supervisor_pid']})"
+            if running
+            else "running, and is starting or stopping"
+        )
+        raise click.ClickException(
+            f"`countersign up` for {home.path} is already {state}. Use that stack, stop it "
+            "first, or set COUNTERSIGN_HOME to another folder for a second one."
+        ) from None
+    except OSError as error:
+        raise click.ClickException(
+            f"{home.path} cannot be the home folder: {error.strerror}. "
+            "Set COUNTERSIGN_HOME to a folder that you can write to."
+        ) from None
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def _interrupt_on_stop_signals() -> None:
+    def interrupt(*_: object) -> None:
+        _ignore_stop_signals()
+        raise KeyboardInterrupt
+
+    under_nohup = signal.getsignal(signal.SIGHUP) is signal.SIG_IGN
+    for number in _STOP_SIGNALS:
+        if not (number is signal.SIGHUP and under_nohup):
+            signal.signal(number, interrupt)
+
+
+def _ignore_stop_signals() -> None:
+    """A second Ctrl-C would cut the clean-up short."""
+    for number in _STOP_SIGNALS:
+        signal.signal(number, signal.SIG_IGN)
+
+
+def _report(text: str) -> None:
+    with suppress(OSError):  # the terminal may be gone
+        click.echo(text)
