@@ -1,10 +1,12 @@
-PYTHON ?= python3
 BIN := .venv/bin
+RECENT := import sys; sys.exit(sys.version_info < (3, 11))
+PYTHON ?= $(shell for name in python3 python3.14 python3.13 python3.12 python3.11 python; do \
+	if $$name -c '$(RECENT)' 2>/dev/null; then echo $$name; break; fi; done)
 
-.PHONY: up test lint install
+.PHONY: up test lint install constraints
 
 up: install
-	@$(BIN)/countersign up $(ARGS)
+	@exec $(BIN)/countersign up $(ARGS)
 
 test: lint
 	$(BIN)/pytest $(ARGS)
@@ -17,6 +19,19 @@ lint: install
 
 install: .venv/installed
 
-.venv/installed: pyproject.toml
-	$(BIN)/uv pip install --python $(BIN)/python -e . --group dev
+# Keeps the pins that still fit. ARGS=--upgrade moves them all.
+constraints: | $(BIN)/uv
+	$(BIN)/uv pip compile --system-certs --quiet --python $(BIN)/python pyproject.toml --group dev \
+		--universal --python-version 3.11 --no-header --no-annotate -o constraints.txt $(ARGS)
+
+.venv/installed: pyproject.toml constraints.txt | $(BIN)/uv
+	@echo "Installing Countersign and its libraries into .venv"
+	@$(BIN)/uv pip install --system-certs --quiet --compile-bytecode --python $(BIN)/python \
+		-c constraints.txt -e . --group dev
 	@touch $@
+
+$(BIN)/uv:
+	@$(or $(PYTHON),false) -c '$(RECENT)' 2>/dev/null || { \
+		echo "Countersign needs Python 3.11 or later. Install it, or name it: make PYTHON=/path/to/python" >&2; \
+		exit 1; }
+	@$(PYTHON) scripts/create_venv.py
