@@ -24,10 +24,11 @@ constraints: | $(BIN)/uv
 	$(BIN)/uv pip compile --system-certs --quiet --python $(BIN)/python pyproject.toml --group dev \
 		--universal --python-version 3.11 --no-header --no-annotate -o constraints.txt $(ARGS)
 
+# A Python that may not keep its bytecode would compile every library again at each start.
 .venv/installed: pyproject.toml constraints.txt | $(BIN)/uv
 	@echo "Installing Countersign and its libraries into .venv"
-	@$(BIN)/uv pip install --system-certs --quiet --compile-bytecode --python $(BIN)/python \
-		-c constraints.txt -e . --group dev
+	@$(BIN)/uv pip install --system-certs --python $(BIN)/python -c constraints.txt -e . --group dev \
+		$(if $(PYTHONDONTWRITEBYTECODE),--compile-bytecode)
 	@touch $@
 
 $(BIN)/uv:
