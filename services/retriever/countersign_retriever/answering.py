@@ -10,8 +10,8 @@ from countersign_contracts.conversation import QuestionClassified, ReplyReady, T
 from countersign_contracts.topology import RETRIEVER
 from countersign_retriever.gate import coverage, relevance
 from countersign_retriever.help_center import HelpCenter
-from countersign_retriever.questions import with_context, without_pleasantries
-from countersign_retriever.replies import Finding, reply_to, search_unavailable
+from countersign_retriever.questions import with_context, without_pleasantries, without_story
+from countersign_retriever.replies import Finding, Reading, reply_to, search_unavailable
 from countersign_runtime.failures import NotYet, describe
 from countersign_runtime.tracing import Stopwatch
 
@@ -44,20 +44,31 @@ class Answerer:
             return turn.answered(search_unavailable(), stopwatch.step(error=type(error).__name__))
         step = stopwatch.step(
             model=self._help_center.model,
-            articles=[hit.passage.article_id for hit in finding.hits],
+            articles=finding.article_ids,
             relevance=round(finding.relevance, 3),
-            follows_up=finding.follows_up,
+            reading=finding.reading,
         )
         return turn.answered(reply_to(event.intent.route, finding, self._min_relevance), step)
 
     async def _find(self, turn: Turn) -> Finding:
+        """The first reading of the message that passes the gate, or else the message's own."""
         question = without_pleasantries(turn.text)
         if joined := with_context(question, turn.history):
-            hits = await self._help_center.search(joined)
+            found = await self._search(joined, "follow_up")
             # The earlier question alone would pass the gate, and be answered a second time.
-            if hits and coverage(question, hits[0]) >= FOLLOW_UP_COVERAGE:
-                score = relevance(joined, hits[0])
-                if score >= self._min_relevance:
-                    return Finding(hits, score, follows_up=True)
-        hits = await self._help_center.search(question)
-        return Finding(hits, relevance(question, hits[0]) if hits else 0.0)
+            if self._passes(found) and coverage(question, found.hits[0]) >= FOLLOW_UP_COVERAGE:
+                return found
+        whole = await self._search(question, "message")
+        if not self._passes(whole) and (asked := without_story(question)):
+            found = await self._search(asked, "question")
+            # The story may be what the question is about, so it must point to the same article.
+            if self._passes(found) and found.article_ids[:1] == whole.article_ids[:1]:
+                return found
+        return whole
+
+    async def _search(self, text: str, reading: Reading) -> Finding:
+        hits = await self._help_center.search(text)
+        return Finding(hits, relevance(text, hits), reading)
+
+    def _passes(self, finding: Finding) -> bool:
+        return finding.relevance >= self._min_relevance

@@ -3,11 +3,12 @@
 from countersign_contracts.conversation import QuestionClassified
 from countersign_contracts.topology import RETRIEVER
 from countersign_retriever.answering import Answerer
-from countersign_retriever.help_center import HelpCenter, recipe_of
+from countersign_retriever.help_center import HelpCenter
 from countersign_retriever.local_index import LocalIndex
 from countersign_retriever.routes import article_routes
 from countersign_retriever.settings import RetrieverSettings
 from countersign_retriever.store import ArticleStore
+from countersign_retriever.vectors import recipe_of
 from countersign_runtime.embedding import Embedder, ModelUnavailable
 from countersign_runtime.process import run
 from countersign_runtime.service import Service

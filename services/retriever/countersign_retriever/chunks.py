@@ -8,9 +8,6 @@ from math import ceil
 from countersign_retriever.articles import Article
 from countersign_retriever.sections import split_sections
 
-VERSION = 1
-"""Raise it when the same article would be cut or worded differently: all are embedded again."""
-
 CHUNK_CHARACTERS = 800
 EXCERPT_CHARACTERS = 2000
 
@@ -26,6 +23,9 @@ class Chunk:
     text: str
     excerpt: str
     """What a customer is sent: the whole section, or as much of it as fits around `text`."""
+
+    def section(self, title: str) -> str:
+        return self.headings[-1] if self.headings else title
 
     def searchable(self, title: str) -> str:
         """With its headings, since "It takes two days" alone is about nothing."""

@@ -3,20 +3,15 @@
 import asyncio
 from collections.abc import Iterable
 
-from countersign_retriever import chunks
 from countersign_retriever.articles import Article, ImportRequest, ImportSummary
+from countersign_retriever.gate import RIVALS
 from countersign_retriever.index import Hit, Index
 from countersign_retriever.store import ArticleStore, Embedded
-from countersign_runtime.embedding import Embedder, Vectors
+from countersign_retriever.vectors import embed_article
+from countersign_runtime.embedding import Embedder
 
-ARTICLES_FOUND = 5
 # Embedding everything again can take minutes, so its progress is saved as it goes.
 _ARTICLES_AT_ONCE = 100
-
-
-def recipe_of(embedder: Embedder) -> str:
-    """Vectors can be compared only with others of the same recipe."""
-    return f"{embedder.name} chunks-v{chunks.VERSION}"
 
 
 class HelpCenter:
@@ -37,7 +32,7 @@ class HelpCenter:
     async def search(self, text: str) -> list[Hit]:
         await self.catch_up()
         [vector] = await asyncio.to_thread(self._embedder.embed, [text])
-        return await self._index.search(text, vector, ARTICLES_FOUND)
+        return await self._index.search(text, vector, 1 + RIVALS)
 
     async def catch_up(self) -> None:
         """Returns once the index holds every import that had finished when it was called."""
@@ -67,8 +62,7 @@ class HelpCenter:
         self._indexed_revision = revision
 
     async def _embed(self, articles: Iterable[Article]) -> Embedded:
-        def embed(article: Article) -> tuple[list[chunks.Chunk], Vectors]:
-            pieces = chunks.cut(article)
-            return pieces, self._embedder.embed([p.searchable(article.title) for p in pieces])
-
-        return {article.digest: await asyncio.to_thread(embed, article) for article in articles}
+        return {
+            article.digest: await asyncio.to_thread(embed_article, self._embedder, article)
+            for article in articles
+        }

@@ -24,7 +24,7 @@ class Passage:
 
     @property
     def citation(self) -> Citation:
-        section = self.chunk.headings[-1] if self.chunk.headings else self.title
+        section = self.chunk.section(self.title)
         return Citation(article_id=self.article_id, title=self.title, section=section, url=self.url)
 
 

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Iterable, Sequence
 from itertools import chain, pairwise
+from math import log
 
 import bm25s
 import numpy as np
@@ -12,7 +13,9 @@ from countersign_retriever.index import Hit, Passage
 from countersign_retriever.terms import terms
 from countersign_runtime.embedding import Vectors
 
-KEYWORD_WEIGHT = 0.35
+KEYWORD_WEIGHT = 0.3
+CONVINCING_MATCH = 3
+"""How many rare words a text must share with a query to earn the whole keyword score."""
 
 Scores = NDArray[np.float32]
 
@@ -44,13 +47,13 @@ class _Contents:
         )
 
     def search(self, text: str, vector: Vectors, limit: int) -> list[Hit]:
-        known = [self._vocabulary[term] for term in set(terms(text)) if term in self._vocabulary]
-        similarity = self._vectors @ vector
+        asked = set(terms(text))
+        known = [self._vocabulary[term] for term in asked if term in self._vocabulary]
+        by_passage = _keyword_scores(self._by_passage, known, len(asked))
+        by_article = _keyword_scores(self._by_article, known, len(asked))
         # A question's words are often spread over an article, so keywords count at both sizes.
-        keywords = (
-            _scaled(self._by_passage.get_scores_from_ids(known))
-            + _scaled(self._by_article.get_scores_from_ids(known)).repeat(np.diff(self._bounds))
-        ) / 2
+        keywords = (by_passage + by_article.repeat(np.diff(self._bounds))) / 2
+        similarity = self._vectors @ vector
         scores = (1 - KEYWORD_WEIGHT) * similarity + KEYWORD_WEIGHT * keywords
         articles = np.argsort(-np.maximum.reduceat(scores, self._bounds[:-1]), kind="stable")
         spans = (self._bounds[article : article + 2] for article in articles[:limit])
@@ -69,5 +72,10 @@ class _Contents:
         return bm25
 
 
-def _scaled(scores: Scores) -> Scores:
-    return scores / (float(scores.max()) or 1.0)
+def _keyword_scores(bm25: bm25s.BM25, known: list[int], asked: int) -> Scores:
+    """From 0 to 1. Scaled by the best score alone, one stray word would be a perfect match."""
+    scores: Scores = bm25.get_scores_from_ids(known)
+    # What BM25 gives for a word that occurs once, in one text of average length.
+    rare_word = log(1 + (len(scores) - 0.5) / 1.5) / (1 + bm25.k1)
+    scale: float = max(float(scores.max()), rare_word * min(asked or 1, CONVINCING_MATCH))
+    return scores / scale

@@ -6,27 +6,29 @@ from collections.abc import Sequence
 from countersign_contracts.conversation import PastMessage, Speaker
 from countersign_retriever.terms import STOPWORDS, terms, word_set, words
 
-# A clause is dropped only if it has no other word of substance, so "good" or "help" in a real
+# A clause is dropped only if it has no other word of substance, so "thank" or "help" in a real
 # question is safe.
 _COURTESY = word_set(
-    """hi hiya hello hey howdy dear greetings good morning afternoon evening thanks thank thx
+    """hi hiya hello hey howdy dear greetings thanks thank thx
     cheers regards sincerely wishes please pls plz sorry apologies excuse hope hoping appreciate
     appreciated grateful quick question wondering ok okay great help advise assistance"""
 )
 _PADDING = word_set(
-    """team everyone everybody folks guys support sir madam well fine nice lovely wonderful day
-    week weekend today going finds message email one lot lots million many much really greatly
-    advance kind kindly best warm bother bothering trouble disturb ask asking got need someone
-    anyone silly dumb small another thing time im ive youre issue"""
+    """team everyone everybody folks guys support sir madam well good fine nice lovely wonderful day
+    week weekend today going finds message email one lot lots million really greatly
+    advance kind kindly best warm bother bothering trouble disturb ask asking someone
+    anyone silly dumb small another thing time youre issue"""
 )
 _GREETING = r"hi|hiya|hello|hey|good (?:morning|afternoon|evening)"
 _THANKS = r"thanks|thank you|thx|cheers|regards|please|pls|plz"
+_SET_PHRASE = re.compile(rf"\b(?:{_GREETING}|how are you)\b", re.IGNORECASE)
 _OPENING = re.compile(rf"^(?:(?:{_GREETING})(?: there| team)?|please|pls) ", re.IGNORECASE)
 _CLOSING = re.compile(rf" (?:{_THANKS})(?: so much| a lot| in advance)?\W{{0,3}}$", re.IGNORECASE)
 # "Hi Anna," and "Thanks, Kim Lee": the capitals tell a name from a question.
 _ADDRESSEE = re.compile(rf"^(?i:{_GREETING}|dear) [A-Z][a-z]{{1,20}}[,!]")
 _SIGNATURE = re.compile(r"(?i:\b(thanks|thank you|cheers|regards))[,!.]?( [A-Z][a-z]{0,20}){1,2}$")
 _CLAUSE_END = re.compile(r"(?<=[.!?,;:–—-]) ")
+_SENTENCE_END = re.compile(r"(?<=[.!?]) ")
 
 _CONTINUES = ("and", "or", "but", "also", "what about", "how about", "what if", "even", "same")
 _POINTS_BACK = word_set("it its that this they them those these there one ones")
@@ -36,9 +38,17 @@ _FOLLOW_UP_TERMS = 3
 def without_pleasantries(message: str) -> str:
     """The message itself, if there would be nothing left."""
     text = " ".join(message.split())
-    unsigned = _SIGNATURE.sub("", _ADDRESSEE.sub("", text)).strip()
+    unsigned = _SIGNATURE.sub(r"\1", _ADDRESSEE.sub("", text)).strip()
     kept = " ".join(clause for clause in _CLAUSE_END.split(unsigned) if not _is_courtesy(clause))
     return _CLOSING.sub("", _OPENING.sub("", kept)).strip() or text
+
+
+def without_story(message: str) -> str | None:
+    """The sentences that ask something, if the message has others too."""
+    sentences = _SENTENCE_END.split(message)
+    asking = [sentence for sentence in sentences if sentence.endswith("?")]
+    asked = " ".join(asking)
+    return asked if len(asking) < len(sentences) and len(terms(asked)) > 1 else None
 
 
 def with_context(question: str, history: Sequence[PastMessage]) -> str | None:
@@ -53,11 +63,8 @@ def with_context(question: str, history: Sequence[PastMessage]) -> str | None:
 
 
 def _is_courtesy(clause: str) -> bool:
-    said = words(clause)
-    if said[:3] == ["how", "are", "you"]:
-        said = ["hello", *said[3:]]
-    substance = set(said) - STOPWORDS
-    return bool(substance & _COURTESY) and substance <= _COURTESY | _PADDING
+    said = words(_SET_PHRASE.sub("hello", clause))
+    return not _COURTESY.isdisjoint(said) and set(said) - STOPWORDS <= _COURTESY | _PADDING
 
 
 def _is_follow_up(question: str) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 from countersign_contracts.conversation import Handoff, Outcome, Reply, Route
 from countersign_retriever.index import Hit
@@ -10,13 +11,20 @@ from countersign_retriever.index import Hit
 OUT_OF_SCOPE_MARGIN = 0.05
 CLOSEST_ARTICLES = 3
 
+Reading = Literal["message", "follow_up", "question"]
+"""What was searched for: the message, it and an earlier question, or only what it asks."""
+
 
 @dataclass(frozen=True)
 class Finding:
     hits: Sequence[Hit]
     relevance: float
     """Of the first hit."""
-    follows_up: bool = False
+    reading: Reading
+
+    @property
+    def article_ids(self) -> list[str]:
+        return [hit.passage.article_id for hit in self.hits]
 
 
 def reply_to(route: Route, finding: Finding, min_relevance: float) -> Reply:

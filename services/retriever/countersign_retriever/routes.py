@@ -41,7 +41,7 @@ def article_routes(help_center: HelpCenter) -> APIRouter:
         return SearchResult(
             articles=[hit.passage.article_id for hit in hits],
             section=hits[0].passage.citation.section,
-            relevance=round(relevance(question, hits[0]), 3),
+            relevance=round(relevance(question, hits), 3),
         )
 
     return router

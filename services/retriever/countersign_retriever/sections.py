@@ -1,14 +1,22 @@
 """Markdown in; out come its sections, as the plain text that a customer would be sent."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from html.parser import HTMLParser
 
 from markdown_it import MarkdownIt
 from markdown_it.common.html_blocks import block_names
+from markdown_it.token import Token
 from markdown_it.tree import SyntaxTreeNode
 
 _MARKDOWN = MarkdownIt("commonmark").enable(["table", "strikethrough"])
+_TAG_NAME = re.compile(r"</?([A-Za-z][\w-]*)")
+_HTML_TAGS = {
+    *block_names,
+    *("a", "abbr", "b", "br", "code", "del", "em", "font", "i", "img", "input", "ins", "kbd"),
+    *("mark", "s", "script", "small", "span", "strong", "style", "sub", "sup", "u", "video"),
+}
 
 
 @dataclass(frozen=True)
@@ -41,12 +49,23 @@ def opening_heading(markdown: str) -> str | None:
 
 
 def _parse(markdown: str) -> list[SyntaxTreeNode]:
-    try:
-        return SyntaxTreeNode(_MARKDOWN.parse(markdown)).children
-    except RecursionError:
-        # The parser limits the nesting of everything but emphasis.
-        flat = MarkdownIt("commonmark").enable("table").disable("emphasis")
-        return SyntaxTreeNode(flat.parse(markdown)).children
+    tokens = _MARKDOWN.parse(markdown)
+    for token in tokens:
+        token.children = token.children and list(_unstyled(token.children))
+    return SyntaxTreeNode(tokens).children
+
+
+def _unstyled(tokens: list[Token]) -> Iterator[Token]:
+    """Drops emphasis, which can nest deeply enough to exhaust the stack, and struck-out words.
+
+    Those are what no longer holds, and plain text cannot show the line through them.
+    """
+    struck = 0
+    for token in tokens:
+        if token.tag == "s":
+            struck += token.nesting
+        elif not struck and token.tag not in ("em", "strong", "img"):
+            yield token
 
 
 def _blocks(nodes: Iterable[SyntaxTreeNode], separator: str) -> str:
@@ -85,9 +104,6 @@ def _rows(table: SyntaxTreeNode) -> Iterator[str]:
 
 
 def _inline(node: SyntaxTreeNode) -> str:
-    # Struck-out words are what no longer holds, and plain text cannot show the line.
-    if node.type in ("image", "s"):
-        return ""
     match node.type:
         case "text" | "code_inline":
             return node.content
@@ -96,13 +112,22 @@ def _inline(node: SyntaxTreeNode) -> str:
         case "hardbreak":
             return "\n"
         case "html_inline":
-            return "\n" if node.content.lower().startswith("<br") else ""
+            return _inline_tag(node.content)
     text = "".join(map(_inline, node.children))
     if node.type == "link":
         address = str(node.attrs["href"]).removeprefix("mailto:")
         if address != text and str(node.attrs["href"]).startswith(("http", "mailto:")):
             return f"{text} ({address})"
     return text
+
+
+def _inline_tag(html: str) -> str:
+    """Markdown takes a placeholder such as `<your name>` for a tag, but the reader needs it."""
+    found = _TAG_NAME.match(html)
+    name = found[1].lower() if found else None
+    if name and name not in _HTML_TAGS:
+        return html
+    return "\n" if name == "br" else ""
 
 
 class _VisibleText(HTMLParser):

@@ -7,8 +7,6 @@ import unicodedata
 import Stemmer
 from bm25s.stopwords import STOPWORDS_EN_PLUS
 
-STOPWORDS = frozenset(STOPWORDS_EN_PLUS) | {"could", "would", "may", "might", "must", "shall"}
-
 _WORD = re.compile(r"[^\W_]+")
 _ACCENT = re.compile(r"[\u0300-\u036f]")
 
@@ -27,6 +25,13 @@ def words(text: str) -> list[str]:
 
 def word_set(text: str) -> frozenset[str]:
     return frozenset(words(text))
+
+
+# The library's list is for documents. These are how people wrap a question, whatever its subject.
+STOPWORDS = frozenset(STOPWORDS_EN_PLUS) | word_set(
+    """could would may might must shall cannot cant dont im ive whats get got need want like know
+    tell wondering whether possible able please much many also still take offer provide"""
+)
 
 
 def terms(text: str) -> list[str]:

@@ -38,11 +38,6 @@ class _Named(Frozen):
     id: Text
 
 
-def lower_keys(fields: Mapping[Any, Any]) -> dict[str, Any]:
-    """`Draft: true` must hide an article as surely as `draft: true`."""
-    return {str(key).strip().lower(): value for key, value in fields.items()}
-
-
 def entry(place: str, fields: Mapping[str, Any]) -> Entry:
     try:
         visibility = _Visibility.model_validate(fields)

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator
 from pathlib import Path
 
-from countersign_retriever.readers.entries import Entry, Unreadable, entry, lower_keys
+from countersign_retriever.readers.entries import Entry, Unreadable, entry
 
 _EXPECTED = 'each line must hold one whole {"id", "title", "body"} object'
 
@@ -26,4 +26,4 @@ def read_json_lines(path: Path, text: str) -> Iterator[Entry]:
             raise Unreadable(f"{place}: nested too deeply; {_EXPECTED}") from None
         if not isinstance(fields, dict):
             raise Unreadable(f"{place}: {_EXPECTED}")
-        yield entry(place, lower_keys(fields))
+        yield entry(place, {key.strip().lower(): value for key, value in fields.items()})

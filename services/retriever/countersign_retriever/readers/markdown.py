@@ -6,10 +6,11 @@ from typing import Any
 
 import yaml
 
-from countersign_retriever.readers.entries import Entry, Unreadable, entry, lower_keys
+from countersign_retriever.readers.entries import Entry, Unreadable, entry
 from countersign_retriever.sections import opening_heading
 
 _NOTHING = ("", "~", "null")
+_HINT = "a value with a colon in it needs quotes, and tabs are not allowed"
 
 
 def read_markdown(path: Path, text: str) -> Iterator[Entry]:
@@ -33,19 +34,30 @@ def _split(path: Path, text: str) -> tuple[dict[str, Any], str]:
     ends = (n for n in range(start + 1, len(lines)) if lines[n].rstrip() in ("---", "..."))
     if (end := next(ends, None)) is None:
         raise Unreadable(f"{place}: the front matter is never closed by a second --- line")
+    fields = _fields(path, start + 2, "\n".join(lines[start + 1 : end]))
+    return fields, "\n".join(lines[end + 1 :])
+
+
+def _fields(path: Path, first_line: int, source: str) -> dict[str, Any]:
+    """Values stay as written, so the id 007 is not a number and the title No is not false."""
+
+    def refusal(cause: str, line: int = 0) -> Unreadable:
+        return Unreadable(f"{path}, line {first_line + line}: {cause}")
+
     try:
-        # This loader builds only strings, so the id 007 and the title No stay as written.
-        fields = yaml.load("\n".join(lines[start + 1 : end]), yaml.BaseLoader) or {}
+        root = yaml.compose(source, yaml.BaseLoader)
     except yaml.MarkedYAMLError as error:
-        line = start + 2 + (error.problem_mark.line if error.problem_mark else 0)
-        raise Unreadable(
-            f"{path}, line {line}: the front matter is not valid YAML ({error.problem}); "
-            "a value with a colon in it needs quotes"
-        ) from None
+        cause = f"the front matter is not valid YAML ({error.problem}); {_HINT}"
+        raise refusal(cause, error.problem_mark.line if error.problem_mark else 0) from None
     except (yaml.YAMLError, RecursionError) as error:
-        cause = str(error).partition("\n")[0]
-        raise Unreadable(f"{place}: the front matter is not valid YAML ({cause})") from None
-    if not isinstance(fields, dict):
-        raise Unreadable(f"{place}: the front matter must be `key: value` lines")
-    given = {key: value for key, value in lower_keys(fields).items() if value not in _NOTHING}
-    return given, "\n".join(lines[end + 1 :])
+        first = str(error).partition("\n")[0]
+        raise refusal(f"the front matter is not valid YAML ({first})") from None
+    if root and not isinstance(root, yaml.MappingNode):
+        raise refusal("the front matter must be `key: value` lines")
+    fields: dict[str, Any] = {}
+    for key, value in root.value if root else ():
+        name = key.value.strip().lower() if isinstance(key, yaml.ScalarNode) else ""
+        if name in fields:
+            raise refusal(f"`{name}` is given twice", key.start_mark.line)
+        fields[name] = value.value
+    return {name: value for name, value in fields.items() if value not in _NOTHING}

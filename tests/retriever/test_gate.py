@@ -1,0 +1,28 @@
+from countersign_retriever.chunks import Chunk
+from countersign_retriever.gate import coverage, relevance
+from countersign_retriever.index import Hit, Passage
+
+
+def hit(text, similarity):
+    return Hit(Passage("a", "Guide", None, Chunk((), text, text)), similarity)
+
+
+def test_a_passage_that_lacks_the_questions_words_needs_to_be_closer_in_meaning():
+    found = [hit("Members get a discount.", 0.5)]
+
+    assert relevance("Any member discount?", found) > relevance("Any student discount?", found)
+
+
+def test_a_match_counts_for_less_when_other_articles_are_as_near():
+    best = hit("Restart the server.", 0.6)
+
+    alone = relevance("Restart?", [best])
+
+    assert relevance("Restart?", [best, *[hit("Other.", 0.2)] * 4]) == alone
+    assert relevance("Restart?", [best, *[hit("Other.", 0.58)] * 4]) < alone
+
+
+def test_words_of_one_family_match_but_numbers_and_short_words_must_be_exact():
+    passage = hit("Delivery of a cardigan, error 123456.", 0.5)
+
+    assert [coverage(word, passage) for word in ("deliver", "card", "12345")] == [1, 0, 0]
