@@ -1,15 +1,27 @@
 """From the model's scores to a route. Doubt always resolves towards what changes nothing."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
+from typing import Self
 
 from countersign_classifier.labels import ANSWERS, LABELS_OF_ROUTE, Label, Scores, total
-from countersign_contracts.conversation import Focus, Intent, RefundAct, Route
+from countersign_classifier.wording import words
+from countersign_contracts.conversation import (
+    Focus,
+    Intent,
+    Outcome,
+    RefundAct,
+    Route,
+    Speaker,
+    Turn,
+)
 
 DOUBTFUL_BELOW = 0.4
 WORTH_A_SEARCH = 0.2
+MAY_BE_A_WITHDRAWAL = 0.25
+PLAUSIBLE_ANSWER = 0.3
+LIKELY_ANSWER = 0.5
 SURE_ENOUGH_TO_ACT = 0.65
-SURE_OF_A_NEW_SUBJECT = 0.7
 SURE_ENOUGH_TO_FALL_SILENT = 0.8
 LONGEST_SHORT_ANSWER = 8
 
@@ -24,8 +36,26 @@ class Reading:
     """What a message says on its own."""
 
     scores: Scores
-    words: int
+    request: str
+    """The part that was scored."""
     names_order: bool
+
+
+@dataclass(frozen=True)
+class Context:
+    """Where the conversation stands. The default is its start."""
+
+    focus: Focus = field(default_factory=Focus)
+    last_reply: str = ""
+    last_outcome: Outcome | None = None
+
+    @classmethod
+    def of(cls, turn: Turn) -> Self:
+        replies = [message for message in turn.history if message.role is not Speaker.CUSTOMER]
+        if replies and (last := replies[-1]).focus:
+            return cls(turn.focus, last.text, last.outcome)
+        # Once anything else has been said to the customer, "ok" no longer accepts an older offer.
+        return cls(Focus(order_ids=turn.focus.order_ids))
 
 
 class Basis(StrEnum):
@@ -47,9 +77,9 @@ class Decision:
     basis: Basis
 
 
-def decide(reading: Reading, focus: Focus) -> Decision:
-    scores = reading.scores
-    if focus.awaiting and _answers_the_question(reading):
+def decide(reading: Reading, context: Context) -> Decision:
+    scores, focus = reading.scores, context.focus
+    if focus.awaiting and _answers_the_question(reading, context):
         return Decision(focus.awaiting, _likeliest(scores, ANSWERS), Basis.ANSWER)
     if _points_at_an_order(reading, focus):
         confidence = total(scores, (Label.DETAIL, Label.BACKGROUND, Label.ORDER_STATUS))
@@ -67,16 +97,24 @@ def route_scores(scores: Scores) -> dict[Route, float]:
     return {route: total(scores, labels) for route, labels in LABELS_OF_ROUTE.items()}
 
 
-def _answers_the_question(reading: Reading) -> bool:
+def _answers_the_question(reading: Reading, context: Context) -> bool:
     scores = reading.scores
-    if total(scores, ANSWERS) >= 0.5:
+    if total(scores, ANSWERS) >= SURE_ENOUGH_TO_ACT:
         return True
-    subjects = (
-        tuple(label for label in labels if label not in _MAY_BE_AN_ANSWER)
-        for labels in LABELS_OF_ROUTE.values()
-    )
-    new_subject = max(total(scores, labels) for labels in subjects) >= SURE_OF_A_NEW_SUBJECT
-    return reading.words <= LONGEST_SHORT_ANSWER and not new_subject
+    # Accepting an offer opens a refund, so nothing less than a clear answer will do.
+    if context.last_outcome is Outcome.REFUND_QUOTE:
+        return False
+    said = words(reading.request)
+    if len(said) > LONGEST_SHORT_ANSWER or scores[Label.REFUND_WITHDRAW] >= MAY_BE_A_WITHDRAWAL:
+        return False
+    if total(scores, ANSWERS) >= LIKELY_ANSWER:
+        return True
+    if reading.request.endswith("?") and not reading.names_order:
+        return False
+    # "Gift card" reads as a help topic, unless it is among the choices that the agent listed.
+    listed = set(said) - {"the", "one", "please"} <= set(words(context.last_reply))
+    possible = (*_MAY_BE_AN_ANSWER, Label.QUESTION) if listed else _MAY_BE_AN_ANSWER
+    return total(scores, possible) >= PLAUSIBLE_ANSWER
 
 
 def _points_at_an_order(reading: Reading, focus: Focus) -> bool:

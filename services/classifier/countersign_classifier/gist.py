@@ -5,35 +5,47 @@ from collections.abc import Callable
 from countersign_classifier.labels import PLEASANTRIES, Label, Scores, total
 from countersign_classifier.wording import clauses, sentences
 
-Skim = Callable[[str], Scores]
+Scorer = Callable[[str], Scores]
 
 SURELY_A_PLEASANTRY = 0.85
 MOST_WORDS = 30
+CLOSELY_READ = 4
 # One endless "word" must not reach the embedding model whole.
 MOST_CHARACTERS = 400
 _ASKS_NOTHING = (*PLEASANTRIES, Label.BACKGROUND, Label.DETAIL, Label.OUT_OF_SCOPE, Label.YES)
 
 
-def gist(text: str, skim: Skim) -> str:
+def gist(text: str, skim: Scorer, score: Scorer) -> str:
     """The text without its pleasantries and, if it is long, only the parts that ask something."""
     request = _without_pleasantries(text, skim)
     if len(request.split()) > MOST_WORDS:
-        request = _most_telling(request, skim)
+        request = _most_telling(request, skim, score)
     return request[-MOST_CHARACTERS:]
 
 
-def _without_pleasantries(text: str, skim: Skim) -> str:
+def _without_pleasantries(text: str, skim: Scorer) -> str:
     parts = clauses(text)
     if len(parts) == 1:
         return text
     polite = {part for part in set(parts) if total(skim(part), PLEASANTRIES) >= SURELY_A_PLEASANTRY}
-    return " ".join(part for part in parts if part not in polite).rstrip(" ,;:-") or text
+    kept = [part for part in parts if part not in polite]
+    if len(kept) > 1 and parts[-2] in polite and _is_a_signature(parts[-1], skim):
+        kept = [part for part in parts[:-1] if part not in polite]
+    return " ".join(kept).rstrip(" ,;:-") or text
 
 
-def _most_telling(text: str, skim: Skim) -> str:
+def _is_a_signature(clause: str, skim: Scorer) -> bool:
+    """The "Jo" of "Many thanks, Jo": a word or two that mean nothing to the model."""
+    return len(clause.split()) <= 2 and max(skim(clause).values()) < 0.5
+
+
+def _most_telling(text: str, skim: Scorer, score: Scorer) -> str:
     passages = list(dict.fromkeys(p for sentence in sentences(text) for p in _passages(sentence)))
-    asking = {passage: 1 - total(skim(passage), _ASKS_NOTHING) for passage in passages}
-    best, *others = sorted(passages, key=asking.__getitem__, reverse=True)
+    skimmed = sorted(passages, key=lambda passage: total(skim(passage), _ASKS_NOTHING))
+    # The last is always read, because that is where people change their minds.
+    shortlist = dict.fromkeys([*skimmed[:CLOSELY_READ], passages[-1]])
+    asking = {p: 1 - total(score(p[-MOST_CHARACTERS:]), _ASKS_NOTHING) for p in shortlist}
+    best, *others = sorted(shortlist, key=asking.__getitem__, reverse=True)
     kept, words = {best}, len(best.split())
     for passage in others:
         words += len(passage.split())

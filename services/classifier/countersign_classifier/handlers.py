@@ -3,17 +3,14 @@
 import structlog
 
 from countersign_classifier import replies
-from countersign_classifier.decision import decide, route_scores
+from countersign_classifier.decision import Context, decide, route_scores
 from countersign_classifier.reader import Reader
 from countersign_contracts.base import Event, now
 from countersign_contracts.conversation import (
-    Focus,
     MessageReceived,
     OrderIntentClassified,
     QuestionClassified,
     Route,
-    Speaker,
-    Turn,
 )
 from countersign_contracts.topology import CLASSIFIER
 from countersign_runtime.tracing import Stopwatch
@@ -28,7 +25,7 @@ async def route_message(reader: Reader, event: MessageReceived) -> Event | None:
         return None
     stopwatch = Stopwatch(CLASSIFIER, "classify")
     reading = await reader.read(turn.text)
-    decision = decide(reading, _current_focus(turn))
+    decision = decide(reading, Context.of(turn))
     intent = decision.intent
     step = stopwatch.step(
         model=reader.model_name,
@@ -47,11 +44,3 @@ async def route_message(reader: Reader, event: MessageReceived) -> Event | None:
             return turn.answered(replies.smalltalk(decision), step)
         case Route.HUMAN:
             return turn.answered(replies.handoff(decision, reading.scores), step)
-
-
-def _current_focus(turn: Turn) -> Focus:
-    """Once anything else has been said to the customer, "ok" no longer accepts an earlier offer."""
-    said = [message for message in turn.history if message.role is not Speaker.CUSTOMER]
-    if said and said[-1].focus:
-        return turn.focus
-    return Focus(order_ids=turn.focus.order_ids)

@@ -5,11 +5,11 @@ from typing import Annotated
 from fastapi import APIRouter
 from pydantic import Field, StringConstraints
 
-from countersign_classifier.decision import Basis, decide
+from countersign_classifier.decision import Basis, Context, decide
 from countersign_classifier.labels import Label
 from countersign_classifier.reader import Reader
 from countersign_contracts.base import Frozen
-from countersign_contracts.conversation import Focus, RefundAct, Route
+from countersign_contracts.conversation import RefundAct, Route
 
 Message = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=8000)]
 
@@ -30,7 +30,7 @@ def classify_routes(reader: Reader) -> APIRouter:
     router = APIRouter()
 
     async def classify_one(text: str) -> Classification:
-        decision = decide(await reader.read(text), Focus())
+        decision = decide(await reader.read(text), Context())
         intent = decision.intent
         return Classification(
             route=intent.route,

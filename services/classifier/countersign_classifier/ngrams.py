@@ -7,15 +7,27 @@ cached as a pickle.
 import math
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-_WORD = re.compile(r"[#$]?\w+|\?")
+_TOKEN = re.compile(r"[#$]?\w+|[?!.,;:]")
+_NEGATION = re.compile(r"not?|never|cannot|(?:do|does|did|is|was|has|have|wo|ca|would|should)nt")
+_ENDS_NEGATION = frozenset({*"?!.,;:", "and", "but", "just", "only", "so", "please"})
 _CHARACTER_SIZES = (3, 4, 5)
+
+
+def _words(text: str) -> Iterator[str]:
+    """Marks what is negated, so that "don't want a refund" shares little with "want a refund"."""
+    negated = False
+    for token in _TOKEN.findall(text.replace("'", "")):
+        negated = negated and token not in _ENDS_NEGATION
+        if token not in "!.,;:":
+            yield f"~{token}" if negated else token
+        negated = negated or bool(_NEGATION.fullmatch(token))
 
 
 def _word_grams(words: list[str]) -> set[str]:
@@ -33,8 +45,9 @@ def _character_grams(words: list[str]) -> set[str]:
 
 
 def _grams(text: str) -> tuple[set[str], set[str]]:
-    words = _WORD.findall(text.replace("'", ""))
-    return _word_grams(words), _character_grams(words)
+    words = list(_words(text))
+    plain = [word for word in words if not word.startswith("~")]
+    return _word_grams(words), _character_grams(plain)
 
 
 class Vocabulary:

@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from countersign_classifier.decision import Reading
 from countersign_classifier.gist import gist
+from countersign_classifier.labels import Scores
 from countersign_classifier.model import Model
 from countersign_classifier.wording import REFERENCE, neutral
 from countersign_runtime.embedding import Embedder
@@ -25,9 +26,12 @@ class Reader:
 
     def _read(self, message: str) -> Reading:
         text = neutral(message)
-        request = gist(text, self._model.skim)
+        request = gist(text, self._model.skim, self._score)
         return Reading(
-            scores=self._model.score(request, self._embedder.embed([request])[0]),
-            words=len(request.split()),
+            scores=self._score(request),
+            request=request,
             names_order=REFERENCE in text,
         )
+
+    def _score(self, text: str) -> Scores:
+        return self._model.score(text, self._embedder.embed([text])[0])

@@ -28,6 +28,7 @@ _NOT_A_REFERENCE = re.compile(
     r"|\d{1,4}-?[a-z]{1,8}"  # 2nd, 3pm, 500ml, 30-day, 2fa
     r"|[a-z]{2,12}\d"  # mp3, ipv6
 )
+_WORD = re.compile(r"[\w']+")
 _CLAUSE_END = re.compile(r"(?<=[.!?;:,]) |(?<= -) ")
 _SENTENCE_END = re.compile(r"(?<=[.!?]) ")
 
@@ -41,6 +42,10 @@ def neutral(message: str) -> str:
     text = _AMOUNT.sub(AMOUNT, " ".join(ended + lines[-1:]))
     text = _NUMBERED_ORDER.sub(r"\1#", _SPACED_REFERENCE.sub("#", text))
     return _TOKEN.sub(_neutral_token, text)
+
+
+def words(text: str) -> list[str]:
+    return _WORD.findall(text.casefold())
 
 
 def clauses(text: str) -> list[str]:

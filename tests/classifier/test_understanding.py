@@ -1,0 +1,153 @@
+"""What the real model and the rules make of messages together."""
+
+from pathlib import Path
+
+import pytest
+
+from countersign_classifier.decision import Context, decide
+from countersign_classifier.examples import SHIPPED, read_examples
+from countersign_classifier.labels import LABELS_OF_ROUTE, Label
+from countersign_classifier.wording import neutral, words
+from countersign_contracts.conversation import Focus, Outcome, RefundAct, Route
+from tests.classifier.turns import QUOTED, REQUEST, agent_said, turn, which_order
+
+HELD_OUT = read_examples(Path(__file__).parent / "held_out")
+STORY = (
+    "We spent most of August repainting the shed, and my brother came to stay with his boys. "
+    "The roads round here are still being dug up. "
+)
+
+
+@pytest.fixture
+def intent_of(reader):
+    async def intent_of(text, *history):
+        return decide(await reader.read(text), Context.of(turn(text, *history))).intent
+
+    return intent_of
+
+
+def does(intent, act):
+    return intent.route is Route.REFUND_REQUEST and intent.act is act
+
+
+def test_no_held_out_message_is_among_the_examples():
+    learnt = {tuple(words(neutral(example.text))) for example in read_examples(SHIPPED)}
+
+    assert [text for _, text in HELD_OUT if tuple(words(neutral(text))) in learnt] == []
+
+
+async def test_nine_in_ten_held_out_messages_take_the_right_route(intent_of):
+    wrong = [
+        text
+        for label, text in HELD_OUT
+        if label not in LABELS_OF_ROUTE[(await intent_of(text)).route]
+    ]
+
+    print(f"{len(HELD_OUT) - len(wrong)} of {len(HELD_OUT)} held-out messages")
+    assert len(wrong) <= len(HELD_OUT) / 10, wrong
+
+
+@pytest.mark.parametrize(
+    ("label", "act"),
+    [(Label.REFUND_REQUEST, RefundAct.REQUEST), (Label.REFUND_WITHDRAW, RefundAct.WITHDRAW)],
+)
+async def test_only_held_out_messages_that_ask_for_it_open_or_withdraw(intent_of, label, act):
+    acting = {example for example in HELD_OUT if does(await intent_of(example.text), act)}
+    asking = {example for example in HELD_OUT if example.label is label}
+
+    assert acting <= asking
+    assert len(acting) >= 0.75 * len(asking)
+
+
+async def test_talking_about_a_refund_does_not_open_one(intent_of):
+    texts = [
+        "I don't want a refund for LM-4",
+        "Do not cancel LM-4",
+        "Should I cancel LM-4?",
+        "My friend got a refund from you last year",
+        "I want to change the address on order 1001",
+        "Please change LM-4 to Tuesday",
+        "I want to exchange the jacket for a larger one",
+        f"I was going to ask you to cancel LM-4. {STORY * 3} But in the end we will keep it.",
+    ]
+
+    assert [text for text in texts if does(await intent_of(text), RefundAct.REQUEST)] == []
+
+
+async def test_declining_a_person_does_not_fetch_one(intent_of):
+    intent = await intent_of("I don't need a human, just tell me the delivery cost")
+
+    assert intent.route is Route.QUESTION
+
+
+@pytest.mark.parametrize(
+    ("text", "route"),
+    [
+        (f"{STORY * 55} Anyway, please cancel LM-4 and refund me.", Route.REFUND_REQUEST),
+        (f"Where is LM-4? {STORY * 55}", Route.ORDER_STATUS),
+        (f"{STORY * 25} Do you ship to Norway? {STORY * 25}", Route.QUESTION),
+        (" ".join(words(STORY * 55)) + " so where is my parcel", Route.ORDER_STATUS),
+        ("Hi all,\n\nHope you're well!\nHas LM-4 shipped?\n\nThanks,\nJo", Route.ORDER_STATUS),
+    ],
+    ids=["at the end", "at the start", "in the middle", "unpunctuated", "in a letter"],
+)
+async def test_the_request_is_found_within_a_long_message(intent_of, text, route):
+    intent = await intent_of(text)
+
+    assert (intent.route, intent.act) == (route, RefundAct.REQUEST)
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["lm 4", "the second one", "the blanket", "two", "all of them", "chimney sweep", "gift card"],
+)
+async def test_a_short_answer_continues_what_the_agent_asked_about(intent_of, text):
+    assert await intent_of(text, which_order()) == REQUEST
+
+
+@pytest.mark.parametrize("text", ["yes please", "ok go ahead", "no thanks"])
+async def test_yes_or_no_to_a_quote_goes_back_to_refunds(intent_of, text):
+    assert await intent_of(text, QUOTED) == REQUEST
+
+
+@pytest.mark.parametrize("asked", [which_order(), QUOTED], ids=["which order", "a quote"])
+async def test_a_new_subject_is_not_taken_for_an_answer(intent_of, asked):
+    routes = {
+        "do you ship to Peru": Route.QUESTION,
+        "get me a person": Route.HUMAN,
+        "ok thanks": Route.SMALLTALK,
+        "I'll have a think": Route.SMALLTALK,
+        "who won the cup?": Route.OUT_OF_SCOPE,
+    }
+
+    assert {text: (await intent_of(text, asked)).route for text in routes} == routes
+    assert does(await intent_of("never mind, I'll keep it", asked), RefundAct.WITHDRAW)
+
+
+async def test_a_stray_remark_does_not_accept_a_quote(intent_of):
+    texts = [
+        "when would I get it",
+        "ok but first where is it",
+        "purple monkey",
+        "that's ridiculous",
+    ]
+
+    assert [text for text in texts if does(await intent_of(text, QUOTED), RefundAct.REQUEST)] == []
+
+
+async def test_ok_does_not_accept_a_quote_once_the_talk_has_moved_on(intent_of):
+    since = agent_said("We ship to Peru.", Outcome.ANSWERED)
+
+    assert (await intent_of("ok", QUOTED, since)).route is Route.SMALLTALK
+
+
+@pytest.mark.parametrize("text", ["LM-4", "#1001", "#W2611340", "a-7", "lm 15"])
+async def test_a_bare_reference_asks_for_its_status(intent_of, text):
+    assert (await intent_of(text)).route is Route.ORDER_STATUS
+
+
+@pytest.mark.parametrize("text", ["and LM-5?", "what about the other one?"])
+async def test_an_elliptical_follow_up_asks_for_another_status(intent_of, text):
+    told = agent_said("LM-4 has shipped.", Outcome.ORDER_STATUS, Focus(order_ids=("LM-4",)))
+
+    assert (await intent_of(text, told)).route is Route.ORDER_STATUS
