@@ -1,0 +1,40 @@
+from typing import Annotated
+
+from fastapi import APIRouter, Depends
+
+from countersign_approvals import decisions
+from countersign_approvals.api.access import SignedIn
+from countersign_approvals.api.results import Page, Paging, accepted, known_id
+from countersign_approvals.approval import Approval, Decision
+from countersign_approvals.signing import Signer
+from countersign_approvals.tables import approvals
+from countersign_contracts.refunds import ApprovalStatus
+from countersign_runtime.store.database import Database
+
+
+def approval_routes(database: Database, signer: Signer) -> APIRouter:
+    router = APIRouter(prefix="/v1/approvals", tags=["approvals"])
+
+    @router.get("")
+    async def list_approvals(
+        _: SignedIn,
+        paging: Annotated[Paging, Depends()],
+        conversation_id: str | None = None,
+        status: ApprovalStatus | None = None,
+    ) -> Page[Approval]:
+        talk = known_id(conversation_id) if conversation_id else None
+        async with database.reading() as db:
+            return await paging.page(db, approvals, Approval, conversation_id=talk, status=status)
+
+    @router.get("/{id}")
+    async def read_approval(id: str, _: SignedIn) -> Approval:
+        async with database.reading() as db:
+            return accepted(await decisions.find(db, known_id(id)))
+
+    @router.post("/{id}/decision")
+    async def decide(id: str, decision: Decision, reviewer: SignedIn) -> Approval:
+        """Approves the policy amount or less, or rejects. The first decision is final."""
+        async with database.transaction() as work:
+            return accepted(await decisions.decide(work, signer, known_id(id), reviewer, decision))
+
+    return router

@@ -1,0 +1,107 @@
+"""An approval, and the rules for deciding one."""
+
+from datetime import datetime
+from typing import Literal, Self
+from uuid import UUID
+
+from pydantic import AwareDatetime, ConfigDict, Field
+
+from countersign_approvals.refusals import Cause, Refusal
+from countersign_approvals.reviewers import Reviewer
+from countersign_contracts.base import Frozen, Text, derived_id
+from countersign_contracts.money import PositiveMinor, format_money
+from countersign_contracts.refunds import (
+    ApprovalDecided,
+    ApprovalRequested,
+    ApprovalStatus,
+    BreakdownLine,
+    PayoutStatus,
+    RefundExecute,
+    Role,
+)
+
+
+class Decision(Frozen):
+    # A misspelt `amount_minor` must not approve the full amount.
+    model_config = ConfigDict(extra="forbid")
+
+    action: Literal["approve", "reject"]
+    amount_minor: PositiveMinor | None = Field(None, description="To approve less than is owed.")
+    note: Text | None = Field(None, max_length=2000, description="For staff and the audit log.")
+    customer_message: Text | None = Field(
+        None, max_length=2000, description="Added to the customer's notice."
+    )
+
+
+class Approval(Frozen):
+    id: UUID
+    status: ApprovalStatus = ApprovalStatus.PENDING
+    conversation_id: UUID
+    turn_id: UUID
+    order_id: str
+    customer_email: str
+    currency: str
+    amount_minor: int
+    rule: str
+    breakdown: tuple[BreakdownLine, ...]
+    policy_version: str
+    required_role: Role
+    requested_at: AwareDatetime
+    approved_minor: int | None = None
+    decided_by: str | None = None
+    decided_at: AwareDatetime | None = None
+    note: str = ""
+    payout_status: PayoutStatus | None = None
+    payout_detail: str = ""
+
+    @classmethod
+    def from_request(cls, event: ApprovalRequested) -> Self:
+        return cls.model_validate(
+            dict(event) | {"id": event.approval_id, "requested_at": event.occurred_at}
+        )
+
+    def decide(self, reviewer: Reviewer, decision: Decision, at: datetime) -> Self | Refusal:
+        if not reviewer.role.covers(self.required_role):
+            return Refusal(Cause.ROLE_TOO_LOW, f"This refund needs a {self.required_role}.")
+        if self.status is not ApprovalStatus.PENDING:
+            by = f" by {self.decided_by}" if self.decided_by else ""
+            return Refusal(Cause.ALREADY_SETTLED, f"This refund was already {self.status}{by}.")
+        decided = {"decided_by": reviewer.name, "decided_at": at, "note": decision.note or ""}
+        if decision.action == "reject":
+            if decision.amount_minor is not None:
+                return Refusal(Cause.NOT_ALLOWED, "A rejection takes no amount_minor.")
+            return self.model_copy(update={"status": ApprovalStatus.REJECTED, **decided})
+        amount = decision.amount_minor or self.amount_minor
+        if amount > self.amount_minor:
+            most = f"{self.amount_minor} ({format_money(self.amount_minor, self.currency)})"
+            return Refusal(Cause.NOT_ALLOWED, f"amount_minor is above the policy amount of {most}.")
+        return self.model_copy(
+            update={"status": ApprovalStatus.APPROVED, "approved_minor": amount, **decided}
+        )
+
+    def news(self, customer_message: str = "") -> ApprovalDecided:
+        return ApprovalDecided(
+            id=derived_id(self.id, "decided"),
+            approval_id=self.id,
+            conversation_id=self.conversation_id,
+            order_id=self.order_id,
+            currency=self.currency,
+            amount_minor=self.amount_minor,
+            status=self.status,
+            approved_minor=self.approved_minor,
+            customer_message=customer_message,
+        )
+
+    def command(self) -> RefundExecute | None:
+        """Unsigned, and only for what a person has approved."""
+        if self.approved_minor is None or self.decided_by is None:
+            return None
+        return RefundExecute(
+            approval_id=self.id,
+            conversation_id=self.conversation_id,
+            order_id=self.order_id,
+            currency=self.currency,
+            amount_minor=self.approved_minor,
+            policy_version=self.policy_version,
+            reviewer=self.decided_by,
+        )

@@ -1,0 +1,84 @@
+"""Opens approvals, records decisions on them, and follows their payouts."""
+
+from uuid import UUID
+
+from sqlalchemy import select, update
+from sqlalchemy.dialects.postgresql import insert
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from countersign_approvals import audit
+from countersign_approvals.approval import Approval, Decision
+from countersign_approvals.refusals import Cause, Refusal
+from countersign_approvals.reviewers import Reviewer
+from countersign_approvals.signing import Signer
+from countersign_approvals.tables import approvals
+from countersign_contracts.base import now
+from countersign_contracts.refunds import ApprovalRequested, RefundSettled
+from countersign_runtime.store.database import UnitOfWork
+
+REFUNDS_SERVICE = "service:refunds"
+
+
+async def find(db: AsyncConnection, id: UUID, *, lock: bool = False) -> Approval | Refusal:
+    query = select(approvals).where(approvals.c.id == id)
+    row = (await db.execute(query.with_for_update() if lock else query)).mappings().first()
+    if row is None:
+        return Refusal(Cause.NOT_FOUND, "There is no approval with that id.")
+    return Approval.model_validate(row)
+
+
+async def open_approval(event: ApprovalRequested, work: UnitOfWork) -> None:
+    approval = Approval.from_request(event)
+    opening = insert(approvals).values(approval.model_dump()).on_conflict_do_nothing()
+    if await work.db.scalar(opening.returning(approvals.c.id)):
+        await _audit(work, REFUNDS_SERVICE, "approval.requested", approval, approval.rule)
+
+
+async def decide(
+    work: UnitOfWork, signer: Signer, id: UUID, reviewer: Reviewer, decision: Decision
+) -> Approval | Refusal:
+    """The decision, its audit entry and its signed command commit together."""
+    pending = await find(work.db, id, lock=True)
+    if isinstance(pending, Refusal):
+        return pending
+    approval = pending.decide(reviewer, decision, now())
+    if isinstance(approval, Refusal):
+        return approval
+    await _close(work, approval, reviewer.name, decision.customer_message or "")
+    if command := approval.command():
+        work.emit(signer.sign(command))
+    return approval
+
+
+async def note_payout(event: RefundSettled, work: UnitOfWork) -> None:
+    await work.db.execute(
+        update(approvals)
+        .where(approvals.c.id == event.approval_id, approvals.c.payout_revision < event.revision)
+        .values(
+            payout_status=event.status, payout_detail=event.detail, payout_revision=event.revision
+        )
+    )
+    await audit.record(
+        work.db,
+        REFUNDS_SERVICE,
+        f"payout.{event.status}",
+        event.approval_id,
+        event.detail,
+        **event.model_dump(include={"order_id", "currency", "amount_minor"}),
+    )
+
+
+async def _close(work: UnitOfWork, approval: Approval, actor: str, customer_message: str) -> None:
+    outcome = {"status", "approved_minor", "decided_by", "decided_at", "note"}
+    this = approvals.c.id == approval.id
+    await work.db.execute(
+        update(approvals).where(this).values(approval.model_dump(include=outcome))
+    )
+    await _audit(work, actor, f"approval.{approval.status}", approval, approval.note)
+    work.emit(approval.news(customer_message))
+
+
+async def _audit(work: UnitOfWork, actor: str, action: str, approval: Approval, why: str) -> None:
+    terms = {"order_id", "currency", "amount_minor", "approved_minor", "policy_version"}
+    details = approval.model_dump(include=terms, exclude_none=True)
+    await audit.record(work.db, actor, action, approval.id, why, **details)

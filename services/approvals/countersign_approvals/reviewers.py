@@ -1,0 +1,116 @@
+"""The named people who may decide. Only hashes of their passwords and tokens are kept."""
+
+import asyncio
+import hashlib
+import re
+import secrets
+from typing import Annotated
+
+from argon2 import PasswordHasher
+from pydantic import AfterValidator
+from sqlalchemy import func, select, update
+from sqlalchemy.dialects.postgresql import insert
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from countersign_approvals import audit
+from countersign_approvals.refusals import Cause, Refusal
+from countersign_approvals.tables import reviewers
+from countersign_contracts.base import Frozen
+from countersign_contracts.refunds import Role
+
+DEMO_LOGIN = "demo"
+
+_passwords = PasswordHasher()
+
+
+def _name(text: str) -> str:
+    # No colon, so that a person's name never reads like `service:refunds` in the audit log.
+    if not re.fullmatch(r"\w[\w .'@+-]{0,63}", text.strip()):
+        raise ValueError("use up to 64 letters, digits, spaces and . ' @ + - _")
+    return text.strip()
+
+
+Name = Annotated[str, AfterValidator(_name)]
+
+
+class Reviewer(Frozen):
+    name: str
+    role: Role
+
+
+class ReviewerStatus(Reviewer):
+    disabled: bool
+
+
+class Credentials(Frozen):
+    """Shown once, when they are made."""
+
+    name: str
+    password: str
+    token: str
+
+
+async def add(db: AsyncConnection, name: str, role: Role, *, by: str) -> Credentials | Refusal:
+    if name.lower().partition("-")[0] == DEMO_LOGIN:
+        return Refusal(Cause.NOT_ALLOWED, f"The name {name} is kept for demo mode.")
+    credentials, hashes = await _new_credentials(name)
+    adding = insert(reviewers).values(name=name, role=role, demo=False, **hashes)
+    if not await db.scalar(adding.on_conflict_do_nothing().returning(reviewers.c.name)):
+        return Refusal(Cause.ALREADY_SETTLED, f"There is already a reviewer named {name}.")
+    await audit.record(db, by, "reviewer.added", name, role=role)
+    return credentials
+
+
+async def reset(db: AsyncConnection, name: str, *, by: str) -> Credentials | Refusal:
+    """Gives a new password and token, ends the old ones, and enables the person again."""
+    credentials, hashes = await _new_credentials(name)
+    if refusal := await _change(db, name, disabled=False, **hashes):
+        return refusal
+    await audit.record(db, by, "reviewer.reset", name)
+    return credentials
+
+
+async def disable(db: AsyncConnection, name: str, *, by: str) -> Refusal | None:
+    if refusal := await _change(db, name, disabled=True):
+        return refusal
+    await audit.record(db, by, "reviewer.disabled", name)
+    return None
+
+
+async def renew_demo_login(db: AsyncConnection) -> Credentials:
+    credentials, hashes = await _new_credentials(DEMO_LOGIN)
+    adding = insert(reviewers).values(name=DEMO_LOGIN, role=Role.ADMIN, demo=True, **hashes)
+    await db.execute(adding.on_conflict_do_update(index_elements=["name"], set_=hashes))
+    return credentials
+
+
+async def everyone(db: AsyncConnection) -> list[ReviewerStatus]:
+    rows = await db.execute(select(reviewers).order_by(func.lower(reviewers.c.name)))
+    return [ReviewerStatus.model_validate(row) for row in rows.mappings()]
+
+
+async def with_token(db: AsyncConnection, token: str, *, demo_mode: bool) -> Reviewer | None:
+    query = select(reviewers).where(reviewers.c.token_hash == _digest(token), ~reviewers.c.disabled)
+    row = (await db.execute(query)).mappings().first()
+    return Reviewer.model_validate(row) if row and (demo_mode or not row["demo"]) else None
+
+
+async def _change(db: AsyncConnection, name: str, **values: object) -> Refusal | None:
+    changing = update(reviewers).where(reviewers.c.name == name).values(**values)
+    if await db.scalar(changing.returning(reviewers.c.name)):
+        return None
+    return Refusal(Cause.NOT_FOUND, f"There is no reviewer named {name}.")
+
+
+async def _new_credentials(name: str) -> tuple[Credentials, dict[str, str]]:
+    password, token = secrets.token_hex(12), f"csr_{secrets.token_urlsafe(32)}"
+    hashes = {
+        "password_hash": await asyncio.to_thread(_passwords.hash, password),
+        "token_hash": _digest(token),
+    }
+    return Credentials(name=name, password=password, token=token), hashes
+
+
+def _digest(token: str) -> str:
+    """A fast hash is enough for 256 random bits, and lets a token be looked up."""
+    return hashlib.sha256(token.encode()).hexdigest()

@@ -1,0 +1,78 @@
+"""The columns that queries use. Constraints, triggers and indexes are in the migrations."""
+
+from sqlalchemy import BigInteger, Boolean, Column, DateTime, MetaData, Sequence, Table, Text, Uuid
+from sqlalchemy.dialects.postgresql import JSONB
+
+metadata = MetaData()
+
+reviewers = Table(
+    "reviewers",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("role", Text),
+    Column("password_hash", Text),
+    Column("token_hash", Text),
+    Column("demo", Boolean),
+    Column("disabled", Boolean),
+    Column("created_at", DateTime(timezone=True)),
+)
+
+approvals = Table(
+    "approvals",
+    metadata,
+    Column("id", Uuid, primary_key=True),
+    Column("position", BigInteger),
+    Column("status", Text),
+    Column("conversation_id", Uuid),
+    Column("turn_id", Uuid),
+    Column("order_id", Text),
+    Column("customer_email", Text),
+    Column("currency", Text),
+    Column("amount_minor", BigInteger),
+    Column("rule", Text),
+    Column("breakdown", JSONB),
+    Column("policy_version", Text),
+    Column("required_role", Text),
+    Column("requested_at", DateTime(timezone=True)),
+    Column("approved_minor", BigInteger),
+    Column("decided_by", Text),
+    Column("decided_at", DateTime(timezone=True)),
+    Column("note", Text),
+    Column("payout_status", Text),
+    Column("payout_detail", Text),
+    Column("payout_revision", BigInteger),
+)
+
+tickets = Table(
+    "tickets",
+    metadata,
+    Column("id", Uuid, primary_key=True),
+    Column("position", BigInteger),
+    Column("status", Text),
+    Column("conversation_id", Uuid),
+    Column("turn_id", Uuid),
+    Column("customer_email", Text),
+    Column("reason", Text),
+    Column("priority", Text),
+    Column("note", Text),
+    Column("closest_articles", JSONB),
+    Column("silences_agent", Boolean),
+    Column("opened_at", DateTime(timezone=True)),
+    Column("taken_by", Text),
+    Column("resolved_by", Text),
+    Column("resolved_at", DateTime(timezone=True)),
+)
+
+hold_revisions = Sequence("hold_revisions", metadata=metadata)
+
+audit_log = Table(
+    "audit_log",
+    metadata,
+    Column("position", BigInteger, primary_key=True),
+    Column("at", DateTime(timezone=True)),
+    Column("actor", Text),
+    Column("action", Text),
+    Column("subject", Text),
+    Column("details", JSONB),
+    Column("reason", Text),
+)

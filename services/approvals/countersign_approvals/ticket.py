@@ -1,0 +1,86 @@
+"""A ticket: a conversation or a task that waits for a person."""
+
+from enum import StrEnum
+from typing import Self
+from uuid import UUID
+
+from pydantic import AwareDatetime
+
+from countersign_contracts.base import Frozen
+from countersign_contracts.conversation import (
+    AttentionRequested,
+    Citation,
+    HandoffRequested,
+    Priority,
+)
+
+NOTE_CHARACTERS = 20_000
+NOTE_IS_FULL = "Later messages are in the transcript."
+
+
+class TicketStatus(StrEnum):
+    OPEN = "open"
+    RESOLVED = "resolved"
+
+
+class Ticket(Frozen):
+    id: UUID
+    status: TicketStatus = TicketStatus.OPEN
+    conversation_id: UUID | None
+    turn_id: UUID | None = None
+    """The turn that was handed off. A task has none."""
+    customer_email: str | None
+    reason: str
+    priority: Priority
+    note: str
+    closest_articles: tuple[Citation, ...] = ()
+    silences_agent: bool = False
+    opened_at: AwareDatetime
+    taken_by: str | None = None
+    resolved_by: str | None = None
+    resolved_at: AwareDatetime | None = None
+
+    @classmethod
+    def for_handoff(cls, event: HandoffRequested) -> Self:
+        return cls(
+            id=event.id,
+            conversation_id=event.conversation_id,
+            turn_id=event.turn_id,
+            customer_email=event.customer.email,
+            reason=event.handoff.reason,
+            priority=event.handoff.priority,
+            note=_paragraph(event),
+            closest_articles=event.handoff.closest_articles,
+            silences_agent=event.handoff.silences_agent,
+            opened_at=event.occurred_at,
+        )
+
+    @classmethod
+    def for_task(cls, event: AttentionRequested) -> Self:
+        return cls.model_validate(dict(event) | {"opened_at": event.occurred_at})
+
+    def joined_by(self, event: HandoffRequested) -> Self:
+        """A further handoff in the conversation adds to its ticket, and can only raise it."""
+        note = f"{self.note}\n\n{_paragraph(event)}"
+        if len(note) > NOTE_CHARACTERS:
+            note = self.note.removesuffix(f"\n\n{NOTE_IS_FULL}") + f"\n\n{NOTE_IS_FULL}"
+        raised = event.handoff.priority < self.priority
+        return self.model_copy(
+            update={
+                "note": note,
+                "reason": event.handoff.reason if raised else self.reason,
+                "priority": event.handoff.priority if raised else self.priority,
+                "silences_agent": self.silences_agent or event.handoff.silences_agent,
+            }
+        )
+
+    def takes(self, event: HandoffRequested) -> bool:
+        if self.resolved_at:
+            # It was in the transcript, in front of the person who then resolved the ticket.
+            return event.follow_up and self.silences_agent and event.occurred_at < self.resolved_at
+        return self.turn_id is not None or (event.follow_up and self.silences_agent)
+
+
+def _paragraph(event: HandoffRequested) -> str:
+    why = "" if event.follow_up else f"Reason: {event.handoff.reason.replace('_', ' ')}."
+    return f"{why} {event.handoff.detail}\nThe customer wrote: {event.message}".strip()
