@@ -78,6 +78,8 @@ class Focus(Frozen):
     order_ids: tuple[str, ...] = ()
     awaiting: Intent | None = None
     """Set when the reply asked a question: the customer's answer continues this intent."""
+    notes: dict[str, Any] = {}
+    """Whatever else the service that replied needs to remember. No other service reads it."""
 
 
 class PastMessage(Frozen):

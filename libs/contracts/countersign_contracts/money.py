@@ -12,14 +12,14 @@ MAX_MINOR = 10**14
 
 
 @cache
-def _known_currency(code: str) -> str:
+def known_currency(code: str) -> str:
     currency = code.strip().upper()
     if not is_currency(currency):
         raise ValueError(f"{code[:20]!r} is not an ISO 4217 currency code such as USD")
     return currency
 
 
-Currency = Annotated[str, AfterValidator(_known_currency)]
+Currency = Annotated[str, AfterValidator(known_currency)]
 PositiveMinor = Annotated[int, Field(strict=True, gt=0, le=MAX_MINOR)]
 
 

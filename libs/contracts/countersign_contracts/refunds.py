@@ -5,6 +5,7 @@ from enum import StrEnum
 from uuid import UUID
 
 from countersign_contracts.base import Event, Frozen
+from countersign_contracts.conversation import Turn
 from countersign_contracts.money import Currency, PositiveMinor
 
 
@@ -40,6 +41,7 @@ class BreakdownLine(Frozen):
     label: str
     amount_minor: int
     quantity: int | None = None
+    note: str = ""
 
 
 class RefundEvent(Event):
@@ -59,6 +61,13 @@ class ApprovalRequested(RefundEvent):
     breakdown: tuple[BreakdownLine, ...]
     policy_version: str
     required_role: Role
+
+
+class WithdrawalRequested(Event):
+    """The customer takes a request back. Approvals replies: it alone knows if it is too late."""
+
+    approval_id: UUID
+    turn: Turn
 
 
 class ApprovalDecided(RefundEvent):

@@ -45,7 +45,8 @@ CHANNELS = (
             [CLASSIFIER], [RETRIEVER], watchers=(GATEWAY,)),
     Channel("intent.classified.order", conversation.OrderIntentClassified,
             [CLASSIFIER], [REFUNDS], watchers=(GATEWAY,)),
-    Channel("reply.ready", conversation.ReplyReady, [CLASSIFIER, RETRIEVER, REFUNDS], [GATEWAY]),
+    Channel("reply.ready", conversation.ReplyReady,
+            [CLASSIFIER, RETRIEVER, REFUNDS, APPROVALS], [GATEWAY]),
     Channel("conversation.changed", conversation.ConversationChanged,
             [GATEWAY], [], watchers=(GATEWAY,), stream=None),
 
@@ -55,6 +56,7 @@ CHANNELS = (
     Channel("hold.changed", conversation.HoldChanged, [APPROVALS], [GATEWAY]),
 
     Channel("approval.requested", refunds.ApprovalRequested, [REFUNDS], [APPROVALS]),
+    Channel("withdrawal.requested", refunds.WithdrawalRequested, [REFUNDS], [APPROVALS]),
     Channel("approval.decided", refunds.ApprovalDecided, [APPROVALS], [GATEWAY, REFUNDS]),
     Channel("refund.execute", refunds.RefundExecute, [APPROVALS], [REFUNDS], stream=COMMANDS),
     Channel("refund.settled", refunds.RefundSettled, [REFUNDS], [GATEWAY, APPROVALS]),

@@ -9,7 +9,7 @@ from countersign_approvals.api.tickets import ticket_routes
 from countersign_approvals.settings import ApprovalsSettings
 from countersign_approvals.signing import Signer
 from countersign_contracts.conversation import AttentionRequested, HandoffRequested
-from countersign_contracts.refunds import ApprovalRequested, RefundSettled
+from countersign_contracts.refunds import ApprovalRequested, RefundSettled, WithdrawalRequested
 from countersign_contracts.topology import APPROVALS
 from countersign_runtime.process import run
 from countersign_runtime.service import Service
@@ -21,6 +21,7 @@ def build(settings: ApprovalsSettings) -> Service:
     database = Database(service, settings)
 
     service.bus.on(ApprovalRequested, database.once(decisions.open_approval))
+    service.bus.on(WithdrawalRequested, database.once(decisions.withdraw))
     service.bus.on(RefundSettled, database.once(decisions.note_payout))
     service.bus.on(HandoffRequested, database.once(desk.open_for_handoff))
     service.bus.on(AttentionRequested, database.once(desk.open_for_task))

@@ -9,6 +9,7 @@ from pydantic import AwareDatetime, ConfigDict, Field
 from countersign_approvals.refusals import Cause, Refusal
 from countersign_approvals.reviewers import Reviewer
 from countersign_contracts.base import Frozen, Text, derived_id
+from countersign_contracts.conversation import Focus, Outcome, Reply
 from countersign_contracts.money import PositiveMinor, format_money
 from countersign_contracts.refunds import (
     ApprovalDecided,
@@ -78,6 +79,25 @@ class Approval(Frozen):
         return self.model_copy(
             update={"status": ApprovalStatus.APPROVED, "approved_minor": amount, **decided}
         )
+
+    def closed_undecided(self, status: ApprovalStatus, at: datetime) -> Self:
+        return self.model_copy(update={"status": status, "decided_at": at})
+
+    def reply_to_withdrawal(self) -> Reply:
+        if self.status is ApprovalStatus.WITHDRAWN:
+            outcome = Outcome.REFUND_WITHDRAWN
+            text = f"I've withdrawn the refund request. {self.order_id} stays as it was."
+        elif self.approved_minor:
+            outcome = Outcome.REFUND_STATUS
+            text = (
+                f"Our team has already approved {format_money(self.approved_minor, self.currency)} "
+                f"for {self.order_id}, so I can't withdraw it. Ask for a person if you need to."
+            )
+        else:
+            outcome = Outcome.REFUND_STATUS
+            text = f"That request is already closed, unpaid. {self.order_id} stays as it was."
+        focus = Focus(order_ids=(self.order_id,))
+        return Reply(outcome=outcome, text=text, focus=focus, approval_id=self.id)
 
     def news(self, customer_message: str = "") -> ApprovalDecided:
         return ApprovalDecided(

@@ -13,10 +13,17 @@ from countersign_approvals.reviewers import Reviewer
 from countersign_approvals.signing import Signer
 from countersign_approvals.tables import approvals
 from countersign_contracts.base import now
-from countersign_contracts.refunds import ApprovalRequested, RefundSettled
+from countersign_contracts.refunds import (
+    ApprovalRequested,
+    ApprovalStatus,
+    RefundSettled,
+    WithdrawalRequested,
+)
+from countersign_runtime.failures import NotYet
 from countersign_runtime.store.database import UnitOfWork
 
 REFUNDS_SERVICE = "service:refunds"
+CUSTOMER = "chat:customer"
 
 
 async def find(db: AsyncConnection, id: UUID, *, lock: bool = False) -> Approval | Refusal:
@@ -50,6 +57,17 @@ async def decide(
     return approval
 
 
+async def withdraw(event: WithdrawalRequested, work: UnitOfWork) -> None:
+    """Takes the same row lock as a decision, so exactly one of the two wins."""
+    approval = await find(work.db, event.approval_id, lock=True)
+    if isinstance(approval, Refusal):
+        raise NotYet("the request that is being withdrawn has not arrived")
+    if approval.status is ApprovalStatus.PENDING:
+        approval = approval.closed_undecided(ApprovalStatus.WITHDRAWN, now())
+        await _close(work, approval, CUSTOMER)
+    work.emit(event.turn.answered(approval.reply_to_withdrawal()))
+
+
 async def note_payout(event: RefundSettled, work: UnitOfWork) -> None:
     await work.db.execute(
         update(approvals)
@@ -68,7 +86,9 @@ async def note_payout(event: RefundSettled, work: UnitOfWork) -> None:
     )
 
 
-async def _close(work: UnitOfWork, approval: Approval, actor: str, customer_message: str) -> None:
+async def _close(
+    work: UnitOfWork, approval: Approval, actor: str, customer_message: str = ""
+) -> None:
     outcome = {"status", "approved_minor", "decided_by", "decided_at", "note"}
     this = approvals.c.id == approval.id
     await work.db.execute(

@@ -1,0 +1,1 @@
+"""The internal port: routes for the operator and for the other services."""

@@ -1,0 +1,125 @@
+"""Orders, policies, refund requests, and the commands and payouts that follow them."""
+
+from countersign_runtime.store.migrations import run_sql
+from countersign_runtime.store.tables import FIRST_VERSION
+
+revision = "0001"
+down_revision = None
+
+ORDERS = """
+CREATE TABLE orders (
+    id             text PRIMARY KEY,
+    lookup_key     text NOT NULL,
+    customer_email text NOT NULL,
+    paid_minor     bigint NOT NULL CHECK (paid_minor >= 0),
+    placed_at      timestamptz NOT NULL,
+    document       jsonb NOT NULL,
+    disputed       boolean NOT NULL DEFAULT false
+);
+CREATE INDEX orders_by_customer ON orders (customer_email);
+
+CREATE TABLE policies (
+    position bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    version  text NOT NULL,
+    toml     text NOT NULL,
+    set_at   timestamptz NOT NULL DEFAULT now()
+);
+"""
+
+REQUESTS = """
+CREATE TABLE assessments (
+    turn_id      uuid PRIMARY KEY,
+    order_id     text NOT NULL REFERENCES orders,
+    asked_at     timestamptz NOT NULL,
+    purchase     jsonb NOT NULL,
+    units        jsonb NOT NULL,
+    verdict      text NOT NULL,
+    amount_minor bigint NOT NULL
+);
+
+CREATE TABLE requests (
+    approval_id     uuid PRIMARY KEY,
+    turn_id         uuid NOT NULL UNIQUE REFERENCES assessments,
+    conversation_id uuid NOT NULL,
+    order_id        text NOT NULL REFERENCES orders,
+    currency        text NOT NULL,
+    amount_minor    bigint NOT NULL CHECK (amount_minor > 0),
+    approved_minor  bigint,
+    policy_version  text NOT NULL,
+    state           text NOT NULL,
+    "grant"         jsonb NOT NULL,
+    asked_at        timestamptz NOT NULL,
+    CONSTRAINT within_the_policy_amount CHECK (approved_minor BETWEEN 1 AND amount_minor),
+    UNIQUE (approval_id, order_id, currency, policy_version, approved_minor)
+);
+CREATE INDEX requests_by_order ON requests (order_id);
+"""
+
+PAYOUTS = """
+CREATE TABLE commands (
+    approval_id    uuid PRIMARY KEY,
+    order_id       text NOT NULL,
+    currency       text NOT NULL,
+    policy_version text NOT NULL,
+    amount_minor   bigint NOT NULL,
+    reviewer       text NOT NULL,
+    signature      text NOT NULL,
+    received_at    timestamptz NOT NULL DEFAULT now(),
+    CONSTRAINT matches_its_request
+        FOREIGN KEY (approval_id, order_id, currency, policy_version, amount_minor)
+        REFERENCES requests (approval_id, order_id, currency, policy_version, approved_minor),
+    UNIQUE (approval_id, order_id, currency, amount_minor)
+);
+
+CREATE TABLE payouts (
+    approval_id  uuid PRIMARY KEY,
+    position     bigint GENERATED ALWAYS AS IDENTITY UNIQUE,
+    order_id     text NOT NULL,
+    currency     text NOT NULL,
+    amount_minor bigint NOT NULL,
+    status       text NOT NULL
+        CHECK (status IN ('held', 'submitted', 'pending', 'succeeded', 'failed')),
+    detail       text NOT NULL,
+    revision     bigint NOT NULL,
+    provider     text NOT NULL,
+    created_at   timestamptz NOT NULL DEFAULT now(),
+    CONSTRAINT has_its_command FOREIGN KEY (approval_id, order_id, currency, amount_minor)
+        REFERENCES commands (approval_id, order_id, currency, amount_minor)
+);
+CREATE INDEX payouts_by_order ON payouts (order_id);
+
+CREATE FUNCTION stay_within_what_was_paid() RETURNS trigger LANGUAGE plpgsql AS $$
+DECLARE paid bigint;
+BEGIN
+    IF TG_OP = 'UPDATE' AND OLD.status <> 'failed' THEN
+        RETURN NULL;
+    END IF;
+    SELECT paid_minor INTO paid FROM orders WHERE id = NEW.order_id FOR NO KEY UPDATE;
+    IF paid < (SELECT sum(amount_minor) FROM payouts
+               WHERE order_id = NEW.order_id AND status <> 'failed')
+    THEN
+        RAISE integrity_constraint_violation USING MESSAGE = 'payouts would exceed what was paid';
+    END IF;
+    RETURN NULL;
+END $$;
+CREATE TRIGGER stay_within_what_was_paid AFTER INSERT OR UPDATE ON payouts
+    FOR EACH ROW WHEN (NEW.status <> 'failed') EXECUTE FUNCTION stay_within_what_was_paid();
+
+CREATE FUNCTION refuse_change() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    RAISE integrity_constraint_violation
+        USING MESSAGE = format('this %s is not allowed on %s', TG_OP, TG_TABLE_NAME);
+END $$;
+CREATE TRIGGER terms_are_fixed BEFORE UPDATE OF amount_minor ON requests
+    FOR EACH STATEMENT EXECUTE FUNCTION refuse_change();
+CREATE TRIGGER append_only BEFORE UPDATE OR DELETE OR TRUNCATE ON commands
+    FOR EACH STATEMENT EXECUTE FUNCTION refuse_change();
+CREATE TRIGGER kept_for_good
+    BEFORE UPDATE OF approval_id, order_id, currency, amount_minor OR DELETE OR TRUNCATE ON payouts
+    FOR EACH STATEMENT EXECUTE FUNCTION refuse_change();
+"""
+
+
+def upgrade() -> None:
+    for script in (FIRST_VERSION, ORDERS, REQUESTS, PAYOUTS):
+        run_sql(script)

@@ -1,0 +1,1 @@
+"""From a signed command to money sent, once."""

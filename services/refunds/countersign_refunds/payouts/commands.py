@@ -1,0 +1,82 @@
+"""Turns a signed `refund.execute` that matches its request into one payout."""
+
+from sqlalchemy import insert, select
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from countersign_contracts.conversation import AttentionRequested, Priority
+from countersign_contracts.money import format_money
+from countersign_contracts.refunds import RefundExecute
+from countersign_refunds.payouts import ledger
+from countersign_refunds.payouts.signatures import Verifier
+from countersign_refunds.rules.purchase import UNDECIDED, Purchase, Request, RequestState
+from countersign_refunds.store import purchases
+from countersign_refunds.store.tables import commands
+from countersign_runtime.failures import Unacceptable
+from countersign_runtime.store.database import Database, UnitOfWork
+
+_TERMS = {"approval_id", "order_id", "currency", "policy_version", "amount_minor", "reviewer"}
+
+
+class Commands:
+    def __init__(self, database: Database, verifier: Verifier) -> None:
+        self._verifier = verifier
+        self._execute_once = database.once(_execute)
+
+    async def handle(self, command: RefundExecute) -> None:
+        # Before the inbox, so that a forgery cannot use up the id of a real command.
+        if not self._verifier.accepts(command):
+            raise Unacceptable("refund.execute is not signed by approvals")
+        await self._execute_once(command)
+
+
+async def _execute(command: RefundExecute, work: UnitOfWork) -> None:
+    purchase = await purchases.lock(work.db, command.order_id)
+    if await _was_executed(work.db, command):
+        return
+    request = _open_request(purchase, command)
+    if purchase is None or request is None:
+        work.emit(_mismatch(command))
+        return
+    await purchases.move_request(
+        work.db,
+        request.approval_id,
+        RequestState.APPROVED,
+        only_from=UNDECIDED,
+        approved_minor=command.amount_minor,
+    )
+    await work.db.execute(
+        insert(commands).values(command.model_dump(include=_TERMS | {"signature"}))
+    )
+    await ledger.pay(work, purchase, request, command.amount_minor)
+
+
+async def _was_executed(db: AsyncConnection, command: RefundExecute) -> bool:
+    same = select(commands.c.approval_id).filter_by(**command.model_dump(include=_TERMS))
+    return await db.scalar(same) is not None
+
+
+def _open_request(purchase: Purchase | None, command: RefundExecute) -> Request | None:
+    for request in purchase.claims if purchase else ():
+        if (
+            request.approval_id == command.approval_id
+            and request.state is not RequestState.PAID
+            and (request.currency, request.policy_version)
+            == (command.currency, command.policy_version)
+            and command.amount_minor <= request.amount_minor
+            and request.approved_minor in (None, command.amount_minor)
+        ):
+            return request
+    return None
+
+
+def _mismatch(command: RefundExecute) -> AttentionRequested:
+    amount = format_money(command.amount_minor, command.currency)
+    return AttentionRequested(
+        conversation_id=command.conversation_id,
+        reason="command_mismatch",
+        priority=Priority.P1,
+        note=(
+            f"Nothing was paid. A signed command from {command.reviewer} for {amount} on "
+            f"{command.order_id} (approval {command.approval_id}) matches no open request."
+        ),
+    )

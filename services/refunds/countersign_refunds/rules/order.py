@@ -1,0 +1,82 @@
+"""An order as the shop last described it, in minor units."""
+
+from collections import Counter
+from enum import StrEnum
+from functools import cached_property
+
+from pydantic import AwareDatetime
+
+from countersign_contracts.base import Frozen
+
+
+class Status(StrEnum):
+    PENDING = "pending"
+    SHIPPED = "shipped"
+    DELIVERED = "delivered"
+    SCHEDULED = "scheduled"
+    COMPLETED = "completed"
+    ACTIVE = "active"
+    CANCELLED = "cancelled"
+
+
+class Line(Frozen):
+    name: str
+    quantity: int = 1
+    unit_price_minor: int
+    discount_minor: int = 0
+    """Taken off this line alone, before the order's discount is spread."""
+    tax_minor: int = 0
+    category: str | None = None
+    final_sale: bool = False
+
+    @property
+    def value_minor(self) -> int:
+        return self.unit_price_minor * self.quantity - self.discount_minor
+
+
+class Payment(Frozen):
+    method: str
+    amount_minor: int
+    reference: str | None = None
+
+
+class Order(Frozen):
+    id: str
+    customer_email: str
+    currency: str
+    status: Status
+    lines: tuple[Line, ...]
+    placed_at: AwareDatetime | None = None
+    delivered_at: AwareDatetime | None = None
+    starts_at: AwareDatetime | None = None
+    renews_at: AwareDatetime | None = None
+    tracking_number: str | None = None
+    discount_minor: int = 0
+    shipping_minor: int = 0
+    refunded_minor: int = 0
+    """Returned outside Countersign."""
+    payments: tuple[Payment, ...] | None = None
+    """None means that the total was paid by card."""
+
+    @property
+    def total_minor(self) -> int:
+        lines = sum(line.value_minor + line.tax_minor for line in self.lines)
+        return lines - self.discount_minor + self.shipping_minor
+
+    @property
+    def paid_minor(self) -> int:
+        if self.payments is None:
+            return self.total_minor
+        return sum(payment.amount_minor for payment in self.payments)
+
+    @cached_property
+    def keyed_lines(self) -> dict[str, Line]:
+        """Keyed by name, not by place, so a refund finds its line after an import reorders them."""
+        seen: Counter[str] = Counter()
+        keyed = {}
+        for line in sorted(self.lines, key=lambda line: line.unit_price_minor):
+            name = " ".join(line.name.casefold().split())
+            seen[name] += 1
+            keyed[f"{name}#{seen[name]}"] = line
+        places = {id(line): place for place, line in enumerate(self.lines)}
+        return dict(sorted(keyed.items(), key=lambda item: places[id(item[1])]))

@@ -1,0 +1,28 @@
+"""Every policy that has been set. The latest is the current one."""
+
+from functools import lru_cache
+
+from sqlalchemy import insert, select
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from countersign_refunds.rules.policy import NO_POLICY, Policy, parse_policy
+from countersign_refunds.store.tables import policies
+
+_LATEST = select(policies.c.toml).order_by(policies.c.position.desc()).limit(1)
+_parsed = lru_cache(maxsize=4)(parse_policy)
+
+
+async def current_toml(db: AsyncConnection) -> str | None:
+    toml: str | None = await db.scalar(_LATEST)
+    return toml
+
+
+async def current(db: AsyncConnection) -> Policy:
+    toml = await current_toml(db)
+    return _parsed(toml) if toml else NO_POLICY
+
+
+async def make_current(db: AsyncConnection, toml: str) -> Policy:
+    policy = _parsed(toml)
+    await db.execute(insert(policies).values(version=policy.version, toml=toml))
+    return policy

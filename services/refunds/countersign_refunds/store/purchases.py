@@ -1,0 +1,100 @@
+"""Reads orders with their requests, and records requests."""
+
+from collections.abc import Collection
+from datetime import datetime
+from uuid import UUID
+
+from sqlalchemy import ARRAY, RowMapping, Text, any_, bindparam, func, insert, select, update
+from sqlalchemy.dialects.postgresql import aggregate_order_by
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from countersign_refunds.rules.assessment import Assessment, Entitlement, verdict_of
+from countersign_refunds.rules.purchase import Purchase, Request, RequestState, Units
+from countersign_refunds.store.tables import assessments, orders, requests
+
+ORDERS_IN_REACH = 200
+
+_ITS_REQUESTS = (
+    select(func.jsonb_agg(aggregate_order_by(requests.table_valued(), requests.c.asked_at)))
+    .where(requests.c.order_id == orders.c.id)
+    .scalar_subquery()
+)
+_PURCHASES = select(orders.c.document, orders.c.disputed, _ITS_REQUESTS.label("requests"))
+_OF_CUSTOMER = (
+    _PURCHASES.where(orders.c.customer_email == bindparam("email"))
+    .order_by(
+        (orders.c.lookup_key == any_(bindparam("keys", type_=ARRAY(Text)))).desc(),
+        orders.c.placed_at.desc(),
+        orders.c.id,
+    )
+    .limit(ORDERS_IN_REACH)
+)
+
+
+async def of_customer(
+    db: AsyncConnection, email: str, keys: Collection[str] = ()
+) -> list[Purchase]:
+    """Those with one of the lookup `keys`, then the newest."""
+    rows = await db.execute(_OF_CUSTOMER, {"email": email, "keys": list(keys)})
+    return [_purchase(row) for row in rows.mappings()]
+
+
+async def find(db: AsyncConnection, order_id: str) -> Purchase | None:
+    row = (await db.execute(_PURCHASES.where(orders.c.id == order_id))).mappings().first()
+    return _purchase(row) if row else None
+
+
+async def lock(db: AsyncConnection, order_id: str) -> Purchase | None:
+    """Every change to what an order is owed or has been paid happens under this lock."""
+    # Two statements: one that had waited for the lock would still see the requests of before.
+    await db.execute(
+        select(orders.c.id).where(orders.c.id == order_id).with_for_update(key_share=True)
+    )
+    return await find(db, order_id)
+
+
+async def record_assessment(
+    db: AsyncConnection,
+    turn_id: UUID,
+    asked_at: datetime,
+    purchase: Purchase,
+    units: Units,
+    assessment: Assessment,
+) -> None:
+    """Keeps all that the policy was given, so that another policy can be tried on it later."""
+    await db.execute(
+        insert(assessments).values(
+            turn_id=turn_id,
+            order_id=purchase.order.id,
+            asked_at=asked_at,
+            purchase=purchase.model_dump(mode="json", exclude_defaults=True),
+            units=units,
+            verdict=verdict_of(assessment),
+            amount_minor=assessment.amount_minor if isinstance(assessment, Entitlement) else 0,
+        )
+    )
+
+
+async def add_request(db: AsyncConnection, turn_id: UUID, request: Request) -> None:
+    await db.execute(insert(requests).values(turn_id=turn_id, **request.model_dump()))
+
+
+async def move_request(
+    db: AsyncConnection,
+    approval_id: UUID,
+    state: RequestState,
+    *,
+    only_from: Collection[RequestState],
+    approved_minor: int | None = None,
+) -> None:
+    await db.execute(
+        update(requests)
+        .where(requests.c.approval_id == approval_id, requests.c.state.in_(only_from))
+        .values(state=state, approved_minor=approved_minor or requests.c.approved_minor)
+    )
+
+
+def _purchase(row: RowMapping) -> Purchase:
+    return Purchase.model_validate(
+        {**row, "order": row["document"], "requests": row["requests"] or ()}
+    )

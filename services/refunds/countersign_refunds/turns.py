@@ -1,0 +1,128 @@
+"""Handles a turn about orders: reads the account, lets the dialogue decide, and carries it out."""
+
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from countersign_contracts.base import derived_id
+from countersign_contracts.conversation import (
+    OrderIntentClassified,
+    Outcome,
+    Reply,
+    ReplyReady,
+    Route,
+    Turn,
+)
+from countersign_contracts.refunds import ApprovalDecided, ApprovalRequested, WithdrawalRequested
+from countersign_contracts.topology import REFUNDS
+from countersign_refunds.rules.assessment import Entitlement, assess
+from countersign_refunds.rules.policy import Policy
+from countersign_refunds.rules.purchase import UNDECIDED, Request, RequestState
+from countersign_refunds.store import policies, purchases
+from countersign_refunds.talk import replies, wording
+from countersign_refunds.talk.dialogue import AskForRefund, Dialogue, Withdraw
+from countersign_refunds.talk.references import lookup_key, possible_keys
+from countersign_runtime.failures import NotYet
+from countersign_runtime.store.database import Database, UnitOfWork
+from countersign_runtime.tracing import Stopwatch
+
+
+class OrderTurns:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._act_once = database.once(self._act)
+
+    async def handle(self, event: OrderIntentClassified) -> ReplyReady | None:
+        if event.intent.route is Route.REFUND_REQUEST:
+            # Through the inbox even if it opens nothing: replayed later, it might.
+            await self._act_once(event)
+            return None
+        watch = Stopwatch(REFUNDS, "look_up")
+        async with self._database.reading() as db:
+            dialogue = await _dialogue(db, event, await policies.current(db))
+        reply = dialogue.report()
+        return event.turn.answered(reply, watch.step(outcome=reply.outcome))
+
+    async def _act(self, event: OrderIntentClassified, work: UnitOfWork) -> None:
+        watch, turn = Stopwatch(REFUNDS, "apply_policy"), event.turn
+        policy = await policies.current(work.db)
+        move = (await _dialogue(work.db, event, policy)).next_move()
+        if isinstance(move, Withdraw):
+            return await _withdraw(
+                work, turn.after(watch.step(outcome="withdrawing")), move.request
+            )
+        reply = await _request(work, turn, policy, move) if isinstance(move, AskForRefund) else move
+        step = watch.step(outcome=reply.outcome, policy_version=policy.version)
+        return work.emit(turn.answered(reply, step))
+
+
+async def note_decision(event: ApprovalDecided, work: UnitOfWork) -> None:
+    """Releases what was reserved, unless it was approved. Only a signed command pays."""
+    await purchases.move_request(
+        work.db,
+        event.approval_id,
+        RequestState(event.status),
+        only_from=UNDECIDED,
+        approved_minor=event.approved_minor,
+    )
+
+
+async def _dialogue(db: AsyncConnection, event: OrderIntentClassified, policy: Policy) -> Dialogue:
+    turn = event.turn
+    keys = possible_keys(turn.text) | set(map(lookup_key, turn.focus.order_ids))
+    account = await purchases.of_customer(db, turn.customer.email, keys)
+    return Dialogue(turn, event.intent, account, policy)
+
+
+async def _request(work: UnitOfWork, turn: Turn, policy: Policy, ask: AskForRefund) -> Reply:
+    purchase = await purchases.lock(work.db, ask.order_id)
+    if purchase is None or purchase.order.customer_email != turn.customer.email:
+        raise NotYet("the order changed while it was being read")
+    if any(request.state is RequestState.WITHDRAWING for request in purchase.requests):
+        raise NotYet("a withdrawal on this order is being settled")
+    if repeat := replies.already_asked(purchase, ask.units, additional=ask.additional):
+        return repeat
+    verdict = assess(policy, purchase, ask.units, turn.asked_at)
+    await purchases.record_assessment(work.db, turn.id, turn.asked_at, purchase, ask.units, verdict)
+    if not isinstance(verdict, Entitlement):
+        return replies.refusal(verdict, purchase, policy)
+
+    order = purchase.order
+    request = Request(
+        approval_id=derived_id(turn.id, "approval"),
+        conversation_id=turn.conversation_id,
+        order_id=order.id,
+        currency=order.currency,
+        amount_minor=verdict.amount_minor,
+        policy_version=policy.version,
+        grant=verdict.grant,
+        asked_at=turn.asked_at,
+    )
+    await purchases.add_request(work.db, turn.id, request)
+    work.emit(
+        ApprovalRequested(
+            id=request.approval_id,
+            approval_id=request.approval_id,
+            conversation_id=turn.conversation_id,
+            turn_id=turn.id,
+            order_id=order.id,
+            customer_email=order.customer_email,
+            currency=order.currency,
+            amount_minor=verdict.amount_minor,
+            rule=verdict.rule,
+            breakdown=verdict.breakdown,
+            policy_version=policy.version,
+            required_role=policy.required_role(verdict.amount_minor, order.currency),
+        )
+    )
+    text = wording.requested(verdict, order)
+    return replies.about(purchase, Outcome.REFUND_PENDING, text, request.approval_id)
+
+
+async def _withdraw(work: UnitOfWork, turn: Turn, request: Request) -> None:
+    await purchases.move_request(
+        work.db, request.approval_id, RequestState.WITHDRAWING, only_from=UNDECIDED
+    )
+    work.emit(
+        WithdrawalRequested(
+            id=derived_id(turn.id, "withdrawal"), approval_id=request.approval_id, turn=turn
+        )
+    )
