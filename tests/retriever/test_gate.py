@@ -25,4 +25,17 @@ def test_a_match_counts_for_less_when_other_articles_are_as_near():
 def test_words_of_one_family_match_but_numbers_and_short_words_must_be_exact():
     passage = hit("Delivery of a cardigan, error 123456.", 0.5)
 
-    assert [coverage(word, passage) for word in ("deliver", "card", "12345")] == [1, 0, 0]
+    assert [coverage(word, [passage]) for word in ("deliver", "card", "12345")] == [1, 0, 0]
+
+
+def test_a_word_that_every_article_has_is_weak_evidence():
+    best = hit("Our bikes have three gears.", 0.5)
+
+    assert coverage("Cargo bikes?", [best]) == 0.5
+    assert coverage("Cargo bikes?", [best, *[hit("Bikes.", 0.3)] * 4]) == 0.25
+
+
+def test_a_word_from_a_neighbouring_section_earns_half():
+    best = Hit(hit("We ship to Peru.", 0.5).passage, 0.5, [hit("Delivery is free.", 0).passage])
+
+    assert coverage("Do you deliver to Peru?", [best]) == 0.75

@@ -28,8 +28,9 @@ def verdict(gold, reply):
     ("articles", "questions"),
     [
         pytest.param(DEMO, "demo_questions.jsonl", id="demo"),
+        pytest.param(DATA / "bike_share_articles.jsonl", "bike_share_questions.jsonl", id="bikes"),
         # Never tune on this one: it shows how the defaults do on a help center they have not seen.
-        pytest.param(DATA / "bike_share_articles.jsonl", "bike_share_questions.jsonl", id="unseen"),
+        pytest.param(DATA / "payroll_articles.jsonl", "payroll_questions.jsonl", id="unseen"),
     ],
 )
 async def test_the_default_gate_answers_most_questions_and_few_wrongly(

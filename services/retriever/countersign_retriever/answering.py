@@ -56,7 +56,7 @@ class Answerer:
         if joined := with_context(question, turn.history):
             found = await self._search(joined, "follow_up")
             # The earlier question alone would pass the gate, and be answered a second time.
-            if self._passes(found) and coverage(question, found.hits[0]) >= FOLLOW_UP_COVERAGE:
+            if self._passes(found) and coverage(question, found.hits) > FOLLOW_UP_COVERAGE:
                 return found
         whole = await self._search(question, "message")
         if not self._passes(whole) and (asked := without_story(question)):

@@ -8,6 +8,8 @@ from countersign_contracts.conversation import Citation
 from countersign_retriever.chunks import Chunk
 from countersign_runtime.embedding import Vectors
 
+NEIGHBOURS = 2
+
 
 @dataclass(frozen=True, slots=True)
 class Passage:
@@ -33,6 +35,8 @@ class Hit:
     passage: Passage
     similarity: float
     """The cosine to the query. Unlike a rank, it means the same in every help center."""
+    neighbours: Sequence[Passage] = ()
+    """Up to `NEIGHBOURS` passages on each side of it, in the same article."""
 
 
 class Index(Protocol):

@@ -9,7 +9,7 @@ import bm25s
 import numpy as np
 from numpy.typing import NDArray
 
-from countersign_retriever.index import Hit, Passage
+from countersign_retriever.index import NEIGHBOURS, Hit, Passage
 from countersign_retriever.terms import terms
 from countersign_runtime.embedding import Vectors
 
@@ -56,9 +56,14 @@ class _Contents:
         similarity = self._vectors @ vector
         scores = (1 - KEYWORD_WEIGHT) * similarity + KEYWORD_WEIGHT * keywords
         articles = np.argsort(-np.maximum.reduceat(scores, self._bounds[:-1]), kind="stable")
-        spans = (self._bounds[article : article + 2] for article in articles[:limit])
-        best = (int(start + scores[start:end].argmax()) for start, end in spans)
-        return [Hit(self._passages[row], float(similarity[row])) for row in best]
+        hits = []
+        for article in articles[:limit]:
+            start, end = self._bounds[article : article + 2]
+            best = start + scores[start:end].argmax()
+            around = range(max(start, best - NEIGHBOURS), min(end, best + NEIGHBOURS + 1))
+            neighbours = [self._passages[row] for row in around if row != best]
+            hits.append(Hit(self._passages[best], float(similarity[best]), neighbours))
+        return hits
 
     def _numbered(self, text: str) -> list[int]:
         # BM25 divides by the mean length, so even a text of stop words needs one term.
