@@ -105,9 +105,14 @@ async def test_a_short_answer_continues_what_the_agent_asked_about(intent_of, te
     assert await intent_of(text, which_order()) == REQUEST
 
 
-@pytest.mark.parametrize("text", ["yes please", "ok go ahead", "no thanks"])
-async def test_yes_or_no_to_a_quote_goes_back_to_refunds(intent_of, text):
+@pytest.mark.parametrize("text", ["yes please", "ok go ahead"])
+async def test_yes_to_a_quote_makes_the_request(intent_of, text):
     assert await intent_of(text, QUOTED) == REQUEST
+
+
+@pytest.mark.parametrize("text", ["no thanks", "I guess not", "I think I'll pass"])
+async def test_no_to_a_quote_goes_back_to_refunds_but_cannot_open_anything(intent_of, text):
+    assert does(await intent_of(text, QUOTED), RefundAct.QUOTE)
 
 
 @pytest.mark.parametrize("asked", [which_order(), QUOTED], ids=["which order", "a quote"])

@@ -18,7 +18,7 @@ from countersign_contracts.conversation import (
 
 DOUBTFUL_BELOW = 0.4
 WORTH_A_SEARCH = 0.2
-MAY_BE_A_WITHDRAWAL = 0.25
+MAY_BE_BACKING_OUT = 0.25
 PLAUSIBLE_ANSWER = 0.3
 LIKELY_ANSWER = 0.5
 SURE_ENOUGH_TO_ACT = 0.65
@@ -80,7 +80,7 @@ class Decision:
 def decide(reading: Reading, context: Context) -> Decision:
     scores, focus = reading.scores, context.focus
     if focus.awaiting and _answers_the_question(reading, context):
-        return Decision(focus.awaiting, _likeliest(scores, ANSWERS), Basis.ANSWER)
+        return _continuing(focus.awaiting, scores)
     if _points_at_an_order(reading, focus):
         confidence = total(scores, (Label.DETAIL, Label.BACKGROUND, Label.ORDER_STATUS))
         intent = Intent(route=Route.ORDER_STATUS, confidence=confidence)
@@ -105,7 +105,7 @@ def _answers_the_question(reading: Reading, context: Context) -> bool:
     if context.last_outcome is Outcome.REFUND_QUOTE:
         return False
     said = words(reading.request)
-    if len(said) > LONGEST_SHORT_ANSWER or scores[Label.REFUND_WITHDRAW] >= MAY_BE_A_WITHDRAWAL:
+    if len(said) > LONGEST_SHORT_ANSWER or scores[Label.REFUND_WITHDRAW] >= MAY_BE_BACKING_OUT:
         return False
     if total(scores, ANSWERS) >= LIKELY_ANSWER:
         return True
@@ -115,6 +115,14 @@ def _answers_the_question(reading: Reading, context: Context) -> bool:
     listed = set(said) - {"the", "one", "please"} <= set(words(context.last_reply))
     possible = (*_MAY_BE_AN_ANSWER, Label.QUESTION) if listed else _MAY_BE_AN_ANSWER
     return total(scores, possible) >= PLAUSIBLE_ANSWER
+
+
+def _continuing(awaited: Intent, scores: Scores) -> Decision:
+    opens = awaited.route is Route.REFUND_REQUEST and awaited.act is RefundAct.REQUEST
+    if opens and scores[Label.NO] >= MAY_BE_BACKING_OUT:
+        # However "no" is worded, and whether or not refunds recognises it, it opens nothing.
+        awaited = awaited.model_copy(update={"act": RefundAct.QUOTE})
+    return Decision(awaited, _likeliest(scores, ANSWERS), Basis.ANSWER)
 
 
 def _points_at_an_order(reading: Reading, focus: Focus) -> bool:
