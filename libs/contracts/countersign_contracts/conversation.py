@@ -158,9 +158,13 @@ class Turn(Frozen):
 
     @property
     def focus(self) -> Focus:
-        """What the agent's latest reply was about."""
-        replies = (message for message in reversed(self.history) if message.role is Speaker.AGENT)
-        return next((message.focus for message in replies if message.focus), Focus())
+        """What the conversation was last about. A question lapses once another turn has passed."""
+        lapsed = False
+        for message in reversed(self.history):
+            if message.focus:
+                return Focus(order_ids=message.focus.order_ids) if lapsed else message.focus
+            lapsed = lapsed or message.role is Speaker.CUSTOMER
+        return Focus()
 
     def after(self, *steps: Step) -> Self:
         return self.model_copy(update={"steps": (*self.steps, *steps)})

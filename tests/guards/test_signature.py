@@ -1,0 +1,100 @@
+"""The second guard. Commands are published as the broker's admin, past the first."""
+
+import pytest
+
+from countersign_contracts.conversation import AttentionRequested
+from countersign_contracts.refunds import ApprovalDecided
+from countersign_contracts.topology import REFUNDS
+from tests.support.shop import (
+    VERIFY_KEY,
+    booking,
+    command_for,
+    key_pair,
+    payouts,
+    request_refund,
+    start_refunds,
+)
+
+
+async def test_a_command_that_approvals_did_not_sign_is_dead_lettered(harness):
+    refunds = await start_refunds(harness, booking(), booking("BK-8"))
+    request, other = await request_refund(harness), await request_refund(harness, "Cancel BK-8")
+    genuine = command_for(request, amount_minor=5000)
+    tampered = {
+        "amount_minor": 12000,
+        "approval_id": other.approval_id,
+        "order_id": "BK-8",
+        "currency": "EUR",
+        "policy_version": "other",
+        "reviewer": "someone else",
+        "signature": "not base64!",
+    }
+    forgeries = [command_for(request, key=None), command_for(request, key=key_pair()[0])]
+    forgeries += [genuine.model_copy(update={name: value}) for name, value in tampered.items()]
+
+    for forgery in forgeries:
+        await harness.publish(forgery)
+    await harness.settled()
+
+    assert len(await harness.dead_letters(REFUNDS)) == len(forgeries)
+    assert not await payouts(refunds)
+    # The forgeries carried its id, and have not used that up.
+    await harness.publish(genuine)
+    await harness.settled()
+    assert [payout["amount_minor"] for payout in await payouts(refunds)] == [5000]
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"amount_minor": 12001},
+        {"order_id": "BK-8"},
+        {"order_id": "BK-404"},
+        {"currency": "EUR"},
+        {"policy_version": "other"},
+    ],
+    ids=str,
+)
+async def test_a_signed_command_that_does_not_match_its_request_opens_a_ticket(harness, change):
+    refunds = await start_refunds(harness, booking(), booking("BK-8"))
+
+    await harness.publish(command_for(await request_refund(harness), **change))
+
+    assert (await harness.event(AttentionRequested)).reason == "command_mismatch"
+    assert not await payouts(refunds)
+
+
+@pytest.mark.parametrize("status", ["rejected", "withdrawn", "expired"])
+async def test_a_signed_command_for_a_closed_request_pays_nothing(harness, status):
+    refunds = await start_refunds(harness, booking())
+    request = await request_refund(harness)
+    await harness.publish(ApprovalDecided(**request.model_dump(), status=status))
+    await harness.settled()
+
+    await harness.publish(command_for(request))
+
+    await harness.event(AttentionRequested)
+    assert not await payouts(refunds)
+
+
+async def test_news_of_an_approval_pays_nothing_without_the_command(harness):
+    refunds = await start_refunds(harness, booking())
+    request = await request_refund(harness)
+
+    news = ApprovalDecided(**request.model_dump(), status="approved", approved_minor=12000)
+    await harness.publish(news)
+    await harness.settled()
+
+    assert not await payouts(refunds)
+
+
+async def test_either_key_is_accepted_during_a_rotation(harness):
+    new_key, new_public = key_pair()
+    keys = f"{VERIFY_KEY}, {new_public}"
+    refunds = await start_refunds(harness, booking(), booking("BK-8"), verify_keys=keys)
+
+    await harness.publish(command_for(await request_refund(harness)))
+    await harness.publish(command_for(await request_refund(harness, "Cancel BK-8"), key=new_key))
+    await harness.settled()
+
+    assert len(await payouts(refunds)) == 2
