@@ -1,10 +1,22 @@
 """The retriever's tables, as its queries see them. The migrations define them."""
 
-from sqlalchemy import ARRAY, BigInteger, Column, Integer, LargeBinary, MetaData, Table, Text
+from sqlalchemy import (
+    ARRAY,
+    BigInteger,
+    Boolean,
+    Column,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Table,
+    Text,
+)
 
 metadata = MetaData()
 
-help_center = Table("help_center", metadata, Column("revision", BigInteger))
+help_center = Table(
+    "help_center", metadata, Column("only_row", Boolean), Column("revision", BigInteger)
+)
 
 articles = Table(
     "articles",
