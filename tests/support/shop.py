@@ -118,7 +118,7 @@ def booking(id="BK-7", price="120.00", hours=100, name="Oven cleaning", **fields
 
 def delivered(id, *lines, days_ago=4, **fields):
     delivered_at = (now() - timedelta(days=days_ago)).isoformat()
-    return order(id, "delivered", *lines, delivered_at=delivered_at, **fields)
+    return order(id, "delivered", *lines, delivered_at=delivered_at) | fields
 
 
 def turn(text, email=ADA, **fields):

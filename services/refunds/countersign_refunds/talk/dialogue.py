@@ -19,7 +19,7 @@ from countersign_refunds.rules.purchase import Purchase, Request, Units
 from countersign_refunds.talk import wording, words
 from countersign_refunds.talk.memory import REQUEST_CHARACTERS, Memory, Question
 from countersign_refunds.talk.mentions import find_mentions
-from countersign_refunds.talk.references import find_references
+from countersign_refunds.talk.references import References, find_references
 from countersign_refunds.talk.replies import about, already_asked, refusal
 from countersign_refunds.talk.which_items import Unclear, which_items
 from countersign_refunds.talk.which_order import Candidates, Reading, which_order
@@ -123,10 +123,8 @@ class Dialogue:
 
         memory, reading = self._memory, self._reading
         if memory.question is Question.WHICH_ORDER:
-            memory, reading = (
-                Memory(),
-                self._read(f"{memory.request}. {self._answer_without_choice()}"),
-            )
+            answer = "" if self._is_a_choice(self._turn.text) else self._turn.text
+            memory, reading = Memory(), self._read(f"{memory.request}. {answer}")
         elif memory.order_ids != (purchase.order.id,):
             memory = Memory()
         agreed = memory.question is Question.GO_AHEAD and words.says_yes(self._turn.text)
@@ -162,13 +160,13 @@ class Dialogue:
         if abandons_question and not self._reading.references.known:
             return self._leave_it()
         candidates = self._candidates()
-        waiting = [purchase for purchase in candidates.purchases if purchase.undecided]
+        waiting = [p for p in candidates.purchases if _requests_meant(self._reading, p)]
         if not waiting:
-            return self._refund_status(candidates, "There is no waiting request to withdraw.")
-        requests = [request for purchase in waiting for request in purchase.undecided]
-        if len(waiting) > 1 or not (candidates.named or self._was_asked_here(requests[-1])):
+            return self._refund_status(candidates, "There is no such request waiting.")
+        latest = _requests_meant(self._reading, waiting[0])[-1]
+        if len(waiting) > 1 or not (candidates.named or self._was_asked_here(latest)):
             return self._ask_which_order(waiting, "Which request shall I withdraw?")
-        return Withdraw(_request_meant(self._reading, waiting[0]))
+        return Withdraw(latest)
 
     def _was_asked_here(self, request: Request) -> bool:
         return request.conversation_id == self._turn.conversation_id or bool(
@@ -229,20 +227,24 @@ class Dialogue:
             outcome=Outcome.SMALLTALK, text="All right, I've changed nothing.", focus=focus
         )
 
-    def _answer_without_choice(self) -> str:
-        """The "2" that picks from a list is not a quantity."""
-        return "" if self._turn.text.strip(" .").isdecimal() else self._turn.text
-
     def _candidates(self) -> Candidates:
         return which_order(self._reading, self._purchases, self._memory)
 
+    def _is_a_choice(self, text: str) -> bool:
+        """The "2" that answers a question is not the number of an order."""
+        value, memory = words.number(text.strip(" .")), self._memory
+        if value is None or memory.question is None:
+            return False
+        return memory.question is not Question.WHICH_ORDER or value <= len(memory.order_ids)
+
     def _read(self, text: str) -> Reading:
+        if self._is_a_choice(text):
+            return Reading(text, References(known=(), unknown=(), rest=text))
         return Reading(text, find_references(text, [p.order for p in self._purchases]))
 
 
-def _request_meant(reading: Reading, purchase: Purchase) -> Request:
-    """Of several on one order, the one whose items are named, or else the latest."""
+def _requests_meant(reading: Reading, purchase: Purchase) -> list[Request]:
+    """The order's waiting requests, or just those for the items that are named."""
     names = {key: line.name for key, line in purchase.order.keyed_lines.items()}
     named = {key for mention in find_mentions(reading.clauses, names) for key in mention.keys}
-    fitting = [request for request in purchase.undecided if named & request.grant.units.keys()]
-    return (fitting or purchase.undecided)[-1]
+    return [r for r in purchase.undecided if not named or named & r.grant.units.keys()]

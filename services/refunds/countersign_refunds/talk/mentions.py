@@ -37,6 +37,8 @@ _stemmer = Stemmer.Stemmer("english")
 class Mention:
     keys: tuple[str, ...]
     """The names that fit it best. More than one is a tie."""
+    said: tuple[str, ...]
+    """The customer's words for it."""
     stance: Stance
     quantity: int | None
     plural: bool
@@ -90,6 +92,7 @@ def _in_clause(clause: Clause, names: Mapping[str, _Name], known: frozenset[str]
         mentions.append(
             Mention(
                 keys=tuple(in_full or by_head or keys),
+                said=tuple(run),
                 stance=clause.stance,
                 quantity=_quantity(before, after),
                 plural=is_plural(run[-1]) or after[:1] == ["ones"] or "all" in before,
@@ -159,7 +162,7 @@ def _join_compounds(said: Sequence[str], known: frozenset[str]) -> list[str]:
 def _closest(word: str, known: frozenset[str]) -> str:
     """The word's stem, or the one known stem that it misspells."""
     stem = _stem(word)
-    if stem in known or len(stem) < 6 or word in GENERIC or not word.isalpha():
+    if stem in known or len(word) < 6 or word in GENERIC or not word.isalpha():
         return stem
     near = [
         other

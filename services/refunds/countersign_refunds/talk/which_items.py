@@ -3,13 +3,14 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise, takewhile
 
 from countersign_refunds.rules.order import Status
 from countersign_refunds.rules.purchase import Purchase, Units
 from countersign_refunds.talk import words
 from countersign_refunds.talk.memory import Memory, Question
 from countersign_refunds.talk.mentions import GENERIC, Mention, find_mentions, is_plural
-from countersign_refunds.talk.which_order import Reading, chosen_place
+from countersign_refunds.talk.which_order import Reading, chosen_places
 from countersign_refunds.talk.words import Clause, Stance
 
 _PART = re.compile(
@@ -37,17 +38,20 @@ def which_items(reading: Reading, purchase: Purchase, memory: Memory) -> Units |
     count = _bare_quantity(reading.clauses)
     if memory.question in (Question.WHICH_ITEMS, Question.HOW_MANY):
         return _answer(reading, purchase, memory, wanted, count)
-    if wanted:
+    unknown = _unknown_object(reading.clauses, mentions)
+    if wanted and not unknown:
         return _named(purchase, wanted, count, {})
 
     kept = {key for mention in mentions if mention.stance is Stance.KEEPS for key in mention.keys}
-    whole = words.EVERYTHING.intersection(reading.said) or any(m.names_the_order for m in mentions)
-    if memory.units and not (whole or kept or count or _unknown_object(reading.clauses)):
+    whole = not wanted and (
+        words.EVERYTHING.intersection(reading.said) or any(m.names_the_order for m in mentions)
+    )
+    if memory.units and not (whole or kept or count or unknown):
         return memory.units
     options = tuple(key for key in purchase.remaining or lines if key not in kept) or tuple(lines)
     one_visit = purchase.order.status is Status.SCHEDULED and len(lines) == 1
     named_by_id = one_visit and bool(reading.references.known)
-    if _unknown_object(reading.clauses) and not (whole or named_by_id):
+    if unknown and not (whole or named_by_id):
         return Unclear(Question.WHICH_ITEMS, options, {})
     if count is not None and len(options) == 1:
         return _checked(purchase, {options[0]: count})
@@ -92,8 +96,8 @@ def _answer(
         if numbers:
             return _checked(purchase, memory.units | {options[0]: numbers[0]})
         agrees = agrees and purchase.remaining.get(options[0]) == 1
-    elif (place := chosen_place(reading, len(options))) is not None:
-        return _one_line(purchase, options[place], memory.units)
+    elif places := chosen_places(reading, len(options)):
+        return _picked(purchase, [options[place] for place in places], memory.units)
     if words.EVERYTHING.intersection(reading.said):
         kept = {
             key
@@ -105,7 +109,7 @@ def _answer(
         return (
             memory.units | _all_of(purchase, [key for key in options if key not in kept]) or again
         )
-    return _one_line(purchase, options[0], memory.units) if agrees else again
+    return _picked(purchase, options, memory.units) if agrees else again
 
 
 def _named(
@@ -147,10 +151,11 @@ def _named(
     return _checked(purchase, units)
 
 
-def _one_line(purchase: Purchase, key: str, agreed: Units) -> Units | Unclear:
-    if purchase.remaining.get(key, 1) > 1:
-        return Unclear(Question.HOW_MANY, (key,), agreed)
-    return agreed | {key: 1}
+def _picked(purchase: Purchase, keys: Sequence[str], agreed: Units) -> Units | Unclear:
+    """Lines chosen from a list. One line of several units leaves open how many."""
+    if len(keys) == 1 and purchase.remaining.get(keys[0], 1) > 1:
+        return Unclear(Question.HOW_MANY, (keys[0],), agreed)
+    return agreed | _all_of(purchase, keys)
 
 
 def _checked(purchase: Purchase, units: Units) -> Units | Unclear:
@@ -203,13 +208,18 @@ def _bare_quantity(found: Sequence[Clause]) -> int | None:
     return None
 
 
-def _unknown_object(found: Sequence[Clause]) -> bool:
+def _unknown_object(found: Sequence[Clause], mentions: Sequence[Mention]) -> bool:
     """Whether it asks to return "the toaster" when nothing on the order is called that."""
-    for clause in found:
+    recognised = "".join(word for mention in mentions for word in mention.said)
+    for clause in (clause for clause in found if clause.stance is Stance.ASKS):
         said = [word for word in clause.words if word not in ("for", "on", "me", "just", "only")]
-        for verb, determiner, noun in zip(said, said[1:], said[2:], strict=False):
-            introduced = determiner in words.DETERMINERS or words.number(determiner)
-            asks = clause.stance is Stance.ASKS and verb in words.REQUESTING | {"send"}
-            if asks and introduced and noun.isalpha() and noun not in _NO_ITEM:
-                return True
+        leads = words.REQUESTING | {"send"} | ({"and"} if mentions else set())
+        for place, (lead, determiner) in enumerate(pairwise(said)):
+            if lead in leads and (determiner in words.DETERMINERS or words.number(determiner)):
+                phrase = list(takewhile(lambda word: word not in _NO_ITEM, said[place + 2 :]))[:4]
+                named = any(word in recognised for word in phrase) or any(
+                    set(mention.said) <= set(said[place + 2 : place + 6]) for mention in mentions
+                )
+                if phrase and phrase[0].isalpha() and not named:
+                    return True
     return False

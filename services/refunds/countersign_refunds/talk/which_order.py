@@ -28,6 +28,7 @@ _FITS_THE_VERB = (
     (words.RETURNING - {"back"}, {Status.DELIVERED, Status.SHIPPED}),
     (words.vocabulary("upcoming next"), {Status.SCHEDULED, Status.ACTIVE}),
 )
+_AROUND_A_CHOICE = words.vocabulary("the number option please and")
 _LATEST = re.compile(r"\b(?:latest|newest|most recent|last (?:order|purchase|booking))\b")
 _THE_ORDER = re.compile(r"\b(?:my|the|this|our) (?:order|purchase)\b")
 _ANOTHER = re.compile(r"\b(?:another|different|other) (?:order|booking|purchase|one)\b")
@@ -78,8 +79,8 @@ def which_order(reading: Reading, purchases: Sequence[Purchase], memory: Memory)
     in_focus = [by_id[id] for id in memory.order_ids if id in by_id]
     if len(in_focus) == 1 and memory.question in (Question.WHICH_ITEMS, Question.HOW_MANY):
         return Candidates(in_focus, named=True)
-    if len(in_focus) > 1 and (place := chosen_place(reading, len(in_focus))) is not None:
-        return Candidates([in_focus[place]], named=True)
+    if len(in_focus) > 1 and (places := chosen_places(reading, len(in_focus))):
+        return Candidates([in_focus[place] for place in places], named=True)
     if reading.has(_ANOTHER):
         others = [purchase for purchase in purchases if purchase not in in_focus]
         return Candidates(others or list(purchases), named=len(in_focus) == 1)
@@ -101,19 +102,15 @@ def which_order(reading: Reading, purchases: Sequence[Purchase], memory: Memory)
     return Candidates(list(purchases), named=len(purchases) == 1 and reading.has(_THE_ORDER))
 
 
-def chosen_place(reading: Reading, options: int) -> int | None:
-    """Which of a numbered list is meant by "the second one", "the last" or just "2"."""
-    said = [word for word in reading.said if word not in ("the", "number", "option", "please")]
+def chosen_places(reading: Reading, options: int) -> list[int]:
+    """Which of a numbered list are meant by "the second one", "the last" or just "1 and 3"."""
+    said = [word for word in reading.said if word not in _AROUND_A_CHOICE]
     places = [words.ORDINALS[word] for word in said if word in words.ORDINALS]
-    if (
-        "last" in said
-        and not reading.has(_LATEST)
-        and said[said.index("last") + 1 :][:1] in ([], ["one"])
-    ):
+    if said[-1:] == ["last"] or said[-2:] == ["last", "one"]:
         places.append(options - 1)
-    if len(said) == 1 and said[0].isdecimal() and (count := words.number(said[0])):
-        places.append(count - 1)
-    return places[0] if len(places) == 1 and places[0] < options else None
+    if all(word.isdecimal() for word in said):
+        places += [(words.number(word) or 0) - 1 for word in said]
+    return places if all(0 <= place < options for place in places) else []
 
 
 def _referenced(reading: Reading) -> Sequence[str]:

@@ -1,0 +1,28 @@
+"""Orders and their requests as plain values, for the tests that need no server."""
+
+from uuid import uuid4
+
+from countersign_contracts.base import now
+from countersign_refunds.importing.record import OrderRecord
+from countersign_refunds.rules.policy import parse_policy
+from countersign_refunds.rules.purchase import Purchase, Request
+from tests.support.shop import POLICY
+
+USUAL_POLICY = parse_policy(POLICY)
+
+
+def purchase(record):
+    return Purchase(order=OrderRecord.model_validate(record).to_order())
+
+
+def with_request(before, entitlement, state="paid", **fields):
+    request = Request(
+        **{"approval_id": uuid4(), "conversation_id": uuid4(), "asked_at": now()} | fields,
+        order_id=before.order.id,
+        currency=before.order.currency,
+        amount_minor=entitlement.amount_minor,
+        policy_version="test",
+        state=state,
+        grant=entitlement.grant,
+    )
+    return Purchase(order=before.order, requests=(*before.requests, request))
