@@ -109,3 +109,21 @@ class RefundSettled(RefundEvent):
     """The payout is recorded, and the shop sends the money itself."""
     detail: str = ""
     """Why it is held, pending or failed, for staff."""
+
+
+class PayoutControlsChanged(Event):
+    """An admin has paused or resumed payouts, or changed a cap. It carries the whole state."""
+
+    paused: bool
+    daily_caps: dict[Currency, int]
+    """Minor units a day, in the shop's time zone. An unlisted currency has no cap."""
+    revision: int
+
+
+class PolicyPublished(Event):
+    """The help-center article that is generated from the current policy."""
+
+    title: str
+    body: str | None
+    """Markdown, or None to take the article down."""
+    revision: int

@@ -60,6 +60,8 @@ CHANNELS = (
     Channel("approval.decided", refunds.ApprovalDecided, [APPROVALS], [GATEWAY, REFUNDS]),
     Channel("refund.execute", refunds.RefundExecute, [APPROVALS], [REFUNDS], stream=COMMANDS),
     Channel("refund.settled", refunds.RefundSettled, [REFUNDS], [GATEWAY, APPROVALS]),
+    Channel("payout.controls.changed", refunds.PayoutControlsChanged, [APPROVALS], [REFUNDS]),
+    Channel("policy.published", refunds.PolicyPublished, [REFUNDS], [RETRIEVER]),
 )
 # fmt: on
 

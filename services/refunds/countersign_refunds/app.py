@@ -1,15 +1,14 @@
 """Wires refunds."""
 
 from countersign_contracts.conversation import OrderIntentClassified
-from countersign_contracts.refunds import ApprovalDecided, RefundExecute
+from countersign_contracts.refunds import ApprovalDecided
 from countersign_contracts.topology import GATEWAY, REFUNDS
-from countersign_refunds.api.orders import customer_routes, import_routes
-from countersign_refunds.api.payouts import payout_routes
+from countersign_refunds.api.orders import customer_routes, import_routes, push_routes
 from countersign_refunds.api.policy import policy_routes
-from countersign_refunds.payouts.commands import Commands
-from countersign_refunds.payouts.signatures import Verifier
+from countersign_refunds.payouts.wiring import add_payouts
 from countersign_refunds.settings import RefundsSettings
 from countersign_refunds.turns import OrderTurns, note_decision
+from countersign_runtime.internal import only_callers
 from countersign_runtime.process import run
 from countersign_runtime.service import Service
 from countersign_runtime.store.database import Database
@@ -21,11 +20,14 @@ def build(settings: RefundsSettings) -> Service:
 
     service.bus.on(OrderIntentClassified, OrderTurns(database).handle)
     service.bus.on(ApprovalDecided, database.once(note_decision))
-    service.bus.on(RefundExecute, Commands(database, Verifier(settings.verify_keys)).handle)
+    add_payouts(service, database, settings)
 
     service.serve_internally(import_routes(database))
     service.serve_internally(policy_routes(database))
-    service.serve_internally(payout_routes(database))
+    shop = {"shop": settings.shop_token} if settings.shop_token else {}
+    service.internal_app.include_router(
+        push_routes(database), dependencies=[only_callers(shop, "shop")]
+    )
     service.serve_internally(customer_routes(database), GATEWAY)
     return service
 

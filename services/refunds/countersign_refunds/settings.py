@@ -1,4 +1,4 @@
-from pydantic import field_validator
+from pydantic import Field, SecretStr, field_validator
 
 from countersign_refunds.payouts.signatures import Verifier
 from countersign_runtime.settings import DatabaseSettings, ServiceSettings
@@ -7,6 +7,9 @@ from countersign_runtime.settings import DatabaseSettings, ServiceSettings
 class RefundsSettings(ServiceSettings, DatabaseSettings):
     verify_keys: str
     """The public halves of approvals' signing keys, in base64, separated by commas."""
+    shop_token: SecretStr | None = Field(None, min_length=32)
+    """Lets the shop's backend push orders."""
+    index_policy_article: bool = False
 
     @field_validator("verify_keys")
     @classmethod

@@ -41,6 +41,10 @@ def import_routes(database: Database) -> APIRouter:
     return router
 
 
+def push_routes(database: Database) -> APIRouter:
+    return APIRouter()
+
+
 def customer_routes(database: Database) -> APIRouter:
     router = APIRouter()
 

@@ -55,6 +55,8 @@ class Order(Frozen):
     shipping_minor: int = 0
     refunded_minor: int = 0
     """Returned outside Countersign."""
+    refunded_in_all_minor: int = 0
+    """An export's total of refunds, which also counts those made here."""
     payments: tuple[Payment, ...] | None = None
     """None means that the total was paid by card."""
 
