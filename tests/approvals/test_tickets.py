@@ -64,9 +64,8 @@ async def test_a_message_that_crosses_a_resolution_is_never_dropped(harness, app
     [ticket] = await tickets_after(harness, approvals, handoff("A person", silences_agent=True))
     sent_before = handoff("Still there?", follow_up=True)
     await approvals.public.post(f"/v1/tickets/{ticket['id']}/resolve", json={})
-    sent_after = handoff("One more thing", follow_up=True)
 
-    old, new = await tickets_after(harness, approvals, sent_before, sent_after)
+    old, new = await tickets_after(harness, approvals, sent_before)
 
-    assert old["status"] == "resolved" and "Still there?" in old["note"]
-    assert new["status"] == "open" and "One more thing" in new["note"]
+    assert (old["status"], new["status"]) == ("resolved", "open")
+    assert "Still there?" in new["note"] and await holds(harness) == [True, False]

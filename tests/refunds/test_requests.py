@@ -153,3 +153,12 @@ async def test_one_bad_order_imports_none(harness):
 
     assert "line 1501: lines.0.unit_price" in response.json()["detail"]
     assert (await say(harness, "N-1", Route.ORDER_STATUS)).outcome == "order_not_found"
+
+
+async def test_a_turn_that_has_gone_to_a_person_opens_nothing(harness):
+    await start_refunds(harness, booking())
+
+    await harness.publish(classified("Cancel BK-7", expires_at=now()))
+    await harness.settled()
+
+    assert not await harness.events(ApprovalRequested)

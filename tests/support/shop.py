@@ -63,21 +63,21 @@ def as_customer(email=ADA, **claims):
     return bearer(jwt.encode(claims, JWT_SECRET))
 
 
+def peer(name, running, caller):
+    """The settings for calling a service, or a closed port when it is not running."""
+    url = str(running.internal.base_url) if running else f"http://127.0.0.1:{free_port()}"
+    return {f"{name}_url": url, f"{name}_token": f"{caller}-token"}
+
+
 async def start_gateway(harness, refunds=None, **settings):
-    defaults = {
-        "jwt_secret": JWT_SECRET,
-        "rate_limit_per_minute": 0,
-        "refunds_token": "gateway-token",
-    }
-    if refunds:
-        defaults["refunds_url"] = str(refunds.internal.base_url)
-    else:
-        defaults["refunds_url"] = f"http://127.0.0.1:{free_port()}"
+    defaults = {"jwt_secret": JWT_SECRET, "rate_limit_per_minute": 0}
+    defaults |= peer(REFUNDS, refunds, GATEWAY)
     return await harness.start(GATEWAY, GatewaySettings, gateway_app.build, **defaults | settings)
 
 
-async def start_approvals(harness, **settings):
-    settings = {"signing_key": SIGNING_KEY} | settings
+async def start_approvals(harness, refunds=None, **settings):
+    defaults = {"signing_key": SIGNING_KEY, "audit_key": "an-audit-key-that-is-long-enough"}
+    settings = defaults | peer(REFUNDS, refunds, APPROVALS) | settings
     return await harness.start(APPROVALS, ApprovalsSettings, approvals_app.build, **settings)
 
 
@@ -123,10 +123,8 @@ def delivered(id, *lines, days_ago=4, **fields):
 
 def turn(text, email=ADA, **fields):
     defaults = {"id": uuid4(), "conversation_id": uuid4(), "asked_at": now()}
-    expires_at = now() + timedelta(minutes=1)
-    return Turn(
-        customer=Customer(email=email), text=text, expires_at=expires_at, **defaults | fields
-    )
+    defaults["expires_at"] = now() + timedelta(minutes=1)
+    return Turn(customer=Customer(email=email), text=text, **defaults | fields)
 
 
 def classified(text, route=Route.REFUND_REQUEST, act=RefundAct.REQUEST, **fields):

@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from collections import Counter
 from collections.abc import Awaitable, Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, suppress
 from typing import Any, TypeVar
@@ -34,6 +35,8 @@ from countersign_runtime.tracing import continued, current_context
 
 log = structlog.get_logger(__name__)
 
+REMEMBERED_FAULTS = 50_000
+
 E = TypeVar("E", bound=Event)
 Handler = Callable[[E], Awaitable[Event | None]]
 """An event that a handler returns is published before its input is acknowledged."""
@@ -44,6 +47,7 @@ class Bus:
         self._service = service
         self._handlers: dict[str, Handler[Any]] = {}
         self._watchers: dict[str, Callable[[Msg], Awaitable[None]]] = {}
+        self._faults: Counter[tuple[str, int]] = Counter()
         self._connection: Client | None = None
         self.on_reconnect: list[Callable[[], None]] = []
         self.dead_letters = DeadLetters(service, lambda: self._nats.jetstream(), self._handle)
@@ -169,7 +173,10 @@ class Bus:
 
     async def _retry_or_give_up(self, subject: str, message: NatsMessage, error: Exception) -> str:
         delivery = message.raw_message.metadata
-        delay = retry_delay(error, delivery.num_delivered)
+        attempt = delivery.num_delivered
+        if not isinstance(error, NotYet):
+            attempt = self._count_fault(subject, delivery.sequence.stream)
+        delay = retry_delay(error, attempt)
         report = log.bind(
             subject=subject,
             attempt=delivery.num_delivered,
@@ -185,6 +192,13 @@ class Bus:
         await self.dead_letters.add(subject, message.raw_message, describe(error))
         await message.ack()
         return "dead_lettered"
+
+    def _count_fault(self, subject: str, sequence: int) -> int:
+        """Apart from deliveries, so that waiting out an outage does not use up the attempts."""
+        if len(self._faults) > REMEMBERED_FAULTS:
+            self._faults.clear()
+        self._faults[subject, sequence] += 1
+        return self._faults[subject, sequence]
 
     async def _reconnected(self) -> None:
         log.info("reconnected to NATS")

@@ -41,6 +41,8 @@ def answer_errors_with_problems(app: FastAPI) -> None:
 
     @app.exception_handler(RequestValidationError)
     async def invalid(_: Request, error: RequestValidationError) -> JSONResponse:
+        if isinstance(error.body, bytes):
+            return problem(422, "Send the body as JSON, with `Content-Type: application/json`.")
         mistakes = (
             "the body is not valid JSON"
             if mistake["type"] == "json_invalid"

@@ -6,12 +6,12 @@ from sqlalchemy import select, update
 from sqlalchemy.dialects.postgresql import insert
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from countersign_approvals import audit
 from countersign_approvals.approval import Approval, Decision
 from countersign_approvals.refusals import Cause, Refusal
 from countersign_approvals.reviewers import Reviewer
 from countersign_approvals.signing import Signer
 from countersign_approvals.tables import approvals
+from countersign_approvals.work import Work
 from countersign_contracts.base import now
 from countersign_contracts.refunds import (
     ApprovalRequested,
@@ -20,7 +20,6 @@ from countersign_contracts.refunds import (
     WithdrawalRequested,
 )
 from countersign_runtime.failures import NotYet
-from countersign_runtime.store.database import UnitOfWork
 
 REFUNDS_SERVICE = "service:refunds"
 CUSTOMER = "chat:customer"
@@ -34,7 +33,7 @@ async def find(db: AsyncConnection, id: UUID, *, lock: bool = False) -> Approval
     return Approval.model_validate(row)
 
 
-async def open_approval(event: ApprovalRequested, work: UnitOfWork) -> None:
+async def open_approval(event: ApprovalRequested, work: Work) -> None:
     approval = Approval.from_request(event)
     opening = insert(approvals).values(approval.model_dump()).on_conflict_do_nothing()
     if await work.db.scalar(opening.returning(approvals.c.id)):
@@ -42,7 +41,7 @@ async def open_approval(event: ApprovalRequested, work: UnitOfWork) -> None:
 
 
 async def decide(
-    work: UnitOfWork, signer: Signer, id: UUID, reviewer: Reviewer, decision: Decision
+    work: Work, signer: Signer, id: UUID, reviewer: Reviewer, decision: Decision
 ) -> Approval | Refusal:
     """The decision, its audit entry and its signed command commit together."""
     pending = await find(work.db, id, lock=True)
@@ -57,7 +56,7 @@ async def decide(
     return approval
 
 
-async def withdraw(event: WithdrawalRequested, work: UnitOfWork) -> None:
+async def withdraw(event: WithdrawalRequested, work: Work) -> None:
     """Takes the same row lock as a decision, so exactly one of the two wins."""
     approval = await find(work.db, event.approval_id, lock=True)
     if isinstance(approval, Refusal):
@@ -68,7 +67,7 @@ async def withdraw(event: WithdrawalRequested, work: UnitOfWork) -> None:
     work.emit(event.turn.answered(approval.reply_to_withdrawal()))
 
 
-async def note_payout(event: RefundSettled, work: UnitOfWork) -> None:
+async def note_payout(event: RefundSettled, work: Work) -> None:
     await work.db.execute(
         update(approvals)
         .where(approvals.c.id == event.approval_id, approvals.c.payout_revision < event.revision)
@@ -76,8 +75,7 @@ async def note_payout(event: RefundSettled, work: UnitOfWork) -> None:
             payout_status=event.status, payout_detail=event.detail, payout_revision=event.revision
         )
     )
-    await audit.record(
-        work.db,
+    await work.record(
         REFUNDS_SERVICE,
         f"payout.{event.status}",
         event.approval_id,
@@ -86,9 +84,7 @@ async def note_payout(event: RefundSettled, work: UnitOfWork) -> None:
     )
 
 
-async def _close(
-    work: UnitOfWork, approval: Approval, actor: str, customer_message: str = ""
-) -> None:
+async def _close(work: Work, approval: Approval, actor: str, customer_message: str = "") -> None:
     outcome = {"status", "approved_minor", "decided_by", "decided_at", "note"}
     this = approvals.c.id == approval.id
     await work.db.execute(
@@ -98,7 +94,7 @@ async def _close(
     work.emit(approval.news(customer_message))
 
 
-async def _audit(work: UnitOfWork, actor: str, action: str, approval: Approval, why: str) -> None:
+async def _audit(work: Work, actor: str, action: str, approval: Approval, why: str) -> None:
     terms = {"order_id", "currency", "amount_minor", "approved_minor", "policy_version"}
     details = approval.model_dump(include=terms, exclude_none=True)
-    await audit.record(work.db, actor, action, approval.id, why, **details)
+    await work.record(actor, action, approval.id, why, **details)

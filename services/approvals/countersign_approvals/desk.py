@@ -6,11 +6,11 @@ from sqlalchemy import func, select, update
 from sqlalchemy.dialects.postgresql import insert
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from countersign_approvals import audit
 from countersign_approvals.refusals import Cause, Refusal
 from countersign_approvals.reviewers import Reviewer
 from countersign_approvals.tables import hold_revisions, tickets
 from countersign_approvals.ticket import Ticket, TicketStatus
+from countersign_approvals.work import Work
 from countersign_contracts.base import now
 from countersign_contracts.conversation import (
     AttentionRequested,
@@ -18,7 +18,6 @@ from countersign_contracts.conversation import (
     HoldChanged,
     PersonReplied,
 )
-from countersign_runtime.store.database import UnitOfWork
 
 
 async def find(db: AsyncConnection, id: UUID) -> Ticket | Refusal:
@@ -28,7 +27,7 @@ async def find(db: AsyncConnection, id: UUID) -> Ticket | Refusal:
     return Ticket.model_validate(row)
 
 
-async def open_for_handoff(event: HandoffRequested, work: UnitOfWork) -> None:
+async def open_for_handoff(event: HandoffRequested, work: Work) -> None:
     await _lock(work.db, event.conversation_id)
     earlier = await _of_conversation(work.db, event.conversation_id)
     if ticket := next((ticket for ticket in earlier if ticket.takes(event)), None):
@@ -39,11 +38,11 @@ async def open_for_handoff(event: HandoffRequested, work: UnitOfWork) -> None:
         await _report_hold(work, event.conversation_id)
 
 
-async def open_for_task(event: AttentionRequested, work: UnitOfWork) -> None:
+async def open_for_task(event: AttentionRequested, work: Work) -> None:
     await _add(work.db, Ticket.for_task(event))
 
 
-async def take(work: UnitOfWork, id: UUID, reviewer: Reviewer) -> Ticket | Refusal:
+async def take(work: Work, id: UUID, reviewer: Reviewer) -> Ticket | Refusal:
     ticket = await _lock_open(work.db, id)
     if isinstance(ticket, Refusal):
         return ticket
@@ -52,7 +51,7 @@ async def take(work: UnitOfWork, id: UUID, reviewer: Reviewer) -> Ticket | Refus
     )
 
 
-async def reply(work: UnitOfWork, id: UUID, reviewer: Reviewer, text: str) -> Ticket | Refusal:
+async def reply(work: Work, id: UUID, reviewer: Reviewer, text: str) -> Ticket | Refusal:
     ticket = await _lock_open(work.db, id)
     if isinstance(ticket, Refusal):
         return ticket
@@ -65,7 +64,7 @@ async def reply(work: UnitOfWork, id: UUID, reviewer: Reviewer, text: str) -> Ti
     return await _change(work, ticket, reviewer, "replied", taken_by=taken_by, silences_agent=True)
 
 
-async def resolve(work: UnitOfWork, id: UUID, reviewer: Reviewer) -> Ticket | Refusal:
+async def resolve(work: Work, id: UUID, reviewer: Reviewer) -> Ticket | Refusal:
     ticket = await _lock_open(work.db, id)
     if isinstance(ticket, Refusal):
         return ticket
@@ -74,17 +73,17 @@ async def resolve(work: UnitOfWork, id: UUID, reviewer: Reviewer) -> Ticket | Re
 
 
 async def _change(
-    work: UnitOfWork, ticket: Ticket, reviewer: Reviewer, action: str, **changes: object
+    work: Work, ticket: Ticket, reviewer: Reviewer, action: str, **changes: object
 ) -> Ticket:
     changed = ticket.model_copy(update=changes)
     await _save(work.db, changed)
     if changed.conversation_id and changed.silences_agent:
         await _report_hold(work, changed.conversation_id)
-    await audit.record(work.db, reviewer.name, f"ticket.{action}", ticket.id)
+    await work.record(reviewer.name, f"ticket.{action}", ticket.id)
     return changed
 
 
-async def _report_hold(work: UnitOfWork, conversation_id: UUID) -> None:
+async def _report_hold(work: Work, conversation_id: UUID) -> None:
     held = any(
         ticket.silences_agent and ticket.status is TicketStatus.OPEN
         for ticket in await _of_conversation(work.db, conversation_id)

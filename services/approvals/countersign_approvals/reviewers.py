@@ -12,9 +12,9 @@ from sqlalchemy import func, select, update
 from sqlalchemy.dialects.postgresql import insert
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from countersign_approvals import audit
 from countersign_approvals.refusals import Cause, Refusal
 from countersign_approvals.tables import reviewers
+from countersign_approvals.work import Work
 from countersign_contracts.base import Frozen
 from countersign_contracts.refunds import Role
 
@@ -50,30 +50,30 @@ class Credentials(Frozen):
     token: str
 
 
-async def add(db: AsyncConnection, name: str, role: Role, *, by: str) -> Credentials | Refusal:
+async def add(work: Work, name: str, role: Role, *, by: str) -> Credentials | Refusal:
     if name.lower().partition("-")[0] == DEMO_LOGIN:
         return Refusal(Cause.NOT_ALLOWED, f"The name {name} is kept for demo mode.")
     credentials, hashes = await _new_credentials(name)
     adding = insert(reviewers).values(name=name, role=role, demo=False, **hashes)
-    if not await db.scalar(adding.on_conflict_do_nothing().returning(reviewers.c.name)):
+    if not await work.db.scalar(adding.on_conflict_do_nothing().returning(reviewers.c.name)):
         return Refusal(Cause.ALREADY_SETTLED, f"There is already a reviewer named {name}.")
-    await audit.record(db, by, "reviewer.added", name, role=role)
+    await work.record(by, "reviewer.added", name, role=role)
     return credentials
 
 
-async def reset(db: AsyncConnection, name: str, *, by: str) -> Credentials | Refusal:
+async def reset(work: Work, name: str, *, by: str) -> Credentials | Refusal:
     """Gives a new password and token, ends the old ones, and enables the person again."""
     credentials, hashes = await _new_credentials(name)
-    if refusal := await _change(db, name, disabled=False, **hashes):
+    if refusal := await _change(work.db, name, disabled=False, **hashes):
         return refusal
-    await audit.record(db, by, "reviewer.reset", name)
+    await work.record(by, "reviewer.reset", name)
     return credentials
 
 
-async def disable(db: AsyncConnection, name: str, *, by: str) -> Refusal | None:
-    if refusal := await _change(db, name, disabled=True):
+async def disable(work: Work, name: str, *, by: str) -> Refusal | None:
+    if refusal := await _change(work.db, name, disabled=True):
         return refusal
-    await audit.record(db, by, "reviewer.disabled", name)
+    await work.record(by, "reviewer.disabled", name)
     return None
 
 

@@ -75,4 +75,15 @@ audit_log = Table(
     Column("subject", Text),
     Column("details", JSONB),
     Column("reason", Text),
+    Column("hash", Text),
+)
+
+audit_head = Table("audit_head", metadata, Column("position", BigInteger), Column("seal", Text))
+
+payout_controls = Table(
+    "payout_controls",
+    metadata,
+    Column("paused", Boolean),
+    Column("daily_caps", JSONB),
+    Column("revision", BigInteger),
 )

@@ -75,10 +75,9 @@ class Ticket(Frozen):
         )
 
     def takes(self, event: HandoffRequested) -> bool:
-        if self.resolved_at:
-            # It was in the transcript, in front of the person who then resolved the ticket.
-            return event.follow_up and self.silences_agent and event.occurred_at < self.resolved_at
-        return self.turn_id is not None or (event.follow_up and self.silences_agent)
+        """A message that crosses with a resolution opens a new ticket, so that someone sees it."""
+        fits = self.turn_id is not None or (event.follow_up and self.silences_agent)
+        return fits and self.status is TicketStatus.OPEN
 
 
 def _paragraph(event: HandoffRequested) -> str:

@@ -3,6 +3,7 @@
 import asyncio
 from dataclasses import dataclass
 from datetime import timedelta
+from json import JSONDecodeError
 from typing import Any
 
 import jwt
@@ -50,8 +51,8 @@ class Tokens:
                 leeway=CLOCK_SKEW,
             )
             return Visitor(_customer(claims), float(claims["exp"]))
-        except jwt.PyJWKClientConnectionError as error:
-            raise NotYet(f"the JWKS address did not answer: {error}") from error
+        except (jwt.PyJWKClientConnectionError, jwt.PyJWKSetError, JSONDecodeError) as error:
+            raise NotYet(f"COUNTERSIGN_JWKS_URL gave no keys: {error}") from error
         except (jwt.PyJWTError, ValueError, OverflowError) as error:
             raise InvalidToken(str(error)) from None
 

@@ -2,7 +2,7 @@
 
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from countersign_contracts.base import derived_id
+from countersign_contracts.base import derived_id, now
 from countersign_contracts.conversation import (
     OrderIntentClassified,
     Outcome,
@@ -31,6 +31,9 @@ class OrderTurns:
         self._act_once = database.once(self._act)
 
     async def handle(self, event: OrderIntentClassified) -> ReplyReady | None:
+        if event.turn.expires_at < now():
+            # A person has it by now, and acting late could overtake the conversation's next turn.
+            return None
         if event.intent.route is Route.REFUND_REQUEST:
             # Through the inbox even if it opens nothing: replayed later, it might.
             await self._act_once(event)

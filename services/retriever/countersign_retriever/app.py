@@ -1,6 +1,7 @@
 """Wires the retriever together."""
 
 from countersign_contracts.conversation import QuestionClassified
+from countersign_contracts.refunds import PolicyPublished
 from countersign_contracts.topology import RETRIEVER
 from countersign_retriever.answering import Answerer
 from countersign_retriever.help_center import HelpCenter
@@ -22,6 +23,7 @@ def build(settings: RetrieverSettings) -> Service:
     help_center = HelpCenter(store, embedder, LocalIndex())
 
     service.bus.on(QuestionClassified, Answerer(help_center, settings.min_relevance).answer)
+    service.bus.on(PolicyPublished, help_center.publish_policy)
     service.serve_internally(article_routes(help_center))
     # Every search checks too. This spares the first one after a start or an import the wait.
     service.every(5, help_center.catch_up)

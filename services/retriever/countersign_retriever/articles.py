@@ -10,6 +10,8 @@ from pydantic import AfterValidator, ConfigDict, Field, model_validator
 from countersign_contracts.base import Frozen, Text
 
 LONGEST_BODY = 500_000
+POLICY_ARTICLE = "countersign-refund-policy"
+"""The id of the article that is generated from the refund policy. No import touches it."""
 
 
 def _filled(text: str) -> str:
@@ -58,6 +60,8 @@ class ImportRequest(Frozen):
     @model_validator(mode="after")
     def _ids_are_unique(self) -> Self:
         [(commonest, uses)] = Counter(article.id for article in self.articles).most_common(1)
+        if any(article.id == POLICY_ARTICLE for article in self.articles):
+            raise ValueError(f"the id {POLICY_ARTICLE!r} is kept for the generated article")
         if uses > 1:
             raise ValueError(f"the id {commonest!r} is used by {uses} articles")
         return self

@@ -3,7 +3,8 @@
 import asyncio
 from collections.abc import Iterable
 
-from countersign_retriever.articles import Article, ImportRequest, ImportSummary
+from countersign_contracts.refunds import PolicyPublished
+from countersign_retriever.articles import POLICY_ARTICLE, Article, ImportRequest, ImportSummary
 from countersign_retriever.gate import RIVALS
 from countersign_retriever.index import Hit, Index
 from countersign_retriever.store import ArticleStore, Embedded
@@ -28,6 +29,12 @@ class HelpCenter:
         summary = await self._store.save(request, embedded)
         await self.catch_up()
         return summary
+
+    async def publish_policy(self, event: PolicyPublished) -> None:
+        article = (
+            Article(id=POLICY_ARTICLE, title=event.title, body=event.body) if event.body else None
+        )
+        await self._store.save_policy_article(article, event.revision)
 
     async def search(self, text: str) -> list[Hit]:
         await self.catch_up()

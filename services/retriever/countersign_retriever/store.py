@@ -22,7 +22,7 @@ from sqlalchemy import (
 from sqlalchemy.dialects.postgresql import insert
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from countersign_retriever.articles import Article, ImportRequest, ImportSummary
+from countersign_retriever.articles import POLICY_ARTICLE, Article, ImportRequest, ImportSummary
 from countersign_retriever.chunks import Chunk
 from countersign_retriever.index import Passage
 from countersign_retriever.tables import articles, chunks, help_center
@@ -88,7 +88,7 @@ class ArticleStore:
             rows = await db.execute(select(articles.c.id, articles.c.digest, articles.c.url))
             held = {row.id: row for row in rows}
             added = given.keys() - held.keys()
-            left_out = held.keys() - given.keys()
+            left_out = held.keys() - given.keys() - {POLICY_ARTICLE}
             removed = left_out if request.replace else left_out & set(request.drafts)
             kept = given.keys() & held.keys()
             rewritten = {name for name in kept if held[name].digest != given[name].digest}
@@ -107,6 +107,23 @@ class ArticleStore:
         return ImportSummary(
             added=len(added), updated=updated, unchanged=len(kept) - updated, removed=len(removed)
         )
+
+    async def save_policy_article(self, article: Article | None, revision: int) -> None:
+        """The next load embeds it. An older revision that arrives late changes nothing."""
+        newer = update(help_center).where(help_center.c.policy_revision < revision)
+        it = articles.c.id == POLICY_ARTICLE
+        async with self._database.transaction() as work:
+            db = work.db
+            if not (await db.execute(newer.values(policy_revision=revision))).rowcount:
+                return
+            if await db.scalar(select(articles.c.digest).where(it)) == (article and article.digest):
+                return
+            await db.execute(delete(articles).where(it))
+            if article:
+                await db.execute(
+                    insert(articles), article.model_dump() | {"digest": article.digest}
+                )
+            await db.execute(update(help_center).values(revision=help_center.c.revision + 1))
 
     async def add_chunks(self, embedded: Embedded) -> None:
         """For articles that are already stored. Any that has changed since is passed over."""

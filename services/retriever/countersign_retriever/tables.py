@@ -15,7 +15,11 @@ from sqlalchemy import (
 metadata = MetaData()
 
 help_center = Table(
-    "help_center", metadata, Column("only_row", Boolean), Column("revision", BigInteger)
+    "help_center",
+    metadata,
+    Column("only_row", Boolean),
+    Column("revision", BigInteger),
+    Column("policy_revision", BigInteger),
 )
 
 articles = Table(

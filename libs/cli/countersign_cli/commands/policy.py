@@ -1,12 +1,15 @@
 """`countersign policy`"""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
 from countersign_cli.client import Stack
 from countersign_cli.output import json_option, print_rows
+from countersign_contracts.money import format_money
 from countersign_contracts.topology import REFUNDS
+from countersign_refunds.rules.article import TITLE, policy_article
 from countersign_refunds.rules.policy import Policy, parse_policy
 from countersign_runtime.textfiles import decode
 
@@ -15,7 +18,7 @@ file_argument = click.argument("file", type=click.Path(exists=True, dir_okay=Fal
 
 @click.group("policy")
 def command() -> None:
-    """Check, set and show the refund policy."""
+    """Check, try out and set the refund policy."""
 
 
 @command.command()
@@ -41,13 +44,56 @@ def set_policy(file: Path, as_json: bool) -> None:
 @json_option
 def show(as_json: bool) -> None:
     """Print the current policy."""
-    current = Stack.current().call(REFUNDS, "GET", "/policy")
-    if current["toml"] is None:
-        raise click.ClickException("No policy is set, so every refund request goes to a person.")
+    current = _current()
     if as_json:
         print_rows([current], as_json)
     else:
         click.echo(f"# Version {current['version']}\n{current['toml'].rstrip()}")
+
+
+@command.command()
+def article() -> None:
+    """Print the public refund article for the current policy, as Markdown."""
+    click.echo(f"# {TITLE}\n\n{policy_article(parse_policy(_current()['toml']))}", nl=False)
+
+
+@command.command()
+@file_argument
+@json_option
+def replay(file: Path, as_json: bool) -> None:
+    """Show which past requests FILE would have changed, and the total cost. It sets nothing."""
+    toml, _ = _read(file)
+    result = Stack.current().call(
+        REFUNDS, "POST", "/policy/replay", json={"toml": toml}, timeout=None
+    )
+    changes = result.pop("changes")
+    if as_json:
+        print_rows([*changes, result | {"changed": len(changes)}], as_json)
+        return
+    if changes:
+        print_rows(map(_for_people, changes), as_json)
+    click.echo(f"{len(changes):,} of {result['requests']:,} past requests would change.")
+    for currency, cost in result["cost_minor"].items():
+        click.echo(f"Total: {format_money(abs(cost), currency)} {'less' if cost < 0 else 'more'}.")
+
+
+def _for_people(change: dict[str, Any]) -> dict[str, str]:
+    def outcome(which: str) -> str:
+        return f"{format_money(change[f'{which}_minor'], change['currency'])} ({change[which]})"
+
+    return {
+        "asked": change["asked_at"][:10],
+        "order": change["order_id"],
+        "was": outcome("was"),
+        "would be": outcome("would_be"),
+    }
+
+
+def _current() -> Any:
+    current = Stack.current().call(REFUNDS, "GET", "/policy")
+    if current["toml"] is None:
+        raise click.ClickException("No policy is set, so every refund request goes to a person.")
+    return current
 
 
 def _read(file: Path) -> tuple[str, Policy]:

@@ -52,7 +52,7 @@ def run(home: Home, port: int, *, demo: bool) -> None:
 def _serve(home: Home, port: int, demo: bool, supervisor: Supervisor) -> NoReturn:
     _require_free(port)
     _report(f"Starting Countersign in {home.path}")
-    wiring = Wiring.on_free_ports(load_secrets(home), port)
+    wiring = Wiring.on_free_ports(load_secrets(home), port, _refunds_port(port))
     nats, postgres = _servers(home, wiring)
     ensure_model()
     supervisor.start([nats, postgres])
@@ -138,6 +138,16 @@ def _require_free(gateway_port: int) -> None:
                 f"Port {port}, for the {service} service, {trouble} choose another pair with "
                 "`countersign up --port N` (or `make up ARGS='--port N'`), which uses N and N+1."
             )
+
+
+def _refunds_port(gateway_port: int) -> int | None:
+    """A shop's pushes and Stripe's webhooks need an address that does not change."""
+    if not (given := os.environ.get("COUNTERSIGN_REFUNDS_PORT")):
+        return None
+    port = int(given) if given.isdecimal() else 0
+    if not 0 < port < 65536 or port - gateway_port in (0, 1) or why_unusable(port):
+        raise click.ClickException(f"COUNTERSIGN_REFUNDS_PORT: {given} is not a free port.")
+    return port
 
 
 @contextmanager

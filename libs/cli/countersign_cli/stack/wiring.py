@@ -27,7 +27,7 @@ from countersign_runtime.store.database_setup import owner_of
 WITH_DATABASE = (GATEWAY, RETRIEVER, REFUNDS, APPROVALS)
 
 # Each pair gives the caller COUNTERSIGN_<CALLEE>_URL and COUNTERSIGN_<CALLEE>_TOKEN.
-CALLS = ((GATEWAY, REFUNDS),)
+CALLS = ((GATEWAY, REFUNDS), (APPROVALS, REFUNDS))
 
 # The user's variables that begin this way reach only these services. All others reach every one.
 PRIVATE_TO = {
@@ -41,6 +41,7 @@ PRIVATE_TO = {
 }
 
 SIGNING_KEY = "approvals.signing_key"
+AUDIT_KEY = "approvals.audit_key"
 JWT_SECRET = "gateway.jwt_secret"
 _NATS_USERS = (broker_setup.ADMIN, *ServiceName)
 
@@ -49,6 +50,7 @@ def load_secrets(home: Home) -> dict[str, str]:
     """Makes those that are missing, so that a new version can add some."""
     roles = (postgres_server.ADMIN, *WITH_DATABASE, *map(owner_of, WITH_DATABASE))
     names = [
+        AUDIT_KEY,
         JWT_SECRET,
         *(f"nats.{user}" for user in _NATS_USERS),
         *(f"postgres.{role}" for role in roles),
@@ -71,13 +73,16 @@ class Wiring:
     postgres_port: int
 
     @classmethod
-    def on_free_ports(cls, secrets: Mapping[str, str], gateway_port: int) -> Self:
+    def on_free_ports(
+        cls, secrets: Mapping[str, str], gateway_port: int, refunds_port: int | None = None
+    ) -> Self:
         public = {GATEWAY: gateway_port, APPROVALS: gateway_port + 1}
-        taken = tuple(public.values())
+        taken = (*public.values(), refunds_port or 0)
+        internal = {service: free_port(besides=taken) for service in ServiceName}
         return cls(
             secrets,
             public,
-            {service: free_port(besides=taken) for service in ServiceName},
+            internal | {REFUNDS: refunds_port or internal[REFUNDS]},
             nats_port=free_port(besides=taken),
             postgres_port=free_port(besides=taken),
         )
@@ -139,6 +144,7 @@ class Wiring:
                 settings[f"{callee.upper()}_TOKEN"] = self.secrets[token_name(callee, caller)]
         if service is APPROVALS:
             settings["SIGNING_KEY"] = self.secrets[SIGNING_KEY]
+            settings["AUDIT_KEY"] = self.secrets[AUDIT_KEY]
         if service is REFUNDS:
             key = Ed25519PrivateKey.from_private_bytes(base64.b64decode(self.secrets[SIGNING_KEY]))
             settings["VERIFY_KEYS"] = _base64(key.public_key().public_bytes_raw())

@@ -1,4 +1,4 @@
-from typing import Annotated
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends
 
@@ -8,11 +8,20 @@ from countersign_approvals.api.results import Page, Paging, accepted, known_id
 from countersign_approvals.approval import Approval, Decision
 from countersign_approvals.signing import Signer
 from countersign_approvals.tables import approvals
+from countersign_approvals.work import Store
 from countersign_contracts.refunds import ApprovalStatus
-from countersign_runtime.store.database import Database
+from countersign_runtime.failures import NotYet
+from countersign_runtime.internal import Peer
 
 
-def approval_routes(database: Database, signer: Signer) -> APIRouter:
+class ApprovalInContext(Approval):
+    """Both are null while the refunds service cannot be reached."""
+
+    order: dict[str, Any] | None = None
+    order_changes: list[str] | None = None
+
+
+def approval_routes(store: Store, signer: Signer, refunds: Peer) -> APIRouter:
     router = APIRouter(prefix="/v1/approvals", tags=["approvals"])
 
     @router.get("")
@@ -23,18 +32,23 @@ def approval_routes(database: Database, signer: Signer) -> APIRouter:
         status: ApprovalStatus | None = None,
     ) -> Page[Approval]:
         talk = known_id(conversation_id) if conversation_id else None
-        async with database.reading() as db:
+        async with store.reading() as db:
             return await paging.page(db, approvals, Approval, conversation_id=talk, status=status)
 
     @router.get("/{id}")
-    async def read_approval(id: str, _: SignedIn) -> Approval:
-        async with database.reading() as db:
-            return accepted(await decisions.find(db, known_id(id)))
+    async def read_approval(id: str, _: SignedIn) -> ApprovalInContext:
+        async with store.reading() as db:
+            approval = accepted(await decisions.find(db, known_id(id)))
+        try:
+            context = await refunds.ask("/approval-order", {"approval_id": str(approval.id)})
+        except NotYet:
+            context = {}
+        return ApprovalInContext.model_validate(dict(approval) | context)
 
     @router.post("/{id}/decision")
     async def decide(id: str, decision: Decision, reviewer: SignedIn) -> Approval:
         """Approves the policy amount or less, or rejects. The first decision is final."""
-        async with database.transaction() as work:
+        async with store.transaction() as work:
             return accepted(await decisions.decide(work, signer, known_id(id), reviewer, decision))
 
     return router

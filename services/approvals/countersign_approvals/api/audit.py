@@ -1,24 +1,65 @@
+from collections.abc import AsyncIterator
 from typing import Annotated
 
 from fastapi import APIRouter, Depends
+from fastapi.responses import StreamingResponse
 
+from countersign_approvals import audit_check, audit_csv
 from countersign_approvals.api.access import SignedIn
 from countersign_approvals.api.results import Page, Paging
 from countersign_approvals.audit import AuditEntry
+from countersign_approvals.audit_check import Payout, Verdict
 from countersign_approvals.tables import audit_log
+from countersign_approvals.work import Store
 from countersign_contracts.base import Text
-from countersign_runtime.store.database import Database
 
 
-def audit_routes(database: Database) -> APIRouter:
-    router = APIRouter(prefix="/v1/audit", tags=["audit"])
+def audit_routes(store: Store) -> APIRouter:
+    router = APIRouter(tags=["audit"])
 
-    @router.get("")
+    @router.get("/v1/audit")
     async def list_entries(
         _: SignedIn, paging: Annotated[Paging, Depends()], subject: Text | None = None
     ) -> Page[AuditEntry]:
         """`subject` is the id of an approval or a ticket, or a reviewer's name."""
-        async with database.reading() as db:
-            return await paging.page(db, audit_log, AuditEntry, subject=subject)
+        return await _page(store, paging, subject)
+
+    @router.get("/v1/audit.csv", response_class=StreamingResponse)
+    async def export(_: SignedIn) -> StreamingResponse:
+        async def csv() -> AsyncIterator[str]:
+            yield audit_csv.HEADER
+            cursor: str | None = ""
+            while cursor is not None:
+                page = await _page(store, Paging(cursor, limit=500))
+                yield audit_csv.rows(page.model_dump(mode="json")["items"])
+                cursor = page.next
+
+        download = {"Content-Disposition": 'attachment; filename="audit.csv"'}
+        return StreamingResponse(csv(), media_type="text/csv", headers=download)
 
     return router
+
+
+def operator_audit_routes(store: Store) -> APIRouter:
+    router = APIRouter(prefix="/audit")
+
+    @router.get("")
+    async def list_entries(paging: Annotated[Paging, Depends()]) -> Page[AuditEntry]:
+        return await _page(store, paging)
+
+    @router.post("/check-log")
+    async def check_log() -> Verdict:
+        async with store.transaction() as work:
+            return await audit_check.check_log(work.db, store.audit)
+
+    @router.post("/check-payouts")
+    async def check_payouts(payouts: list[Payout]) -> list[str]:
+        async with store.reading() as db:
+            return await audit_check.check_payouts(db, payouts)
+
+    return router
+
+
+async def _page(store: Store, paging: Paging, subject: str | None = None) -> Page[AuditEntry]:
+    async with store.reading() as db:
+        return await paging.page(db, audit_log, AuditEntry, subject=subject)

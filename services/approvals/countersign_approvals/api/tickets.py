@@ -8,8 +8,8 @@ from countersign_approvals.api.access import SignedIn
 from countersign_approvals.api.results import Page, Paging, accepted, known_id
 from countersign_approvals.tables import tickets
 from countersign_approvals.ticket import Ticket, TicketStatus
+from countersign_approvals.work import Store
 from countersign_contracts.base import Text
-from countersign_runtime.store.database import Database
 
 ReplyText = Annotated[Text, Field(max_length=8000, pattern=r"\S")]
 
@@ -22,7 +22,7 @@ class Resolution(BaseModel):
     text: ReplyText | None = Field(None, description="A last reply to the customer.")
 
 
-def ticket_routes(database: Database) -> APIRouter:
+def ticket_routes(store: Store) -> APIRouter:
     router = APIRouter(prefix="/v1/tickets", tags=["tickets"])
 
     @router.get("")
@@ -33,30 +33,30 @@ def ticket_routes(database: Database) -> APIRouter:
         status: TicketStatus | None = None,
     ) -> Page[Ticket]:
         talk = known_id(conversation_id) if conversation_id else None
-        async with database.reading() as db:
+        async with store.reading() as db:
             return await paging.page(db, tickets, Ticket, conversation_id=talk, status=status)
 
     @router.get("/{id}")
     async def read_ticket(id: str, _: SignedIn) -> Ticket:
-        async with database.reading() as db:
+        async with store.reading() as db:
             return accepted(await desk.find(db, known_id(id)))
 
     @router.post("/{id}/take")
     async def take(id: str, reviewer: SignedIn) -> Ticket:
         """The agent falls silent in the conversation until the ticket is resolved."""
-        async with database.transaction() as work:
+        async with store.transaction() as work:
             return accepted(await desk.take(work, known_id(id), reviewer))
 
     @router.post("/{id}/reply")
     async def reply(id: str, body: TicketReply, reviewer: SignedIn) -> Ticket:
         """Writes to the customer, and takes the ticket."""
-        async with database.transaction() as work:
+        async with store.transaction() as work:
             return accepted(await desk.reply(work, known_id(id), reviewer, body.text))
 
     @router.post("/{id}/resolve")
     async def resolve(id: str, reviewer: SignedIn, body: Resolution | None = None) -> Ticket:
         """Gives the conversation back to the agent."""
-        async with database.transaction() as work:
+        async with store.transaction() as work:
             if body and body.text:
                 accepted(await desk.reply(work, known_id(id), reviewer, body.text))
             return accepted(await desk.resolve(work, known_id(id), reviewer))

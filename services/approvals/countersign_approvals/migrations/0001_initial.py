@@ -94,17 +94,32 @@ CREATE INDEX tickets_by_conversation ON tickets (conversation_id);
 CREATE SEQUENCE hold_revisions;
 """
 
+CONTROLS = """
+CREATE TABLE payout_controls (
+    paused     boolean NOT NULL,
+    daily_caps jsonb NOT NULL,
+    revision   bigint NOT NULL
+);
+CREATE UNIQUE INDEX one_set_of_controls ON payout_controls ((true));
+INSERT INTO payout_controls VALUES (false, '{}', 0);
+"""
+
 AUDIT = """
 CREATE TABLE audit_log (
-    position bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    position bigint PRIMARY KEY,
     at       timestamptz NOT NULL,
     actor    text NOT NULL,
     action   text NOT NULL,
     subject  text NOT NULL,
     details  jsonb NOT NULL,
-    reason   text NOT NULL
+    reason   text NOT NULL,
+    hash     text NOT NULL
 );
 CREATE INDEX audit_by_subject ON audit_log (subject);
+
+CREATE TABLE audit_head (position bigint NOT NULL, seal text NOT NULL);
+CREATE UNIQUE INDEX one_audit_head ON audit_head ((true));
+INSERT INTO audit_head VALUES (0, '');
 
 CREATE FUNCTION refuse_change() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN
@@ -119,5 +134,5 @@ CREATE TRIGGER kept_for_good BEFORE DELETE OR TRUNCATE ON approvals
 
 
 def upgrade() -> None:
-    for script in (FIRST_VERSION, REVIEWERS, APPROVALS, TICKETS, AUDIT):
+    for script in (FIRST_VERSION, REVIEWERS, APPROVALS, TICKETS, CONTROLS, AUDIT):
         run_sql(script)

@@ -1,8 +1,10 @@
-from fastapi import APIRouter, HTTPException
-from pydantic import BaseModel
+from fastapi import APIRouter
+from pydantic import BaseModel, field_validator
 
 from countersign_contracts.base import Text
-from countersign_refunds.rules.policy import InvalidPolicy
+from countersign_refunds.publisher import Publisher
+from countersign_refunds.replay import Replay, replay
+from countersign_refunds.rules.policy import parse_policy
 from countersign_refunds.store import policies
 from countersign_runtime.store.database import Database
 
@@ -10,8 +12,14 @@ from countersign_runtime.store.database import Database
 class PolicyFile(BaseModel):
     toml: Text
 
+    @field_validator("toml")
+    @classmethod
+    def _is_a_policy(cls, toml: str) -> str:
+        parse_policy(toml)
+        return toml
 
-def policy_routes(database: Database) -> APIRouter:
+
+def policy_routes(database: Database, publisher: Publisher) -> APIRouter:
     router = APIRouter(prefix="/policy")
 
     @router.get("")
@@ -23,10 +31,11 @@ def policy_routes(database: Database) -> APIRouter:
 
     @router.put("")
     async def set_policy(file: PolicyFile) -> dict[str, str]:
-        try:
-            async with database.transaction() as work:
-                return {"version": (await policies.make_current(work.db, file.toml)).version}
-        except InvalidPolicy as error:
-            raise HTTPException(422, str(error)) from None
+        return {"version": (await publisher.set_policy(file.toml)).version}
+
+    @router.post("/replay")
+    async def replay_policy(file: PolicyFile) -> Replay:
+        async with database.transaction() as work:
+            return await replay(work.db, parse_policy(file.toml))
 
     return router

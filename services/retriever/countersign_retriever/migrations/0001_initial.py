@@ -12,7 +12,8 @@ def upgrade() -> None:
     run_sql("""
         CREATE TABLE help_center (
             only_row boolean PRIMARY KEY DEFAULT true CHECK (only_row),
-            revision bigint NOT NULL
+            revision bigint NOT NULL,
+            policy_revision bigint NOT NULL DEFAULT 0
         );
         INSERT INTO help_center (revision) VALUES (0);
 
