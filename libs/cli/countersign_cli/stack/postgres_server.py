@@ -140,19 +140,19 @@ def _create_cluster(programs: Path, data: Path) -> None:
 
 def _set_admin_password(programs: Path, data: Path, password: str) -> None:
     """In single-user mode, so that the password is in no file and on no command line."""
-    command: list[str | Path] = [programs / "postgres", "--single", "--exit_on_error=on"]
-    _run_on(data, command, f"ALTER ROLE {ADMIN} PASSWORD '{password}'\n")
+    script = f"ALTER ROLE {ADMIN} PASSWORD '{password}'\n"
+    _run_on(data, [programs / "postgres", "--single", "--exit_on_error=on", "template1"], script)
 
 
 def _run_on(data: Path, command: list[str | Path], script: str = "") -> None:
     path, options = _hand_over(data)
     try:
         done = subprocess.run(
-            [*command, "-D", path],
+            command,
             input=script,
             capture_output=True,
             text=True,
-            env=_ENVIRONMENT,
+            env={**_ENVIRONMENT, "PGDATA": path},
             **options,
         )
     finally:
