@@ -17,6 +17,7 @@ import click
 import psutil
 
 LOG_LIMIT_BYTES = 5 * 1024 * 1024
+REMINDER_SECONDS = 15
 _PR_SET_PDEATHSIG = 1
 
 
@@ -115,23 +116,26 @@ class Child:
 
 
 def wait_until_ready(
-    children: Sequence[Child],
-    on_ready: Callable[[Child], None] = lambda _: None,
-    seconds: float = 240,
+    children: Sequence[Child], report: Callable[[str], None] = lambda _: None, seconds: float = 600
 ) -> None:
     deadline, waiting = time.monotonic() + seconds, list(children)
+    reminder_at = time.monotonic() + REMINDER_SECONDS
     while True:
         for child in children:
             if not child.pid:
                 raise child.failure(f"{child.ending} while starting")
             if child in waiting and child.is_ready():
                 waiting.remove(child)
-                on_ready(child)
+                report(f"  {child.name} is ready")
         if not waiting:
             return
         if time.monotonic() > deadline:
             raise waiting[0].failure(f"was not ready after {seconds:.0f} s")
-        time.sleep(0.03)
+        if time.monotonic() > reminder_at:
+            reminder_at += REMINDER_SECONDS
+            names = ", ".join(child.name for child in waiting)
+            report(f"  waiting for {names} (a first start takes longest)")
+        time.sleep(0.05)
 
 
 def stop_together(children: Sequence[Child], seconds: float = 15) -> None:

@@ -70,7 +70,7 @@ class Supervisor:
         for child in tier:
             self._children[child] = _Recovery()
             self._spawn(child)
-        wait_until_ready(tier, lambda child: self._report(f"  {child.name} is ready"))
+        wait_until_ready(tier, self._report)
 
     def watch(self, on_change: Callable[[], None]) -> NoReturn:
         pids, housekeeping_at = self.pids, 0.0
