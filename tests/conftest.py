@@ -6,6 +6,7 @@ from opentelemetry import trace
 from opentelemetry.sdk.trace import TracerProvider
 
 from countersign_cli.stack import nats_server
+from tests.support.claude_stand_in import ClaudeStandIn
 from tests.support.harness import Harness
 from tests.support.servers import Nats, Postgres
 
@@ -48,3 +49,10 @@ async def harness(nats_program, postgres, tmp_path_factory):
         yield harness
     finally:
         await harness.close()
+
+
+@pytest.fixture
+def claude():
+    """Set its `respond`, and give a service its `settings`."""
+    with ClaudeStandIn() as stand_in:
+        yield stand_in

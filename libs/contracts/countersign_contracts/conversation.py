@@ -1,7 +1,7 @@
 """A turn's journey from the customer's message to its reply, and to a person when it needs one."""
 
 from enum import StrEnum
-from typing import Any, Self
+from typing import Annotated, Any, Literal, Self
 from uuid import UUID
 
 from pydantic import AwareDatetime, Field, model_validator
@@ -66,10 +66,30 @@ class Customer(Frozen):
     vip: bool = False
 
 
+class Urgency(StrEnum):
+    LOW = "low"
+    NORMAL = "normal"
+    HIGH = "high"
+
+
+class Sentiment(StrEnum):
+    POSITIVE = "positive"
+    NEUTRAL = "neutral"
+    NEGATIVE = "negative"
+
+
+Score = Annotated[float, Field(ge=0, le=1)]
+
+
 class Intent(Frozen):
     route: Route
-    confidence: float = Field(ge=0, le=1)
+    confidence: Score
     act: RefundAct = RefundAct.REQUEST
+    topic: str = "other"
+    urgency: Urgency = Urgency.NORMAL
+    sentiment: Sentiment = Sentiment.NEUTRAL
+    frustration: Score = 0
+    complexity: Score = 0
 
 
 class Focus(Frozen):
@@ -89,6 +109,17 @@ class PastMessage(Frozen):
     focus: Focus | None = None
 
 
+class Usage(Frozen):
+    input_tokens: int = 0
+    """All of them, cached or not."""
+    cached_tokens: int = 0
+    output_tokens: int = 0
+    cost_usd: float | None = None
+    """None when the price is not known, which is not the same as free."""
+    estimated: bool = False
+    """No answer came, so this is the most that the call can have used."""
+
+
 class Step(Frozen):
     """One service's part in a turn."""
 
@@ -97,6 +128,15 @@ class Step(Frozen):
     latency_ms: float
     result: dict[str, Any] = {}
     model: str | None = None
+    input: str | None = None
+    """What the step worked on, where that is not simply the customer's message."""
+    usage: Usage | None = None
+    failure: str | None = None
+    attempt: int = 1
+
+    @property
+    def tokens(self) -> int:
+        return self.usage.input_tokens + self.usage.output_tokens if self.usage else 0
 
 
 class Citation(Frozen):
@@ -115,18 +155,37 @@ class Handoff(Frozen):
     closest_articles: tuple[Citation, ...] = ()
 
 
+class Source(Citation):
+    text: str
+
+
+class Draft(Frozen):
+    """An answer that a person sees before the customer does."""
+
+    text: Text
+    sources: tuple[Source, ...]
+    confidence: Score
+    faithfulness: Score | None = None
+    """None for a quotation, which no model worded."""
+    failed_checks: tuple[str, ...] = ()
+    """With any of these, it can be edited or rejected but not sent as it is."""
+
+
 class Reply(Frozen):
     outcome: Outcome
     text: Text
     citations: tuple[Citation, ...] = ()
     focus: Focus | None = None
     handoff: Handoff | None = None
+    draft: Draft | None = None
     approval_id: UUID | None = None
 
     @model_validator(mode="after")
     def _never_half_a_handoff(self) -> Self:
         if (self.outcome is Outcome.HANDOFF) != (self.handoff is not None):
             raise ValueError("the outcome `handoff` and its details go together")
+        if (self.outcome is Outcome.IN_REVIEW) != (self.draft is not None):
+            raise ValueError("the outcome `in_review` and its draft go together")
         return self
 
     @classmethod
@@ -155,6 +214,12 @@ class Turn(Frozen):
     """From then on the gateway hands the turn to a person instead of waiting."""
     history: tuple[PastMessage, ...] = ()
     steps: tuple[Step, ...] = ()
+    token_allowance: int = 0
+    """Reserved for this turn. Steps that need no model run without any."""
+
+    @property
+    def tokens_left(self) -> int:
+        return self.token_allowance - sum(step.tokens for step in self.steps)
 
     @property
     def focus(self) -> Focus:
@@ -214,12 +279,25 @@ class HandoffRequested(Event):
     """A person already held the conversation when this message came."""
 
 
+class DraftProposed(Event):
+    """The customer has been told that an answer is being checked."""
+
+    conversation_id: UUID
+    turn_id: UUID
+    customer: Customer
+    question: str
+    draft: Draft
+
+
 class PersonReplied(Event):
-    """A person has answered a ticket."""
+    """A person has answered a ticket, or dealt with a draft."""
 
     conversation_id: UUID
     author: str
     text: str
+    citations: tuple[Citation, ...] = ()
+    outcome: Literal[Outcome.PERSON_REPLY, Outcome.ANSWERED, Outcome.HANDOFF] = Outcome.PERSON_REPLY
+    """`answered` for a draft that was sent, and `handoff` for one that became a ticket."""
 
 
 class HoldChanged(Event):

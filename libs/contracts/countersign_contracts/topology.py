@@ -51,6 +51,7 @@ CHANNELS = (
             [GATEWAY], [], watchers=(GATEWAY,), stream=None),
 
     Channel("handoff.requested", conversation.HandoffRequested, [GATEWAY], [APPROVALS]),
+    Channel("draft.proposed", conversation.DraftProposed, [GATEWAY], [APPROVALS]),
     Channel("attention.requested", conversation.AttentionRequested, [REFUNDS], [APPROVALS]),
     Channel("person.replied", conversation.PersonReplied, [APPROVALS], [GATEWAY]),
     Channel("hold.changed", conversation.HoldChanged, [APPROVALS], [GATEWAY]),

@@ -9,7 +9,9 @@ PREFIX = "COUNTERSIGN_"
 
 
 class Settings(BaseSettings):
-    model_config = SettingsConfigDict(env_prefix=PREFIX, env_ignore_empty=True, frozen=True)
+    model_config = SettingsConfigDict(
+        env_prefix=PREFIX, env_ignore_empty=True, validate_by_name=True, frozen=True
+    )
 
 
 class ServiceSettings(Settings):

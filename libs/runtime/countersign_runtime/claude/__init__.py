@@ -1,0 +1,1 @@
+"""Calls to Claude: structured, bounded in time and tokens, and priced."""
