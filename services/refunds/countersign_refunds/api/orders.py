@@ -1,7 +1,7 @@
-"""Orders in, from the command line, and out, to the gateway."""
+"""Orders in, from the command line and the shop's backend, and out, to the gateway."""
 
 import asyncio
-from itertools import islice
+from io import BytesIO
 from typing import Any
 
 from fastapi import APIRouter, HTTPException, Request
@@ -9,40 +9,94 @@ from pydantic import BaseModel
 
 from countersign_contracts.base import Email
 from countersign_refunds.importing.json_lines import read_orders
+from countersign_refunds.importing.reading import Reading
 from countersign_refunds.rules.purchase import Purchase
-from countersign_refunds.store import orders, purchases
+from countersign_refunds.store import orders, policies, purchases
 from countersign_runtime.store.database import Database
-from countersign_runtime.textfiles import decode
+from countersign_runtime.textfiles import read_lines
 
-BATCH = 1000
+MEGABYTE = 1024 * 1024
+IMPORT_LIMIT = 512 * MEGABYTE
+PUSH_LIMIT = 4 * MEGABYTE
+ORDERS_BETWEEN_PAUSES = 10
 
 
 class CustomerQuery(BaseModel):
     email: Email
 
 
+class Intake:
+    """Takes a request's orders, all or nothing."""
+
+    def __init__(self, database: Database, limit: int) -> None:
+        self._database, self._limit = database, limit
+        # Writers queue here, because waiting in Postgres would use up the chat's connections.
+        self._turn = asyncio.Lock()
+
+    async def take(self, request: Request) -> dict[str, int]:
+        # All is validated before the transaction opens, so that it never sits idle.
+        prepared = await self._validated(await self._body(request))
+        async with self._turn, self._database.transaction() as work:
+            changed = await orders.upsert(work.db, prepared)
+        return {"orders": len(prepared), "changed": changed}
+
+    async def _body(self, request: Request) -> BytesIO:
+        body, size = BytesIO(), 0
+        async for chunk in request.stream():
+            size += len(chunk)
+            if size <= self._limit:
+                body.write(chunk)
+            elif size > 2 * self._limit:  # read on a while, or the client never sees the answer
+                break
+        if size > self._limit:
+            limit = f"{self._limit // MEGABYTE} MB"
+            raise HTTPException(413, f"No order was imported: send at most {limit} at a time.")
+        return body
+
+    async def _validated(self, body: BytesIO) -> list[orders.Prepared]:
+        async with self._database.reading() as db:
+            reading = Reading((await policies.current(db)).zone)
+        prepared = []
+        try:
+            for order in read_orders(read_lines(body), reading):
+                prepared.append(orders.Prepared.of(order))
+                # Pauses let chat turns in sooner than a thread, which would hold the GIL for 5 ms.
+                if len(prepared) % ORDERS_BETWEEN_PAUSES == 0:
+                    await asyncio.sleep(0)
+        except ValueError as error:
+            raise HTTPException(422, f"No order was imported: {error}") from None
+        return prepared
+
+
 def import_routes(database: Database) -> APIRouter:
-    router = APIRouter()
+    router, intake = APIRouter(), Intake(database, IMPORT_LIMIT)
 
     @router.post("/orders")
     async def import_orders(request: Request) -> dict[str, int]:
         """Takes JSON Lines. All or nothing."""
-        read = changed = 0
-        try:
-            incoming = read_orders(decode(await request.body()).split("\n"))
-            async with database.transaction() as work:
-                while batch := await asyncio.to_thread(list, islice(incoming, BATCH)):
-                    read += len(batch)
-                    changed += await orders.upsert(work.db, batch)
-        except ValueError as error:
-            raise HTTPException(422, f"No order was imported: {error}") from None
-        return {"orders": read, "changed": changed}
+        return await intake.take(request)
+
+    @router.get("/orders/currency")
+    async def usual_currency() -> dict[str, str | None]:
+        """The currency of most orders, or null if there are none."""
+        async with database.reading() as db:
+            return {"currency": await orders.usual_currency(db)}
 
     return router
 
 
 def push_routes(database: Database) -> APIRouter:
-    return APIRouter()
+    router, intake = APIRouter(), Intake(database, PUSH_LIMIT)
+
+    @router.post("/v1/orders")
+    async def push_orders(request: Request) -> dict[str, int]:
+        """Takes one order, an array or JSON Lines. All or nothing."""
+        counts = await intake.take(request)
+        if not counts["orders"]:
+            raise HTTPException(422, "The request holds no order.")
+        return counts
+
+    return router
 
 
 def customer_routes(database: Database) -> APIRouter:

@@ -1,5 +1,6 @@
 """One order in the documented format, where amounts are decimal strings in major units."""
 
+import json
 from datetime import datetime
 from decimal import Decimal
 from typing import Annotated, Any
@@ -15,7 +16,7 @@ from pydantic import (
 )
 
 from countersign_contracts.base import Email, Text
-from countersign_contracts.money import MAX_MINOR, Currency, format_money, to_minor
+from countersign_contracts.money import MAX_MINOR, Currency, format_money, to_major, to_minor
 from countersign_refunds.rules.order import Line, Order, Payment, Status
 
 
@@ -72,10 +73,12 @@ class OrderRecord(Record):
     delivered_at: Moment | None = None
     starts_at: Moment | None = None
     renews_at: Moment | None = None
+    updated_at: Moment | None = None
     tracking_number: Label | None = None
     discount: Decimal = Decimal(0)
     shipping: Decimal = Decimal(0)
     refunded: Decimal = Decimal(0)
+    refunded_in_all: Decimal = Decimal(0)
     payments: list[PaymentRecord] | None = Field(None, max_length=100)
 
     def to_order(self) -> Order:
@@ -86,6 +89,7 @@ class OrderRecord(Record):
             discount_minor=self._minor("discount", self.discount),
             shipping_minor=self._minor("shipping", self.shipping),
             refunded_minor=self._minor("refunded", self.refunded),
+            refunded_in_all_minor=self._minor("refunded_in_all", self.refunded_in_all),
             payments=None if self.payments is None else tuple(map(self._payment, self.payments)),
         )
         value = sum(line.value_minor for line in order.lines)
@@ -122,3 +126,22 @@ class OrderRecord(Record):
 
 
 _COPIED = (Order.model_fields.keys() & OrderRecord.model_fields.keys()) - {"lines", "payments"}
+
+
+def json_line(order: Order) -> str:
+    """The order in the documented format, which reads back as the same order."""
+    fields = order.model_dump(mode="json", exclude_defaults=True)
+    return json.dumps(in_major_units(fields, order.currency))
+
+
+def in_major_units(fields: dict[str, Any], currency: str) -> dict[str, Any]:
+    """Turns each `x_minor` into the decimal string `x`, in lines and payments too."""
+    record: dict[str, Any] = {}
+    for name, value in fields.items():
+        if name.endswith("_minor"):
+            record[name.removesuffix("_minor")] = str(to_major(value, currency))
+        elif isinstance(value, list):
+            record[name] = [in_major_units(part, currency) for part in value]
+        else:
+            record[name] = value
+    return record

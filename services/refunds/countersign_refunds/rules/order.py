@@ -59,6 +59,8 @@ class Order(Frozen):
     """An export's total of refunds, which also counts those made here."""
     payments: tuple[Payment, ...] | None = None
     """None means that the total was paid by card."""
+    updated_at: AwareDatetime | None = None
+    """When the shop last changed it, so that an older description cannot replace this one."""
 
     @property
     def total_minor(self) -> int:
