@@ -107,6 +107,8 @@ class RefundSettled(RefundEvent):
     """Grows with each change, because events can arrive out of order."""
     sent_by_shop: bool = False
     """The payout is recorded, and the shop sends the money itself."""
+    manual_minor: int = 0
+    """The part that a person returns, such as a gift card's share."""
     detail: str = ""
     """Why it is held, pending or failed, for staff."""
 

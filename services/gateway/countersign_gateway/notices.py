@@ -43,6 +43,13 @@ def payout_notice(event: RefundSettled) -> Message | None:
         return None
     if event.sent_by_shop:
         text = f"Your {refund} has been issued. The shop will send you the money."
+    elif event.manual_minor:
+        by_card = format_money(event.amount_minor - event.manual_minor, event.currency)
+        text = (
+            f"Of your {refund}, {by_card} has been paid to your card. Your bank may take a few "
+            f"days to show it. Our team will return the other "
+            f"{format_money(event.manual_minor, event.currency)} separately."
+        )
     else:
         text = f"Your {refund} has been paid. Your bank may take a few days to show it."
     return _notice(event, Outcome.REFUND_PAID, text)

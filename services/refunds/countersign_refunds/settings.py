@@ -1,4 +1,7 @@
-from pydantic import Field, SecretStr, field_validator
+from base64 import b64decode
+from typing import Self
+
+from pydantic import Field, HttpUrl, SecretStr, field_validator, model_validator
 
 from countersign_refunds.payouts.signatures import Verifier
 from countersign_runtime.settings import DatabaseSettings, ServiceSettings
@@ -10,9 +13,41 @@ class RefundsSettings(ServiceSettings, DatabaseSettings):
     shop_token: SecretStr | None = Field(None, min_length=32)
     """Lets the shop's backend push orders."""
     index_policy_article: bool = False
+    shop_webhook_url: HttpUrl | None = None
+    shop_webhook_secret: SecretStr | None = None
+    """`whsec_` and at least 24 random bytes in base64."""
+    stripe_api_key: SecretStr | None = None
+    """Without it, the built-in ledger records each payout for the shop to send."""
+    stripe_api_base: HttpUrl = HttpUrl("https://api.stripe.com")
+    stripe_webhook_secret: SecretStr | None = None
+    stripe_timeout_seconds: float = Field(20, gt=0)
+    stripe_reconcile_seconds: float = Field(900, gt=0)
+    first_retry_seconds: float = Field(1, gt=0)
+    """The pause after a failed call to Stripe or the shop. It doubles each time."""
 
     @field_validator("verify_keys")
     @classmethod
     def _are_keys(cls, keys: str) -> str:
         Verifier(keys)
         return keys
+
+    @field_validator("shop_webhook_secret")
+    @classmethod
+    def _is_a_signing_secret(cls, secret: SecretStr | None) -> SecretStr | None:
+        if secret is not None:
+            encoded = secret.get_secret_value().removeprefix("whsec_")
+            try:
+                key = b64decode(encoded + "=" * (-len(encoded) % 4), validate=True)
+            except ValueError:
+                key = b""
+            if len(key) < 24:
+                raise ValueError("should be whsec_ and the output of `openssl rand -base64 32`")
+        return secret
+
+    @model_validator(mode="after")
+    def _have_their_partners(self) -> Self:
+        if self.shop_webhook_url and not self.shop_webhook_secret:
+            raise ValueError("COUNTERSIGN_SHOP_WEBHOOK_URL needs COUNTERSIGN_SHOP_WEBHOOK_SECRET")
+        if self.stripe_webhook_secret and not self.stripe_api_key:
+            raise ValueError("COUNTERSIGN_STRIPE_WEBHOOK_SECRET needs COUNTERSIGN_STRIPE_API_KEY")
+        return self

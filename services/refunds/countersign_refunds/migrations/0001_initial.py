@@ -1,5 +1,6 @@
 """Orders, policies, refund requests, and the commands and payouts that follow them."""
 
+from countersign_runtime.store.deliveries import DELIVERIES
 from countersign_runtime.store.migrations import run_sql
 from countersign_runtime.store.tables import FIRST_VERSION
 
@@ -14,9 +15,11 @@ CREATE TABLE orders (
     paid_minor     bigint NOT NULL CHECK (paid_minor >= 0),
     placed_at      timestamptz NOT NULL,
     document       jsonb NOT NULL,
-    disputed       boolean NOT NULL DEFAULT false
+    disputed       boolean NOT NULL DEFAULT false,
+    refunded_at_provider_minor bigint NOT NULL DEFAULT 0
 );
 CREATE INDEX orders_by_customer ON orders (customer_email);
+CREATE INDEX orders_by_payment ON orders USING gin ((document->'payments') jsonb_path_ops);
 
 CREATE TABLE policies (
     position bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
@@ -82,11 +85,18 @@ CREATE TABLE payouts (
     detail       text NOT NULL,
     revision     bigint NOT NULL,
     provider     text NOT NULL,
+    manual_minor bigint NOT NULL DEFAULT 0 CHECK (manual_minor BETWEEN 0 AND amount_minor),
+    reference    text,
+    attempted    boolean NOT NULL DEFAULT false,
     created_at   timestamptz NOT NULL DEFAULT now(),
+    released_at  timestamptz,
+    provider_refund_id text UNIQUE,
     CONSTRAINT has_its_command FOREIGN KEY (approval_id, order_id, currency, amount_minor)
         REFERENCES commands (approval_id, order_id, currency, amount_minor)
 );
 CREATE INDEX payouts_by_order ON payouts (order_id);
+CREATE INDEX payouts_by_release ON payouts (released_at);
+CREATE INDEX payouts_unfinished ON payouts (status) WHERE status NOT IN ('succeeded', 'failed');
 
 CREATE FUNCTION stay_within_what_was_paid() RETURNS trigger LANGUAGE plpgsql AS $$
 DECLARE paid bigint;
@@ -117,9 +127,35 @@ CREATE TRIGGER append_only BEFORE UPDATE OR DELETE OR TRUNCATE ON commands
 CREATE TRIGGER kept_for_good
     BEFORE UPDATE OF approval_id, order_id, currency, amount_minor OR DELETE OR TRUNCATE ON payouts
     FOR EACH STATEMENT EXECUTE FUNCTION refuse_change();
+CREATE TRIGGER failure_is_final BEFORE UPDATE ON payouts
+    FOR EACH ROW WHEN (OLD.status = 'failed') EXECUTE FUNCTION refuse_change();
+
+CREATE TABLE payout_controls (
+    paused     boolean NOT NULL,
+    daily_caps jsonb NOT NULL,
+    revision   bigint NOT NULL
+);
+CREATE UNIQUE INDEX payout_controls_has_one_row ON payout_controls ((true));
+INSERT INTO payout_controls VALUES (false, '{}', -1);
+"""
+
+AT_PROVIDER = """
+CREATE TABLE outside_refunds (
+    id           text PRIMARY KEY,
+    order_id     text NOT NULL REFERENCES orders,
+    amount_minor bigint NOT NULL CHECK (amount_minor >= 0)
+);
+CREATE INDEX outside_refunds_by_order ON outside_refunds (order_id);
+
+CREATE TABLE disputes (
+    id       text PRIMARY KEY,
+    order_id text NOT NULL REFERENCES orders,
+    status   text NOT NULL
+);
+CREATE INDEX disputes_by_order ON disputes (order_id);
 """
 
 
 def upgrade() -> None:
-    for script in (FIRST_VERSION, ORDERS, REQUESTS, PAYOUTS):
+    for script in (FIRST_VERSION, DELIVERIES, ORDERS, REQUESTS, PAYOUTS, AT_PROVIDER):
         run_sql(script)

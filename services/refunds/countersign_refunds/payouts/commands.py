@@ -6,7 +6,8 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from countersign_contracts.conversation import AttentionRequested, Priority
 from countersign_contracts.money import format_money
 from countersign_contracts.refunds import RefundExecute
-from countersign_refunds.payouts import ledger
+from countersign_refunds.payouts.payout import Payout
+from countersign_refunds.payouts.release import Release
 from countersign_refunds.payouts.signatures import Verifier
 from countersign_refunds.rules.purchase import UNDECIDED, Purchase, Request, RequestState
 from countersign_refunds.store import purchases
@@ -18,9 +19,9 @@ _TERMS = {"approval_id", "order_id", "currency", "policy_version", "amount_minor
 
 
 class Commands:
-    def __init__(self, database: Database, verifier: Verifier) -> None:
-        self._verifier = verifier
-        self._execute_once = database.once(_execute)
+    def __init__(self, database: Database, verifier: Verifier, release: Release) -> None:
+        self._verifier, self._release = verifier, release
+        self._execute_once = database.once(self._execute)
 
     async def handle(self, command: RefundExecute) -> None:
         # Before the inbox, so that a forgery cannot use up the id of a real command.
@@ -28,26 +29,25 @@ class Commands:
             raise Unacceptable("refund.execute is not signed by approvals")
         await self._execute_once(command)
 
-
-async def _execute(command: RefundExecute, work: UnitOfWork) -> None:
-    purchase = await purchases.lock(work.db, command.order_id)
-    if await _was_executed(work.db, command):
-        return
-    request = _open_request(purchase, command)
-    if purchase is None or request is None:
-        work.emit(_mismatch(command))
-        return
-    await purchases.move_request(
-        work.db,
-        request.approval_id,
-        RequestState.APPROVED,
-        only_from=UNDECIDED,
-        approved_minor=command.amount_minor,
-    )
-    await work.db.execute(
-        insert(commands).values(command.model_dump(include=_TERMS | {"signature"}))
-    )
-    await ledger.pay(work, purchase, request, command.amount_minor)
+    async def _execute(self, command: RefundExecute, work: UnitOfWork) -> None:
+        purchase = await purchases.lock(work.db, command.order_id)
+        if await _was_executed(work.db, command):
+            return
+        request = _open_request(purchase, command)
+        if purchase is None or request is None:
+            work.emit(_mismatch(command))
+            return
+        await purchases.move_request(
+            work.db,
+            request.approval_id,
+            RequestState.APPROVED,
+            only_from=UNDECIDED,
+            approved_minor=command.amount_minor,
+        )
+        await work.db.execute(
+            insert(commands).values(command.model_dump(include=_TERMS | {"signature"}))
+        )
+        await self._release.attempt(work, purchase, Payout(**command.model_dump(include=_TERMS)))
 
 
 async def _was_executed(db: AsyncConnection, command: RefundExecute) -> bool:

@@ -1,68 +1,55 @@
-"""The built-in payment provider: it records each payout for the shop to send."""
+"""Records each change to a payout, together with all that follows from it."""
 
-from sqlalchemy import func, insert, select
-from sqlalchemy.ext.asyncio import AsyncConnection
-
-from countersign_contracts.conversation import AttentionRequested, Priority
-from countersign_contracts.money import format_money
+from countersign_contracts.base import derived_id
 from countersign_contracts.refunds import PayoutStatus, RefundSettled
-from countersign_refunds.rules.purchase import Purchase, Request, RequestState
-from countersign_refunds.store import purchases
-from countersign_refunds.store.tables import payouts
+from countersign_refunds.payouts import tickets
+from countersign_refunds.payouts.payout import Payout
+from countersign_refunds.payouts.shop_webhook import ShopWebhook
+from countersign_refunds.rules.purchase import GRANTED, Purchase, RequestState
+from countersign_refunds.store import payouts, purchases
 from countersign_runtime.store.database import UnitOfWork
 
-
-async def pay(work: UnitOfWork, purchase: Purchase, request: Request, amount_minor: int) -> None:
-    """The caller holds the order's lock."""
-    obstacle = await _obstacle(work.db, purchase, request, amount_minor)
-    settled = RefundSettled(
-        approval_id=request.approval_id,
-        conversation_id=request.conversation_id,
-        order_id=request.order_id,
-        currency=request.currency,
-        amount_minor=amount_minor,
-        status=PayoutStatus.FAILED if obstacle else PayoutStatus.SUCCEEDED,
-        revision=1,
-        sent_by_shop=True,
-        detail=obstacle,
-    )
-    row = settled.model_dump(include=set(payouts.c.keys()))
-    await work.db.execute(insert(payouts).values(provider="ledger", **row))
-    await purchases.move_request(
-        work.db,
-        request.approval_id,
-        RequestState.FAILED if obstacle else RequestState.PAID,
-        only_from=[RequestState.APPROVED],
-    )
-    work.emit(settled)
-    if obstacle:
-        amount = format_money(amount_minor, request.currency)
-        work.emit(
-            AttentionRequested(
-                conversation_id=request.conversation_id,
-                customer_email=purchase.order.customer_email,
-                reason="payout_failed",
-                priority=Priority.P1,
-                note=f"The approved {amount} for {request.order_id} was not paid. {obstacle}",
-            )
-        )
+_RESULTS = {PayoutStatus.SUCCEEDED: RequestState.PAID, PayoutStatus.FAILED: RequestState.FAILED}
 
 
-async def _obstacle(
-    db: AsyncConnection, purchase: Purchase, request: Request, amount_minor: int
-) -> str:
-    """Eligibility was fixed when the customer asked, but the money may have gone since."""
-    order = purchase.order
-    if order.currency != request.currency:
-        return f"The order's currency has changed to {order.currency}."
-    paid_out = await db.scalar(
-        select(func.sum(payouts.c.amount_minor)).where(
-            payouts.c.order_id == order.id, payouts.c.status != PayoutStatus.FAILED
-        )
+class Ledger:
+    def __init__(self, shop: ShopWebhook | None) -> None:
+        self._shop = shop
+
+    async def record(
+        self, work: UnitOfWork, purchase: Purchase, before: Payout, payout: Payout
+    ) -> None:
+        """The caller holds the order's lock."""
+        if (payout.status, payout.detail) == (before.status, before.detail):
+            if payout != before:
+                await payouts.save(work.db, before, payout)
+            return
+        payout = payout.changed(revision=before.revision + 1)
+        await payouts.save(work.db, before, payout)
+        work.emit(_settled(purchase, payout))
+        if self._shop and not before.revision and payout.status is not PayoutStatus.FAILED:
+            await self._shop.tell_of_cancellation(work, purchase, payout)
+        if payout.status is not before.status and payout.status in _RESULTS:
+            await self._conclude(work, purchase, before, payout)
+
+    async def _conclude(
+        self, work: UnitOfWork, purchase: Purchase, before: Payout, payout: Payout
+    ) -> None:
+        state = _RESULTS[payout.status]
+        await purchases.move_request(work.db, payout.approval_id, state, only_from=GRANTED)
+        if payout.status is PayoutStatus.FAILED:
+            work.emit(tickets.failed(purchase, before, payout))
+        elif payout.manual_minor:
+            # Not sooner: had the card's part failed, the whole could be asked for again.
+            work.emit(tickets.manual_share(purchase, payout))
+        if self._shop:
+            await self._shop.tell_of_result(work, purchase, payout)
+
+
+def _settled(purchase: Purchase, payout: Payout) -> RefundSettled:
+    return RefundSettled(
+        id=derived_id(payout.approval_id, f"settled {payout.revision}"),
+        conversation_id=payout.request_in(purchase).conversation_id,
+        sent_by_shop=payout.provider == "ledger" and payout.status is PayoutStatus.SUCCEEDED,
+        **payout.model_dump(include=set(RefundSettled.model_fields)),
     )
-    left = order.paid_minor - purchase.refunded_elsewhere_minor - int(paid_out or 0)
-    if amount_minor > left:
-        return (
-            f"Only {format_money(max(left, 0), order.currency)} of the payment is left to refund."
-        )
-    return ""

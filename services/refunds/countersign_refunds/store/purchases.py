@@ -19,7 +19,12 @@ _ITS_REQUESTS = (
     .where(requests.c.order_id == orders.c.id)
     .scalar_subquery()
 )
-_PURCHASES = select(orders.c.document, orders.c.disputed, _ITS_REQUESTS.label("requests"))
+_PURCHASES = select(
+    orders.c.document,
+    orders.c.disputed,
+    orders.c.refunded_at_provider_minor,
+    _ITS_REQUESTS.label("requests"),
+)
 _OF_CUSTOMER = (
     _PURCHASES.where(orders.c.customer_email == bindparam("email"))
     .order_by(
@@ -51,6 +56,14 @@ async def lock(db: AsyncConnection, order_id: str) -> Purchase | None:
         select(orders.c.id).where(orders.c.id == order_id).with_for_update(key_share=True)
     )
     return await find(db, order_id)
+
+
+async def lock_existing(db: AsyncConnection, order_id: str) -> Purchase:
+    """For an id from another of our tables: orders are never removed."""
+    purchase = await lock(db, order_id)
+    if purchase is None:
+        raise LookupError(f"there is no order {order_id}")
+    return purchase
 
 
 async def record_assessment(

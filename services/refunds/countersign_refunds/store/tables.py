@@ -3,7 +3,10 @@
 from sqlalchemy import BigInteger, Boolean, Column, DateTime, MetaData, Table, Text, Uuid
 from sqlalchemy.dialects.postgresql import JSONB
 
+from countersign_runtime.store.deliveries import deliveries
+
 metadata = MetaData()
+deliveries.to_metadata(metadata)
 
 orders = Table(
     "orders",
@@ -15,6 +18,7 @@ orders = Table(
     Column("placed_at", DateTime(timezone=True)),
     Column("document", JSONB),
     Column("disputed", Boolean),
+    Column("refunded_at_provider_minor", BigInteger),
 )
 
 policies = Table(
@@ -79,5 +83,34 @@ payouts = Table(
     Column("detail", Text),
     Column("revision", BigInteger),
     Column("provider", Text),
+    Column("manual_minor", BigInteger),
+    Column("reference", Text),
+    Column("attempted", Boolean),
     Column("created_at", DateTime(timezone=True)),
+    Column("released_at", DateTime(timezone=True)),
+    Column("provider_refund_id", Text),
+)
+
+payout_controls = Table(
+    "payout_controls",
+    metadata,
+    Column("paused", Boolean),
+    Column("daily_caps", JSONB),
+    Column("revision", BigInteger),
+)
+
+outside_refunds = Table(
+    "outside_refunds",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("order_id", Text),
+    Column("amount_minor", BigInteger),
+)
+
+disputes = Table(
+    "disputes",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("order_id", Text),
+    Column("status", Text),
 )

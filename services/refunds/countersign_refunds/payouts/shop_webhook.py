@@ -1,0 +1,105 @@
+"""Tells the shop of cancellations and payouts, signed as Standard Webhooks describes."""
+
+import json
+from typing import Any
+
+import httpx2
+from standardwebhooks import Webhook
+
+from countersign_contracts.base import derived_id, now
+from countersign_contracts.conversation import AttentionRequested, Priority
+from countersign_refunds.payouts.payout import Payout
+from countersign_refunds.rules.order import Status
+from countersign_refunds.rules.purchase import Purchase
+from countersign_refunds.store import purchases
+from countersign_runtime.failures import NotYet
+from countersign_runtime.service import Service
+from countersign_runtime.store.database import Database, UnitOfWork
+from countersign_runtime.store.deliveries import Backoff, Deliveries, Delivery, GiveUp
+
+# With the default pauses, about two minutes and about a day.
+WARN_AT_ATTEMPT = 8
+ATTEMPTS = 36
+
+_FACTS = {"approval_id", "order_id", "currency", "amount_minor"}
+
+
+class ShopWebhook:
+    def __init__(
+        self, service: Service, database: Database, url: str, secret: str, retry_seconds: float
+    ) -> None:
+        self._database, self._url, self._signer = database, url, Webhook(secret)
+        self._client = httpx2.AsyncClient(timeout=15)
+        self._queue = Deliveries(
+            service,
+            database,
+            "shop",
+            self._post,
+            Backoff(retry_seconds),
+            GiveUp(ATTEMPTS, _give_up),
+        )
+        service.on_stop.append(self._client.aclose)
+
+    async def tell_of_cancellation(
+        self, work: UnitOfWork, purchase: Purchase, payout: Payout
+    ) -> None:
+        if payout.request_in(purchase).grant.cancels:
+            current = await purchases.lock_existing(work.db, payout.order_id)
+            whole = current.status is Status.CANCELLED
+            await self._add(work, "order.cancelled", purchase, payout, whole_order=whole)
+
+    async def tell_of_result(self, work: UnitOfWork, purchase: Purchase, payout: Payout) -> None:
+        result = payout.model_dump(
+            include={"manual_minor", "provider", "provider_refund_id", "detail"}
+        )
+        await self._add(work, f"payout.{payout.status}", purchase, payout, **result)
+
+    async def _add(
+        self, work: UnitOfWork, kind: str, purchase: Purchase, payout: Payout, **more: Any
+    ) -> None:
+        known = purchase.order.keyed_lines
+        lines = [
+            {"name": known[key].name if key in known else key.rpartition("#")[0], "quantity": units}
+            for key, units in payout.request_in(purchase).grant.units.items()
+        ]
+        data = payout.model_dump(mode="json", include=_FACTS) | {"lines": lines} | more
+        body = {"type": kind, "timestamp": now().isoformat(), "data": data}
+        await self._queue.add(work, derived_id(payout.approval_id, kind), payout.order_id, body)
+
+    async def _post(self, delivery: Delivery) -> None:
+        id, sent_at, body = str(delivery.id), now(), json.dumps(delivery.body)
+        headers = {
+            "content-type": "application/json",
+            "webhook-id": id,
+            "webhook-timestamp": str(int(sent_at.timestamp())),
+            "webhook-signature": self._signer.sign(id, sent_at, body),
+        }
+        # The address stays out of the reason, because it may contain a secret.
+        try:
+            response = await self._client.post(self._url, content=body, headers=headers)
+        except httpx2.HTTPError as error:
+            reason = f"the shop could not be reached ({type(error).__name__})"
+        else:
+            if response.is_success:
+                return
+            reason = f"the shop answered {response.status_code}"
+        if delivery.attempts == WARN_AT_ATTEMPT:
+            async with self._database.transaction() as work:
+                work.emit(_ticket(delivery, "shop_webhook_failing", reason, "Retries go on."))
+        raise NotYet(reason)
+
+
+async def _give_up(work: UnitOfWork, delivery: Delivery, reason: str) -> None:
+    work.emit(_ticket(delivery, "shop_webhook_failed", reason, "It will not be sent again."))
+
+
+def _ticket(delivery: Delivery, kind: str, reason: str, outlook: str) -> AttentionRequested:
+    return AttentionRequested(
+        id=derived_id(delivery.id, kind),
+        reason=kind,
+        priority=Priority.P1,
+        note=(
+            f"The shop has not been told of {delivery.body['type']} for {delivery.key}: {reason}. "
+            f"{outlook} Check that nothing refunded is shipped."
+        ),
+    )

@@ -1,0 +1,71 @@
+"""What a person is asked to do about a payout."""
+
+from countersign_contracts.base import derived_id
+from countersign_contracts.conversation import AttentionRequested, Priority
+from countersign_contracts.refunds import PayoutStatus
+from countersign_refunds.payouts.payout import Payout
+from countersign_refunds.rules.purchase import Purchase
+
+
+def failed(purchase: Purchase, before: Payout, payout: Payout) -> AttentionRequested:
+    note = f"{_approved(payout)} was not paid. {payout.detail}"
+    if before.status is PayoutStatus.SUCCEEDED:
+        note += " It had been reported as paid, and is not sent again automatically."
+        if payout.manual_minor:
+            note += f" Check whether {payout.money(payout.manual_minor)} was returned by hand."
+    return _ticket(purchase, payout, "payout_failed", Priority.P1, note)
+
+
+def manual_share(purchase: Purchase, payout: Payout) -> AttentionRequested:
+    paid_with = ", ".join(
+        f"{payment.method} {payout.money(payment.amount_minor)}"
+        for payment in purchase.order.payments or ()
+    )
+    if payout.card_minor:
+        why = f"Only {payout.money(payout.card_minor)} of it goes back to the card."
+    else:
+        why = "None of it is sent automatically."
+    note = (
+        f"Return {payout.money(payout.manual_minor)} by hand. {_approved(payout)} is due. {why} "
+        f"The order was paid by {paid_with or 'card, with no Stripe reference'}."
+    )
+    return _ticket(purchase, payout, "manual_refund", Priority.P2, note)
+
+
+def over_the_cap(purchase: Purchase, payout: Payout) -> AttentionRequested:
+    note = f"{_approved(payout)} is held until an admin raises the cap. {payout.detail}"
+    return _ticket(purchase, payout, "payout_over_cap", Priority.P2, note)
+
+
+def stuck(purchase: Purchase, payout: Payout, why: str) -> AttentionRequested:
+    note = (
+        f"{_approved(payout)} is not confirmed. {why} It stays reserved and goes on by itself "
+        "once Stripe can be used, so do not also refund it by hand."
+    )
+    return _ticket(purchase, payout, "payout_stuck", Priority.P1, note)
+
+
+def unexpected_refund(purchase: Purchase, payout: Payout, refund_id: str) -> AttentionRequested:
+    note = (
+        f"Stripe has the refund {refund_id} for approval {payout.approval_id} on "
+        f"{payout.order_id}, which is recorded here as {payout.status} without it. "
+        "Check what the customer has received before paying anything more."
+    )
+    return _ticket(purchase, payout, "payout_mismatch", Priority.P1, note)
+
+
+def _approved(payout: Payout) -> str:
+    return f"The approved {payout.money(payout.amount_minor)} for {payout.order_id}"
+
+
+def _ticket(
+    purchase: Purchase, payout: Payout, reason: str, priority: Priority, note: str
+) -> AttentionRequested:
+    return AttentionRequested(
+        id=derived_id(payout.approval_id, note),
+        conversation_id=payout.request_in(purchase).conversation_id,
+        customer_email=purchase.order.customer_email,
+        reason=reason,
+        priority=priority,
+        note=note,
+    )

@@ -1,0 +1,57 @@
+"""Reads and writes payouts. Whoever changes one holds its order's lock."""
+
+from datetime import datetime
+from uuid import UUID
+
+from sqlalchemy import ColumnElement, func, insert, select, update
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from countersign_contracts.refunds import PayoutStatus
+from countersign_refunds.payouts.payout import Payout
+from countersign_refunds.store.tables import payouts
+
+_FIXED = {"approval_id", "order_id", "currency", "amount_minor"}
+_NOT_FAILED = payouts.c.status != PayoutStatus.FAILED
+
+
+async def matching(db: AsyncConnection, *conditions: ColumnElement[bool]) -> list[Payout]:
+    rows = await db.execute(select(payouts).where(*conditions).order_by(payouts.c.position))
+    return [Payout.model_validate(row) for row in rows.mappings()]
+
+
+async def get(db: AsyncConnection, approval_id: UUID) -> Payout:
+    (payout,) = await matching(db, payouts.c.approval_id == approval_id)
+    return payout
+
+
+async def of_order(db: AsyncConnection, order_id: str) -> list[Payout]:
+    return await matching(db, payouts.c.order_id == order_id)
+
+
+async def in_status(db: AsyncConnection, *statuses: PayoutStatus) -> list[Payout]:
+    return await matching(db, payouts.c.status.in_(statuses))
+
+
+async def beside(db: AsyncConnection, payout: Payout) -> list[Payout]:
+    """The order's other payouts, except those that failed."""
+    others = payouts.c.order_id == payout.order_id, payouts.c.approval_id != payout.approval_id
+    return await matching(db, *others, _NOT_FAILED)
+
+
+async def released_minor(db: AsyncConnection, currency: str, since: datetime) -> int:
+    total = select(func.sum(payouts.c.amount_minor)).where(
+        payouts.c.currency == currency, payouts.c.released_at >= since, _NOT_FAILED
+    )
+    return int(await db.scalar(total) or 0)
+
+
+async def save(db: AsyncConnection, before: Payout, payout: Payout) -> None:
+    row = payout.model_dump(exclude=_FIXED)
+    waiting = (PayoutStatus.HELD, PayoutStatus.FAILED)
+    if before.status is PayoutStatus.HELD and payout.status not in waiting:
+        row["released_at"] = func.clock_timestamp()
+    if before.revision:
+        this = payouts.c.approval_id == payout.approval_id
+        await db.execute(update(payouts).where(this).values(row))
+    else:
+        await db.execute(insert(payouts).values(row | payout.model_dump(include=_FIXED)))
