@@ -87,3 +87,12 @@ async def test_a_payout_cannot_be_repeated_resized_or_removed(harness):
     await refused(harness, REFUNDS, PAYOUT.format(12000), "payouts_pkey")
     await refused(harness, REFUNDS, "UPDATE payouts SET amount_minor = 1", "not allowed")
     await refused(harness, REFUNDS, "DELETE FROM payouts", "not allowed")
+
+
+async def test_a_failed_payout_cannot_be_revived(harness):
+    await start_refunds(harness, booking(price="120.00"))
+    await harness.publish(command_for(await request_refund(harness)))
+    await harness.settled()
+    await harness.sql(REFUNDS, "UPDATE payouts SET status = 'failed'")
+
+    await refused(harness, REFUNDS, "UPDATE payouts SET status = 'submitted'", "not allowed")
