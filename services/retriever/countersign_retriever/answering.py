@@ -12,7 +12,9 @@ from countersign_retriever.gate import coverage, relevance
 from countersign_retriever.help_center import HelpCenter
 from countersign_retriever.questions import with_context, without_pleasantries, without_story
 from countersign_retriever.replies import Finding, Reading, reply_to, search_unavailable
+from countersign_retriever.settings import RetrieverSettings
 from countersign_runtime.failures import NotYet, describe
+from countersign_runtime.service import Service
 from countersign_runtime.tracing import Stopwatch
 
 log = structlog.get_logger(__name__)
@@ -22,6 +24,10 @@ OUTAGE_PATIENCE = timedelta(seconds=4)
 SEARCH_SECONDS = 15
 
 FOLLOW_UP_COVERAGE = 0.5
+
+
+def add_answering(service: Service, help_center: HelpCenter, settings: RetrieverSettings) -> None:
+    service.bus.on(QuestionClassified, Answerer(help_center, settings.min_relevance).answer)
 
 
 class Answerer:

@@ -1,9 +1,8 @@
 """Wires the retriever together."""
 
-from countersign_contracts.conversation import QuestionClassified
 from countersign_contracts.refunds import PolicyPublished
 from countersign_contracts.topology import RETRIEVER
-from countersign_retriever.answering import Answerer
+from countersign_retriever.answering import add_answering
 from countersign_retriever.help_center import HelpCenter
 from countersign_retriever.local_index import LocalIndex
 from countersign_retriever.routes import article_routes
@@ -22,7 +21,7 @@ def build(settings: RetrieverSettings) -> Service:
     store = ArticleStore(Database(service, settings), recipe_of(embedder))
     help_center = HelpCenter(store, embedder, LocalIndex())
 
-    service.bus.on(QuestionClassified, Answerer(help_center, settings.min_relevance).answer)
+    add_answering(service, help_center, settings)
     service.bus.on(PolicyPublished, help_center.publish_policy)
     service.serve_internally(article_routes(help_center))
     # Every search checks too. This spares the first one after a start or an import the wait.
