@@ -9,6 +9,7 @@ from countersign_gateway.identity import Tokens
 from countersign_gateway.listeners import Listeners
 from countersign_gateway.notices import Notices, change_hold
 from countersign_gateway.operator_api import operator_routes
+from countersign_gateway.screen import Screen
 from countersign_gateway.settings import GatewaySettings
 from countersign_gateway.turns import Turns
 from countersign_runtime.internal import Peer
@@ -21,10 +22,10 @@ def build(settings: GatewaySettings) -> Service:
     service = Service(GATEWAY, settings)
     database = Database(service, settings)
     listeners = Listeners(service.bus)
-    turns = Turns(database, listeners, settings)
     notices = Notices(listeners)
     tokens = Tokens(settings)
     refunds = Peer(REFUNDS, settings.refunds_url, settings.refunds_token)
+    turns = Turns(database, listeners, Screen(refunds, settings.phone_region), settings)
 
     service.bus.on(ReplyReady, turns.take_reply)
     service.bus.on(ApprovalDecided, database.once(notices.tell_of_decision))

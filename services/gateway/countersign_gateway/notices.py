@@ -91,8 +91,9 @@ class Notices:
     async def pass_on_reply(self, event: PersonReplied, work: UnitOfWork) -> None:
         reply = Message(
             id=event.id,
-            role=Speaker.PERSON,
-            outcome=Outcome.PERSON_REPLY,
+            role=Speaker.PERSON if event.outcome is Outcome.PERSON_REPLY else Speaker.AGENT,
+            outcome=event.outcome,
+            citations=event.citations,
             text=event.text,
             author=event.author,
         )

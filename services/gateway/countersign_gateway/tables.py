@@ -1,6 +1,19 @@
 """The columns that queries use. Constraints and indexes are in the migrations."""
 
-from sqlalchemy import BigInteger, Boolean, Column, DateTime, MetaData, Table, Text, Uuid
+from sqlalchemy import (
+    ARRAY,
+    BigInteger,
+    Boolean,
+    Column,
+    Date,
+    DateTime,
+    Double,
+    Integer,
+    MetaData,
+    Table,
+    Text,
+    Uuid,
+)
 from sqlalchemy.dialects.postgresql import JSONB
 
 metadata = MetaData()
@@ -24,6 +37,7 @@ turns = Table(
     Column("vip", Boolean),
     Column("idempotency_key", Text),
     Column("text", Text),
+    Column("masked", ARRAY(Text)),
     Column("trace", JSONB),
     Column("state", Text),
     Column("created_at", DateTime(timezone=True)),
@@ -32,6 +46,14 @@ turns = Table(
     Column("outcome", Text),
     Column("handoff_reason", Text),
     Column("steps", JSONB),
+    Column("token_allowance", Integer),
+    Column("tokens", Integer),
+    Column("cost_usd", Double),
+    Column("injection", Boolean),
+)
+
+token_days = Table(
+    "token_days", metadata, Column("day", Date, primary_key=True), Column("tokens", BigInteger)
 )
 
 messages = Table(

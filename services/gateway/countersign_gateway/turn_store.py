@@ -1,7 +1,7 @@
 """Turns: each is a customer's message, queued, then running, then closed by its reply."""
 
 from collections.abc import Sequence
-from datetime import datetime, timedelta
+from datetime import timedelta
 from enum import StrEnum
 from uuid import UUID
 
@@ -10,7 +10,7 @@ from sqlalchemy import Executable, bindparam, func, insert, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from countersign_contracts.base import Frozen, derived_id, now
-from countersign_contracts.conversation import Customer, Reply, Step
+from countersign_contracts.conversation import Customer, Reply, Step, Turn
 from countersign_gateway.tables import turns
 
 
@@ -27,9 +27,12 @@ class StoredTurn(Frozen):
     vip: bool
     idempotency_key: str | None
     text: str
+    masked: tuple[str, ...]
+    """The kinds of data that were taken out of the text."""
     trace: dict[str, str]
     state: TurnState = TurnState.QUEUED
     created_at: AwareDatetime
+    token_allowance: int = 0
 
     @property
     def customer(self) -> Customer:
@@ -45,12 +48,14 @@ _TURNS = select(*(turns.c[name] for name in StoredTurn.model_fields))
 _UNFINISHED = _TURNS.where(
     turns.c.conversation_id == bindparam("id"), turns.c.state != TurnState.CLOSED
 ).order_by(turns.c.created_at)
+_ADD = insert(turns).returning(turns.c.created_at)
 _UPDATE = update(turns).where(turns.c.id == bindparam("turn_id"))
 
 
-async def add(db: AsyncConnection, turn: StoredTurn) -> None:
+async def add(db: AsyncConnection, turn: StoredTurn) -> StoredTurn:
     # The database's clock orders turns, since replicas' clocks can differ.
-    await db.execute(insert(turns), turn.model_dump(exclude={"created_at"}))
+    row = turn.model_dump(exclude={"created_at"}) | {"masked": list(turn.masked)}
+    return turn.model_copy(update={"created_at": await db.scalar(_ADD, row)})
 
 
 async def unfinished(db: AsyncConnection, conversation_id: UUID) -> list[StoredTurn]:
@@ -68,22 +73,33 @@ async def expired(db: AsyncConnection) -> list[StoredTurn]:
     return await _read(db, query.limit(500))
 
 
-async def mark_running(db: AsyncConnection, turn: StoredTurn, expires_at: datetime) -> None:
-    change = {"state": TurnState.RUNNING, "expires_at": expires_at}
-    await db.execute(_UPDATE, {"turn_id": turn.id, **change})
+async def mark_running(db: AsyncConnection, turn: Turn) -> None:
+    change = turn.model_dump(include={"expires_at", "token_allowance"})
+    await db.execute(_UPDATE, {"turn_id": turn.id, "state": TurnState.RUNNING, **change})
 
 
 async def mark_closed(
-    db: AsyncConnection, turn: StoredTurn, reply: Reply, steps: Sequence[Step]
+    db: AsyncConnection, turn: StoredTurn, reply: Reply, steps: Sequence[Step], tokens: int
 ) -> None:
     change = {
         "state": TurnState.CLOSED,
         "closed_at": now(),
         "outcome": reply.outcome,
         "handoff_reason": reply.handoff.reason if reply.handoff else None,
-        "steps": [step.model_dump(mode="json") for step in steps],
+        "steps": [step.model_dump(mode="json", exclude_defaults=True) for step in steps],
+        "tokens": tokens,
+        "cost_usd": _cost(steps, tokens),
+        "injection": any(step.result.get("injection") for step in steps),
     }
     await db.execute(_UPDATE, {"turn_id": turn.id, **change})
+
+
+def _cost(steps: Sequence[Step], tokens: int) -> float | None:
+    """None if any of the tokens has no known price."""
+    priced = [s for s in steps if s.usage and s.usage.cost_usd is not None]
+    if sum(step.tokens for step in priced) < tokens:
+        return None
+    return sum(step.usage.cost_usd or 0 for step in priced if step.usage)
 
 
 async def lock_customer(db: AsyncConnection, email: str) -> None:

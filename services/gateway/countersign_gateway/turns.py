@@ -9,6 +9,7 @@ from uuid import UUID, uuid4
 from countersign_contracts.base import derived_id, now
 from countersign_contracts.conversation import (
     Customer,
+    DraftProposed,
     Handoff,
     HandoffRequested,
     MessageReceived,
@@ -21,7 +22,9 @@ from countersign_contracts.conversation import (
     Turn,
 )
 from countersign_gateway import transcript, turn_store
+from countersign_gateway.budget import Budget
 from countersign_gateway.listeners import Listeners
+from countersign_gateway.screen import Screen
 from countersign_gateway.settings import GatewaySettings
 from countersign_gateway.transcript import Conversation, Message
 from countersign_gateway.turn_store import StoredTurn
@@ -40,6 +43,16 @@ TIMED_OUT = Reply.handing_off(
 NEWS = {Outcome.REFUND_PENDING, Outcome.REFUND_WITHDRAWN}
 
 
+def _about_masking(kinds: Sequence[str]) -> Reply:
+    """Given here, so that it needs no other service and no model ever sees the message."""
+    hidden = " and ".join(kinds)
+    return Reply.handing_off(
+        f"For your safety I've hidden the {hidden} in your message, and kept no copy. "
+        "A member of our team will reply here.",
+        Handoff(reason="sensitive_data", priority=Priority.P2, detail=f"Masked: {hidden}."),
+    )
+
+
 class Refusal(Enum):
     NO_SUCH_CONVERSATION = auto()
     KEY_USED_FOR_ANOTHER_MESSAGE = auto()
@@ -51,14 +64,19 @@ class RateLimited:
 
 
 class Turns:
-    def __init__(self, database: Database, listeners: Listeners, settings: GatewaySettings) -> None:
-        self._database, self._listeners = database, listeners
+    def __init__(
+        self, database: Database, listeners: Listeners, screen: Screen, settings: GatewaySettings
+    ) -> None:
+        self._database, self._listeners, self._screen = database, listeners, screen
+        self._budget = Budget(settings)
         self._per_minute = settings.rate_limit_per_minute
         self._timeout = timedelta(seconds=settings.turn_timeout_seconds)
 
     async def accept(
-        self, customer: Customer, text: str, conversation_id: UUID | None, key: str | None
+        self, customer: Customer, typed: str, conversation_id: UUID | None, key: str | None
     ) -> StoredTurn | Refusal | RateLimited:
+        masked = await self._screen.mask(customer, typed)
+        text = masked.text
         async with self._database.transaction() as work:
             db, email = work.db, customer.email
             if key or self._per_minute:
@@ -86,10 +104,11 @@ class Turns:
                 vip=customer.vip,
                 idempotency_key=key,
                 text=text,
+                masked=masked.kinds,
                 trace=current_context(),
                 created_at=now(),
             )
-            await turn_store.add(db, turn)
+            turn = await turn_store.add(db, turn)
             message = Message(id=turn.id, turn_id=turn.id, role=Speaker.CUSTOMER, text=text)
             await transcript.add(db, conversation, message)
             if not busy:
@@ -107,7 +126,8 @@ class Turns:
             if unfinished and unfinished[0].id == event.turn_id:
                 silenced = conversation.held and event.reply.outcome not in NEWS
                 reply = WITH_A_PERSON if silenced else event.reply
-                await self._close(work, conversation, unfinished[0], reply, event.steps)
+                steps = None if event.reply is TIMED_OUT else event.steps
+                await self._close(work, conversation, unfinished[0], reply, steps)
                 await self._start_next(work, conversation, unfinished[1:])
             elif event.reply.outcome in NEWS:
                 await self._add_late_news(work, conversation, event)
@@ -129,9 +149,10 @@ class Turns:
     ) -> None:
         for turn in queued:
             with continued(turn.trace, "dispatch"):
-                if not conversation.held:
+                if not conversation.held and not turn.masked:
                     return await self._dispatch(work, turn)
-                await self._close(work, conversation, turn, WITH_A_PERSON)
+                reply = _about_masking(turn.masked) if turn.masked else WITH_A_PERSON
+                await self._close(work, conversation, turn, reply, steps=())
         return None
 
     async def _dispatch(self, work: UnitOfWork, stored: StoredTurn) -> None:
@@ -143,8 +164,9 @@ class Turns:
             asked_at=stored.created_at,
             expires_at=now() + self._timeout,
             history=await transcript.history(work.db, stored.conversation_id),
+            token_allowance=await self._budget.reserve(work.db, stored),
         )
-        await turn_store.mark_running(work.db, stored, turn.expires_at)
+        await turn_store.mark_running(work.db, turn)
         work.emit(MessageReceived(id=turn.id, turn=turn))
 
     async def _close(
@@ -153,11 +175,23 @@ class Turns:
         conversation: Conversation,
         turn: StoredTurn,
         reply: Reply,
-        steps: Sequence[Step] = (),
+        steps: Sequence[Step] | None,
     ) -> None:
-        await turn_store.mark_closed(work.db, turn, reply, steps)
+        tokens = await self._budget.settle(work.db, turn, steps)
+        await turn_store.mark_closed(work.db, turn, reply, steps or (), tokens)
         message = Message.from_agent(turn_store.reply_id(turn.id), reply, turn.id)
         await transcript.add(work.db, conversation, message, reply.focus)
+        if reply.draft:
+            work.emit(
+                DraftProposed(
+                    id=derived_id(turn.id, "draft"),
+                    conversation_id=conversation.id,
+                    turn_id=turn.id,
+                    customer=turn.customer,
+                    question=turn.text,
+                    draft=reply.draft,
+                )
+            )
         if reply.handoff is None:
             return
         work.emit(

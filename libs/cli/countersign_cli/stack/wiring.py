@@ -122,6 +122,8 @@ class Wiring:
             shop_signs = "COUNTERSIGN_JWKS_URL" in given and not demo
             if "COUNTERSIGN_JWT_SECRET" not in given and not shop_signs:
                 environment["COUNTERSIGN_JWT_SECRET"] = self.secrets[JWT_SECRET]
+            if not inherited.get("ANTHROPIC_API_KEY"):
+                environment["COUNTERSIGN_TOKENS_PER_TURN"] = "0"
         return environment | self._settings(service, demo)
 
     def _settings(self, service: ServiceName, demo: bool) -> dict[str, str]:

@@ -10,7 +10,7 @@ import anthropic
 import structlog
 from anthropic.types import Message
 from opentelemetry.trace import SpanKind, StatusCode
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, SecretStr, ValidationError
 
 from countersign_contracts.base import now
 from countersign_contracts.conversation import Step, Turn, Usage
@@ -36,10 +36,10 @@ _STOPS = {
 
 
 class Claude:
-    def __init__(self, settings: ClaudeSettings) -> None:
+    def __init__(self, settings: ClaudeSettings, key: SecretStr) -> None:
         self._settings = settings
         self._client = anthropic.AsyncAnthropic(
-            api_key=settings.anthropic_api_key and settings.anthropic_api_key.get_secret_value(),
+            api_key=key.get_secret_value(),
             base_url=settings.anthropic_base_url,
             # The SDK's retries obey any Retry-After, however long a customer has been waiting.
             max_retries=0,
@@ -143,7 +143,7 @@ class Claude:
         )
 
 
-def most_input_tokens(call: Call[Any]) -> int:
+def most_input_tokens(call: Call[Output]) -> int:
     """No token is shorter than a byte, so this holds in any language."""
     sent = call.instructions + call.prompt + json.dumps(_schema(call.output))
     return len(sent.encode()) + FRAMING_TOKENS

@@ -33,4 +33,4 @@ class ClaudeSettings(Settings):
         # The SDK takes a second and 40 MB to load, which a keyless service is spared.
         from countersign_runtime.claude.client import Claude
 
-        return Claude(self)
+        return Claude(self, self.anthropic_api_key)

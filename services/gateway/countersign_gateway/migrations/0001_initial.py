@@ -26,6 +26,7 @@ def upgrade() -> None:
             vip             boolean NOT NULL,
             idempotency_key text,
             text            text NOT NULL,
+            masked          text[] NOT NULL,
             trace           jsonb NOT NULL,
             state           text NOT NULL CHECK (state IN ('queued', 'running', 'closed')),
             created_at      timestamptz NOT NULL DEFAULT clock_timestamp(),
@@ -33,13 +34,20 @@ def upgrade() -> None:
             closed_at       timestamptz,
             outcome         text,
             handoff_reason  text,
-            steps           jsonb
+            steps           jsonb,
+            token_allowance integer NOT NULL,
+            tokens          integer NOT NULL DEFAULT 0,
+            cost_usd        double precision,
+            injection       boolean NOT NULL DEFAULT false
         );
         CREATE INDEX turns_by_conversation ON turns (conversation_id, created_at);
         CREATE INDEX turns_by_customer ON turns (customer_email, created_at);
+        CREATE INDEX turns_by_age ON turns (created_at);
         CREATE UNIQUE INDEX turns_by_key ON turns (customer_email, idempotency_key)
             WHERE idempotency_key IS NOT NULL;
         CREATE UNIQUE INDEX one_running_turn ON turns (conversation_id) WHERE state = 'running';
+
+        CREATE TABLE token_days (day date PRIMARY KEY, tokens bigint NOT NULL);
 
         CREATE TABLE messages (
             id              uuid PRIMARY KEY,

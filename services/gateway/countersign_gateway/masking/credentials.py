@@ -1,0 +1,185 @@
+"""Secrets that have no checksum, and can be told only by the words before them."""
+
+import re
+from collections.abc import Iterator
+
+from countersign_gateway.masking.finding import Finding, Kind, is_cued
+
+_PASSWORD = re.compile(
+    r"""\b(?:pass\ ?(?:word|code|phrase)|passwd|pwd|pw|pin|passwort|kennwort|contraseña
+        |contrasena|clave|mot\ de\ passe|mdp|парол[ья])(?:\ (?:code|number))?\b
+        (?:\ (?:for|to|on)(?:\ \w{1,20}){1,3}?(?=\ (?:is|was)\b|:))?
+        (?P<link>\s{0,3}(?:'s|is|was|to|ist|lautet|es|est|c'est|это|це)\b\s{0,3}:?|\s{0,3}[:=-])?
+        \s{0,3}(?:"(?P<double>[^"\n]{1,80})"|“(?P<curly>[^”\n]{1,80})”|(?P<word>\S{1,200}))""",
+    re.IGNORECASE | re.VERBOSE,
+)
+# What people say about a password, in place of the password itself.
+_REMARKS = frozenset(
+    [
+        "wrong",
+        "incorrect",
+        "invalid",
+        "correct",
+        "right",
+        "weak",
+        "strong",
+        "short",
+        "long",
+        "lost",
+        "gone",
+        "missing",
+        "fine",
+        "okay",
+        "good",
+        "old",
+        "new",
+        "same",
+        "different",
+        "blank",
+        "empty",
+        "safe",
+        "secure",
+        "simple",
+        "easy",
+        "broken",
+        "forgotten",
+        "stolen",
+        "unknown",
+        "hidden",
+        "visible",
+        "case-sensitive",
+        "necessary",
+        "mandatory",
+        "optional",
+        "valid",
+        "what",
+        "where",
+        "which",
+        "help",
+        "please",
+        "none",
+        "nothing",
+        "here",
+        "there",
+        "that",
+        "this",
+        "again",
+        "login",
+        "log-in",
+        "sign-in",
+        "reset",
+        "change",
+        "recovery",
+        "manager",
+        "protection",
+        "problem",
+        "issue",
+        "error",
+        "work",
+        "continue",
+        "enter",
+        "access",
+        "someone",
+        "anyone",
+        "too",
+        "not",
+        "bad",
+        "mine",
+        "temporary",
+        "unavailable",
+        "useless",
+        "active",
+        "inactive",
+        "default",
+        "falsch",
+        "abgelaufen",
+        "ungültig",
+        "gesperrt",
+        "weg",
+        "richtig",
+        "korrekt",
+        "vergessen",
+        "sicher",
+        "incorrecta",
+        "inválida",
+        "errónea",
+        "correcta",
+        "segura",
+        "válida",
+        "débil",
+        "erroné",
+        "invalide",
+        "expiré",
+        "oublié",
+        "perdu",
+        "bloqué",
+        "refusé",
+        "faux",
+        "bon",
+        "неверный",
+        "неправильный",
+        "забыт",
+        "утерян",
+        "невірний",
+        "неправильний",
+    ]
+)
+_ENDS_THE_CLAUSE = re.compile(r"\s*(?:$|[,.;!]|\n|(?:and|but|so|please|und|y|et|и|і)\b)")
+
+_PASSPORT_CUE = re.compile(
+    r"passport|pasaporte|reisepass|passnummer|passeport|паспорт", re.IGNORECASE
+)
+_PASSPORT = re.compile(
+    r"\b(?:\d{2} ?\d{2} ?\d{6}|[A-ZА-ЯІЇЄ]{2} \d{6,7}|(?=(?:[^\W\d]*\d){4})[^\W_]{6,10})\b"
+)
+_SSN = re.compile(r"\b\d{3}[ -]?\d{2}[ -]?\d{4}\b")
+_SSN_CUE = re.compile(r"\bssn\b|social security", re.IGNORECASE)
+_SECURITY_CODE = re.compile(
+    r"\b(?:cv[vc]2?|security code)\W{0,3}(?:is )?(\d{3,4})\b", re.IGNORECASE
+)
+
+
+def passwords(text: str) -> Iterator[Finding]:
+    place = 0
+    while match := _PASSWORD.search(text, place):
+        # From just after the cue, because the word that it took may be the next cue.
+        place = match.start() + 1
+        if quoted := next((name for name in ("double", "curly") if match[name]), None):
+            if match["link"]:
+                yield Finding(Kind.PASSWORD, *match.span(quoted))
+            continue
+        word = match["word"].rstrip(".,;)")
+        start = match.start("word")
+        if _looks_made_up(word) or _stands_for_one(word, match, text[start + len(word) :][:12]):
+            yield Finding(Kind.PASSWORD, start, start + len(word))
+
+
+def _looks_made_up(word: str) -> bool:
+    core = word.strip("?!\"'()")
+    if len(core) < 4 or re.fullmatch(
+        r"\d{1,2}[-+]?\w{0,2}|\d+-\w+|\S+@\S+\.\w+|https?://\S+", core
+    ):
+        return False
+    return bool(re.search(r"\d|[@#$%^&*_+=~]|[a-z][A-Z]|\w!\w", core))
+
+
+def _stands_for_one(word: str, match: re.Match[str], following: str) -> bool:
+    """A plain word counts after "is" or a colon, when it ends the clause and is no remark."""
+    plain = word.casefold().strip("!")
+    linked = (match["link"] or "").strip().casefold() not in ("", "-", "to")
+    remark = plain in _REMARKS or plain.endswith(("ed", "ing", "?", "n't"))
+    return linked and len(plain) >= 4 and not remark and bool(_ENDS_THE_CLAUSE.match(following))
+
+
+def identity_numbers(text: str) -> Iterator[Finding]:
+    for match in _SECURITY_CODE.finditer(text):
+        yield Finding(Kind.SECURITY_CODE, *match.span(1))
+    for kind, number, cue in (
+        (Kind.PASSPORT, _PASSPORT, _PASSPORT_CUE),
+        (Kind.NATIONAL_ID, _SSN, _SSN_CUE),
+    ):
+        if cue.search(text):
+            for match in number.finditer(text):
+                following = cue.search(text, match.end(), match.end() + 20)
+                if following or is_cued(text, match.start(), cue):
+                    yield Finding(kind, *match.span())

@@ -1,0 +1,119 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from stdnum import luhn
+
+from countersign_contracts.conversation import HandoffRequested
+from countersign_contracts.topology import GATEWAY
+from countersign_gateway.masking import find_sensitive, mask
+from tests.support.shop import booking, start_refunds
+
+
+def masked(text, own=()):
+    return mask(text, find_sensitive(text, "US"), own).text
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("pay with 4111 1111 1111 1111 12/29", "pay with [card ending 1111] 12/29"),
+        ("5555_5555_5555_4444, cvv 123", "[card ending 4444], cvv [security code]"),
+        ("amex 3782-822463-10005", "amex [card ending 0005]"),
+        ("x４１１１１１１１１１１１１１１１x", "x[card ending 1111]x"),
+        ("4111\u200b1111\n1111 – 1111", "[card ending 1111]"),
+        ("my card is 4111 1111 1111 1112", "my card is [card ending 1112]"),
+        ("to DE89 3704 0044 0532 0130 00 please", "to [IBAN ending 3000] please"),
+        ("gb82west12345698765432.", "[IBAN ending 5432]."),
+        ("I'm on +44 20 7946 0958 today", "I'm on [phone number] today"),
+        ("(415) 555-0132 or 415.555.0199", "[phone number] or [phone number]"),
+        ("call me on 4155550132", "call me on [phone number]"),
+        ("Rufen Sie 030 901820 an", "Rufen Sie [phone number] an"),
+        ("мій телефон 0671234567", "мій телефон [phone number]"),
+        ("my passport number is X1234567", "my passport number is [passport number]"),
+        ("Reisepass: C01X00T47", "Reisepass: [passport number]"),
+        ("паспорт 45 06 123456", "паспорт [passport number]"),
+        ("SSN 078-05-1120", "SSN [national id]"),
+        ("my password is hunter2, can you log in?", "my password is [password], can you log in?"),
+        ("My password is sunshine", "My password is [password]"),
+        ('password: "blue horse staple"', 'password: "[password]"'),
+        ("the password for my account is Tr0ub4dor&3", "the password for my account is [password]"),
+        ("I changed my password to S3cret!", "I changed my password to [password]"),
+        ("my PIN is 4821", "my PIN is [password]"),
+        ("mi contraseña es gato1234", "mi contraseña es [password]"),
+        ("мой пароль qwerty123", "мой пароль [password]"),
+    ],
+)
+def test_personal_data_is_masked(text, expected):
+    assert masked(text) == expected
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "my password is not working",
+        "My password is incorrect.",
+        "my password is being rejected",
+        "Forgot password: what do I do?",
+        "Is a password 12 characters? My password is 8 characters long",
+        "How do I reset my password? BK-1042 is urgent",
+        "I need the password to continue",
+        "Where is 4155550132?",
+        "I called about order 4155550132",
+        "call me on 2027-01-05",
+        "tracking 9400 1118 9922 3197 4284 90",
+        "order 112-1234567-1234567",
+        "the number 4111 1111 1111 1112",
+        "I paid 2049.99 + 310.00 + 45.50 on 03/04/2027",
+        "Do I need a passport for BK-1042?",
+        "X1234567 has not arrived",
+        "error 0x80070005 on 192.168.100.200, version 10.2.1.4",
+    ],
+)
+def test_ordinary_text_is_left_alone(text):
+    assert masked(text) == text
+
+
+def test_only_the_customers_own_references_are_spared():
+    own = ["4012888888881881", "SO-415-555-0132", "1111"]
+    text = "Where are 4012888888881881 and SO-415-555-0132?"
+
+    assert masked(text, own) == text
+    assert masked(text) == "Where are [card ending 1881] and SO-[phone number]?"
+    assert masked("4111 1111 1111 1111", own) == "[card ending 1111]"
+
+
+@settings(derandomize=True, deadline=None)
+@given(
+    st.from_regex(r"[2-6][0-9]{14}", fullmatch=True),
+    st.text(" .-_/,*|\n\u00a0\u200b·", max_size=3),
+    st.sampled_from(["", "order 17 ", "use ", "2 "]),
+    st.sampled_from(["", " 12 29", ", thanks", " 123"]),
+)
+def test_no_valid_card_survives_whatever_surrounds_it(body, separator, before, after):
+    number = body + luhn.calc_check_digit(body)
+    typed = separator.join(number[place : place + 4] for place in range(0, 16, 4))
+
+    result = masked(before + typed + after)
+
+    assert "[card ending" in result and typed[: 8 + len(separator)] not in result
+
+
+async def test_a_card_goes_to_a_person_and_is_kept_nowhere(harness, chat):
+    reply = (await chat.send("Charge 4012 8888 8888 1881 instead")).json()
+
+    handoff = await harness.event(HandoffRequested)
+    assert (reply["outcome"], handoff.message) == ("handoff", "Charge [card ending 1881] instead")
+    assert not await chat.dispatched()
+    assert "8888 8888" not in str(
+        await harness.sql(
+            GATEWAY, "SELECT t::text, m::text, o::text FROM turns t, messages m, outbox o"
+        )
+    )
+
+
+async def test_an_order_id_that_looks_like_a_card_reaches_the_agent(harness, open_chat):
+    chat = await open_chat(refunds=await start_refunds(harness, booking("4012888888881881")))
+
+    await chat.exchange("When is 4012888888881881?")
+
+    assert len(await chat.dispatched()) == 1
