@@ -194,3 +194,14 @@ def test_a_dry_run_needs_no_stack_and_keeps_notes_off_standard_output(tmp_path):
 
     assert read(result.stdout) == read(SHOPIFY)
     assert "Fulfilled at" in result.stderr
+
+
+def test_a_whole_number_id_saved_with_a_point_is_the_same_order():
+    assert read(ADVANCED.replace("71,", "71.0,")) == read(ADVANCED)
+
+
+def test_a_totals_row_is_skipped_even_if_it_sums_the_ids():
+    summed = WEBTOFFEE + "Total,163,,,5.00,0.50,4.10,50.10,,,,,,,,\n"
+
+    assert read(summed) == read(WEBTOFFEE)
+    assert "Row 4 was skipped" in notes(summed)

@@ -85,7 +85,8 @@ class Row:
         if _WRECKED.fullmatch(text := self.text(field)):
             cause = "a spreadsheet has rounded it; export again, and open this column as text"
             raise self.error(field, f"{text}: {cause}")
-        return text
+        # Data tools turn 501 into 501.0, which would import as a second order.
+        return text[:-2] if text.endswith((".0", ",0")) and text[:-2].isdecimal() else text
 
     def count(self, field: str) -> int:
         """1 if the table has no such column."""

@@ -64,7 +64,7 @@ def _reconcile(
                 if duties:
                     order.note("Duties and fees were counted with shipping.")
                 return discount, shipping + duties, added_tax
-    discount, shipping = readings[-1]
+    discount, shipping = readings[0]
     raise mismatch(order, total, goods - discount + shipping + duties + tax, currency)
 
 

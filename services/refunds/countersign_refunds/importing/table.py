@@ -3,6 +3,7 @@
 import csv
 import re
 import sys
+import unicodedata
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -14,6 +15,7 @@ from countersign_refunds.importing.rows import Layout, OrderRows, Row, Table
 HEADER_WITHIN_LINES = 30
 _DELIMITERS = ",;\t|"
 _TOTAL = re.compile(r"((grand|sub) ?)?(totals?|totaal|totale|sum|summe|gesamt\w*)\b\D*", re.I)
+_ID = re.compile(r"\S*\w\S*")
 
 
 @dataclass
@@ -138,7 +140,9 @@ def _clean(cell: str) -> str:
     """Without the marks that make a spreadsheet keep a cell as text."""
     if not cell:
         return cell
-    text = cell.strip().strip("\u200b\ufeff")
+    text = cell.strip()
+    if not text.isascii():
+        text = unicodedata.normalize("NFC", text).replace("\xa0", " ").strip("\u200b\ufeff")
     if text.startswith('="') and text.endswith('"'):
         text = text[2:-1]
     # Interned, because most cells repeat and every row is held.
@@ -151,9 +155,10 @@ def _is_aside(row: Row, cells: list[str], header: _Header) -> bool:
         return True
     filled = [cell.strip() for cell in cells if cell.strip()]
     order_id = row.text("id")
-    labelled = any(map(_TOTAL.fullmatch, filled)) and (not order_id or _TOTAL.fullmatch(order_id))
+    labelled = any(map(_TOTAL.fullmatch, filled[:1] if order_id else filled))
     sums = not order_id and not any(map(str.isalpha, "".join(filled)))
-    if labelled or sums or (len(filled) == 1 and " " in filled[0] and not row.text("name")):
+    remark = len(filled) == 1 and not row.text("name") and not _ID.fullmatch(filled[0])
+    if labelled or sums or remark or _TOTAL.fullmatch(order_id):
         row.table.reading.note(f"Row {row.number} was skipped, as totals or a remark.")
         return True
     return False
