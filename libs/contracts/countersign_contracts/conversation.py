@@ -45,6 +45,7 @@ class Outcome(StrEnum):
     REFUND_APPROVED = "refund_approved"
     REFUND_PAID = "refund_paid"
     REFUND_REJECTED = "refund_rejected"
+    REFUND_EXPIRED = "refund_expired"
     REFUND_FAILED = "refund_failed"
     PERSON_REPLY = "person_reply"
 

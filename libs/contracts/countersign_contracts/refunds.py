@@ -83,6 +83,8 @@ class RefundExecute(RefundEvent):
 
     policy_version: str
     reviewer: str
+    controls_revision: int = 0
+    """Of the payout controls at the decision, so that a command cannot overtake a pause."""
     signature: str = ""
     """Ed25519 over `signed_bytes()`, in base64."""
 

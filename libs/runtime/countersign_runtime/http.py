@@ -25,6 +25,8 @@ def create_app(title: str, readiness: Mapping[str, Probe]) -> FastAPI:
     app = FastAPI(
         title=title,
         version="1",
+        # Their pages load scripts from another origin, which the content policy forbids.
+        docs_url=None,
         redoc_url=None,
         responses={"4XX": _PROBLEM, "5XX": _PROBLEM},
         telemetry={

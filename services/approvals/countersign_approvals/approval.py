@@ -112,7 +112,7 @@ class Approval(Frozen):
             customer_message=customer_message,
         )
 
-    def command(self) -> RefundExecute | None:
+    def command(self, controls_revision: int) -> RefundExecute | None:
         """Unsigned, and only for what a person has approved."""
         if self.approved_minor is None or self.decided_by is None:
             return None
@@ -124,4 +124,5 @@ class Approval(Frozen):
             amount_minor=self.approved_minor,
             policy_version=self.policy_version,
             reviewer=self.decided_by,
+            controls_revision=controls_revision,
         )

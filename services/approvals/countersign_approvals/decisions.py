@@ -6,6 +6,7 @@ from sqlalchemy import select, update
 from sqlalchemy.dialects.postgresql import insert
 from sqlalchemy.ext.asyncio import AsyncConnection
 
+from countersign_approvals import controls
 from countersign_approvals.approval import Approval, Decision
 from countersign_approvals.refusals import Cause, Refusal
 from countersign_approvals.reviewers import Reviewer
@@ -51,7 +52,7 @@ async def decide(
     if isinstance(approval, Refusal):
         return approval
     await _close(work, approval, reviewer.name, decision.customer_message or "")
-    if command := approval.command():
+    if command := approval.command((await controls.current(work.db)).revision):
         work.emit(signer.sign(command))
     return approval
 

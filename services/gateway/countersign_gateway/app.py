@@ -2,7 +2,7 @@
 
 from countersign_contracts.conversation import HoldChanged, PersonReplied, ReplyReady
 from countersign_contracts.refunds import ApprovalDecided, RefundSettled
-from countersign_contracts.topology import GATEWAY, REFUNDS
+from countersign_contracts.topology import APPROVALS, GATEWAY, REFUNDS
 from countersign_gateway.chat_api import chat_routes
 from countersign_gateway.feed import Feed
 from countersign_gateway.identity import Tokens
@@ -11,6 +11,7 @@ from countersign_gateway.notices import Notices, change_hold
 from countersign_gateway.operator_api import operator_routes
 from countersign_gateway.screen import Screen
 from countersign_gateway.settings import GatewaySettings
+from countersign_gateway.staff_api import staff_routes
 from countersign_gateway.turns import Turns
 from countersign_runtime.internal import Peer
 from countersign_runtime.process import run
@@ -42,6 +43,7 @@ def build(settings: GatewaySettings) -> Service:
         chat_routes(tokens, turns, feed, database, refunds, settings.reply_wait_seconds)
     )
     service.serve_internally(operator_routes(tokens))
+    service.serve_internally(staff_routes(database, tokens, settings.tokens_per_day), APPROVALS)
     return service
 
 

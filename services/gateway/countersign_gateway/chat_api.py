@@ -1,12 +1,11 @@
 """The routes that customers use."""
 
-import math
 import unicodedata
 from collections.abc import AsyncIterator
 from typing import Annotated, Any
 from uuid import UUID
 
-from fastapi import APIRouter, Depends, Header, HTTPException
+from fastapi import APIRouter, Depends, Header, HTTPException, Request
 from fastapi.responses import JSONResponse
 from fastapi.sse import EventSourceResponse, ServerSentEvent
 from pydantic import BaseModel, Field, field_validator
@@ -21,6 +20,7 @@ from countersign_gateway.turns import RateLimited, Refusal, Turns
 from countersign_runtime.internal import Bearer, Peer
 from countersign_runtime.problems import unauthorized
 from countersign_runtime.store.database import Database
+from countersign_runtime.throttle import FailedTokens, too_many
 from countersign_runtime.tracing import trace_id_of
 
 MESSAGE_CHARACTERS = 8000
@@ -62,14 +62,15 @@ def chat_routes(
     tokens: Tokens, turns: Turns, feed: Feed, database: Database, refunds: Peer, reply_wait: float
 ) -> APIRouter:
     router = APIRouter(prefix="/v1", tags=["chat"])
+    failures = FailedTokens()
 
-    async def authenticate(bearer: Bearer) -> Visitor:
+    async def authenticate(request: Request, bearer: Bearer) -> Visitor:
         if bearer is None:
             raise unauthorized("Send a customer token as `Authorization: Bearer <token>`.")
         try:
             return await tokens.verify(bearer.credentials)
         except InvalidToken as error:
-            raise unauthorized(f"The customer token is not valid: {error}.") from None
+            raise failures.refuse(request, f"The customer token is not valid: {error}.") from None
 
     SignedIn = Annotated[Visitor, Depends(authenticate)]
 
@@ -146,9 +147,7 @@ def _no_such_conversation() -> HTTPException:
 
 def _refused(refusal: Refusal | RateLimited) -> HTTPException:
     if isinstance(refusal, RateLimited):
-        seconds = math.ceil(refusal.wait.total_seconds())
-        detail = f"Too many messages. Try again in {seconds} s."
-        return HTTPException(429, detail, {"Retry-After": str(seconds)})
+        return too_many("Too many messages", refusal.wait.total_seconds())
     if refusal is Refusal.NO_SUCH_CONVERSATION:
         return _no_such_conversation()
     return HTTPException(422, "That Idempotency-Key was used for a different message.")

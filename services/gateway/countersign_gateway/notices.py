@@ -24,6 +24,12 @@ def decision_notice(event: ApprovalDecided) -> Message | None:
     if event.status is ApprovalStatus.REJECTED:
         text = f"Our team has reviewed the refund of {asked} for {event.order_id} and declined it."
         return _notice(event, Outcome.REFUND_REJECTED, text, event.customer_message)
+    if event.status is ApprovalStatus.EXPIRED:
+        text = (
+            f"Sorry, nobody was able to review the refund of {asked} for {event.order_id} in time, "
+            "so the request has expired and nothing was paid. Our team has been told."
+        )
+        return _notice(event, Outcome.REFUND_EXPIRED, text)
     if event.approved_minor is None:
         return None
     approved = format_money(event.approved_minor, event.currency)

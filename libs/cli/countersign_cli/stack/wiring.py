@@ -27,11 +27,13 @@ from countersign_runtime.store.database_setup import owner_of
 WITH_DATABASE = (GATEWAY, RETRIEVER, REFUNDS, APPROVALS)
 
 # Each pair gives the caller COUNTERSIGN_<CALLEE>_URL and COUNTERSIGN_<CALLEE>_TOKEN.
-CALLS = ((GATEWAY, REFUNDS), (APPROVALS, REFUNDS))
+CALLS = ((GATEWAY, REFUNDS), (GATEWAY, RETRIEVER), (APPROVALS, REFUNDS), (APPROVALS, GATEWAY))
 
 # The user's variables that begin this way reach only these services. All others reach every one.
 PRIVATE_TO = {
     "ANTHROPIC_": (CLASSIFIER, RETRIEVER),
+    "COUNTERSIGN_ALERT_": (APPROVALS,),
+    "COUNTERSIGN_MCP_": (APPROVALS,),
     "COUNTERSIGN_CHATWOOT_": (GATEWAY,),
     "COUNTERSIGN_JWKS_": (GATEWAY,),
     "COUNTERSIGN_JWT_": (GATEWAY,),
@@ -117,6 +119,8 @@ class Wiring:
             for name, value in inherited.items()
             if name.upper() not in managed and _may_see(service, name.upper())
         }
+        if service in self.public_ports:
+            environment.setdefault("COUNTERSIGN_CONSOLE_URL", self.public_url(APPROVALS))
         if service is GATEWAY:
             given = {name.upper() for name, value in environment.items() if value}
             shop_signs = "COUNTERSIGN_JWKS_URL" in given and not demo

@@ -6,13 +6,14 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from countersign_contracts.conversation import AttentionRequested, Priority
 from countersign_contracts.money import format_money
 from countersign_contracts.refunds import RefundExecute
+from countersign_refunds.payouts import controls
 from countersign_refunds.payouts.payout import Payout
 from countersign_refunds.payouts.release import Release
 from countersign_refunds.payouts.signatures import Verifier
 from countersign_refunds.rules.purchase import UNDECIDED, Purchase, Request, RequestState
 from countersign_refunds.store import purchases
 from countersign_refunds.store.tables import commands
-from countersign_runtime.failures import Unacceptable
+from countersign_runtime.failures import NotYet, Unacceptable
 from countersign_runtime.store.database import Database, UnitOfWork
 
 _TERMS = {"approval_id", "order_id", "currency", "policy_version", "amount_minor", "reviewer"}
@@ -30,6 +31,11 @@ class Commands:
         await self._execute_once(command)
 
     async def _execute(self, command: RefundExecute, work: UnitOfWork) -> None:
+        if (
+            command.controls_revision
+            and await controls.revision(work.db) < command.controls_revision
+        ):
+            raise NotYet("an earlier change to the payout controls has not arrived")
         purchase = await purchases.lock(work.db, command.order_id)
         if await _was_executed(work.db, command):
             return

@@ -27,6 +27,10 @@ async def revise(db: AsyncConnection, event: PayoutControlsChanged) -> None:
     )
 
 
+async def revision(db: AsyncConnection) -> int:
+    return int((await db.execute(select(payout_controls.c.revision))).scalar_one())
+
+
 async def paused(db: AsyncConnection) -> bool:
     return bool(await db.scalar(select(payout_controls.c.paused)))
 
