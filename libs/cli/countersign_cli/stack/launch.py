@@ -82,10 +82,20 @@ def _serve(home: Home, port: int, demo: bool, supervisor: Supervisor) -> NoRetur
         write_private(home.stack_file, json.dumps(description(), indent=2) + "\n")
 
     stack = Stack.described_by(description(), wiring.secrets)
-    tour = seeding.prepare(stack, home, _report) if demo else None
+    tour = _open_demo(stack, home) if demo else None
     write_stack_file()
     _report(welcome.message(stack, home, tour))
     supervisor.watch(on_change=write_stack_file)
+
+
+def _open_demo(stack: Stack, home: Home) -> seeding.Tour:
+    try:
+        return seeding.prepare(stack, home, _report)
+    except click.ClickException as error:
+        raise click.ClickException(
+            f"The demo shop could not be opened: {error.message}\n"
+            f"The services' logs are in {home.logs}. `countersign up --empty` starts without it."
+        ) from error
 
 
 def _servers(home: Home, wiring: Wiring) -> tuple[Child, Child]:
