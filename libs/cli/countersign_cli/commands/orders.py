@@ -1,5 +1,6 @@
 """`countersign orders`"""
 
+import gc
 import json
 from collections.abc import Iterator
 from io import BytesIO
@@ -82,6 +83,7 @@ def _stack_if_running() -> Stack | None:
 
 def _read(path: Path, reading: Reading) -> Iterator[Order]:
     count = 0
+    gc.disable()  # it would scan the rows again and again, and they hold no cycles
     try:
         with path.open("rb") as file:
             orders = read_file(file if file.seekable() else BytesIO(file.read()), reading)
@@ -91,6 +93,8 @@ def _read(path: Path, reading: Reading) -> Iterator[Order]:
                 yield order
     except ValueError as error:
         raise click.ClickException(f"No order was imported: {path.name}: {error}") from None
+    finally:
+        gc.enable()
     for note, times in reading.notes.items():
         click.echo(f"Note: {note}" + (f" ({times:,} times)" if times > 1 else ""), err=True)
     if not count:

@@ -1,8 +1,8 @@
 """One order in the documented format, where amounts are decimal strings in major units."""
 
-import json
 from datetime import datetime
 from decimal import Decimal
+from functools import lru_cache
 from typing import Annotated, Any
 
 from pydantic import (
@@ -14,10 +14,19 @@ from pydantic import (
     Field,
     model_validator,
 )
+from pydantic_core import to_json
 
 from countersign_contracts.base import Email, Text
 from countersign_contracts.money import MAX_MINOR, Currency, format_money, to_major, to_minor
 from countersign_refunds.rules.order import Line, Order, Payment, Status
+
+# Amounts repeat, and converting them is much of a long import's work.
+_to_minor = lru_cache(maxsize=1 << 16)(to_minor)
+
+
+@lru_cache(maxsize=1 << 16)
+def _major(minor: int, currency: str) -> str:
+    return str(to_major(minor, currency))
 
 
 def _plausible(moment: datetime) -> datetime:
@@ -96,7 +105,7 @@ class OrderRecord(Record):
         if order.discount_minor > value:
             worth = format_money(value, self.currency)
             raise ValueError(f"discount: {self.discount} is more than the lines' {worth}")
-        if max(order.total_minor, order.paid_minor) > MAX_MINOR:
+        if order.total_minor > MAX_MINOR or order.paid_minor > MAX_MINOR:
             raise ValueError("the order's total is too large")
         return order
 
@@ -120,7 +129,7 @@ class OrderRecord(Record):
 
     def _minor(self, field: str, amount: Decimal) -> int:
         try:
-            return to_minor(amount, self.currency)
+            return _to_minor(amount, self.currency) if amount else 0
         except ValueError as error:
             raise ValueError(f"{field}: {error}") from None
 
@@ -131,7 +140,7 @@ _COPIED = (Order.model_fields.keys() & OrderRecord.model_fields.keys()) - {"line
 def json_line(order: Order) -> str:
     """The order in the documented format, which reads back as the same order."""
     fields = order.model_dump(mode="json", exclude_defaults=True)
-    return json.dumps(in_major_units(fields, order.currency))
+    return to_json(in_major_units(fields, order.currency)).decode()
 
 
 def in_major_units(fields: dict[str, Any], currency: str) -> dict[str, Any]:
@@ -139,7 +148,7 @@ def in_major_units(fields: dict[str, Any], currency: str) -> dict[str, Any]:
     record: dict[str, Any] = {}
     for name, value in fields.items():
         if name.endswith("_minor"):
-            record[name.removesuffix("_minor")] = str(to_major(value, currency))
+            record[name.removesuffix("_minor")] = _major(value, currency)
         elif isinstance(value, list):
             record[name] = [in_major_units(part, currency) for part in value]
         else:

@@ -11,7 +11,7 @@ from typing import Any
 from countersign_contracts.money import to_minor
 from countersign_refunds.importing.dates import read_moment
 from countersign_refunds.importing.numbers import currency_shown_by, parse_number
-from countersign_refunds.importing.reading import InvalidOrders, Reading
+from countersign_refunds.importing.reading import DecimalMark, InvalidOrders, Reading
 
 Fields = dict[str, Any]
 """An order, a line or a payment, with its amounts as `x_minor`."""
@@ -21,7 +21,13 @@ _FLAGS |= dict.fromkeys(("false", "no", "n", "0", "falsch", "nein", "faux", "non
 _NOTHING = {"", "n/a", "na", "null", "none", "nan", "-", "–", "—"}
 _WRECKED = re.compile(r"\d([.,]\d+)?E\+\d+", re.IGNORECASE)
 
-_to_minor = lru_cache(maxsize=4096)(to_minor)
+
+@lru_cache(maxsize=1 << 16)
+def _minor(text: str, mark: DecimalMark | None, currency: str, signed: bool) -> int:
+    number = parse_number(text, mark)
+    if (shown := currency_shown_by(text)) and shown != currency:
+        raise ValueError(f"{text!r} is in {shown}, but the order is in {currency}")
+    return -to_minor(-number, currency) if signed and number < 0 else to_minor(number, currency)
 
 
 @dataclass(frozen=True)
@@ -70,14 +76,7 @@ class Row:
                 raise self.error(field, "has no amount")
             return 0
         try:
-            number = parse_number(text, self.table.reading.decimal)
-            if (shown := currency_shown_by(text)) and shown != currency:
-                raise ValueError(f"{text!r} is in {shown}, but the order is in {currency}")
-            return (
-                -_to_minor(-number, currency)
-                if signed and number < 0
-                else _to_minor(number, currency)
-            )
+            return _minor(text, self.table.reading.decimal, currency, signed)
         except ValueError as error:
             raise self.error(field, error) from None
 
@@ -148,7 +147,9 @@ class OrderRows:
     def row_with(self, field: str, meaning: Callable[[Row], object] | None = None) -> Row:
         """The first row that fills the field. Any other that fills it must mean the same."""
         place = self.rows[0].table.places.get(field)
-        filled = [] if place is None else [row for row in self.rows if row.cells[place]]
+        if place is None:
+            return self.rows[0]
+        filled = [row for row in self.rows if row.cells[place]]
         for row in filled[1:]:
             first, other = filled[0].text(field), row.text(field)
             if first.lower() != other.lower() and not (

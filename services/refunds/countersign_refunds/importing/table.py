@@ -2,12 +2,13 @@
 
 import csv
 import re
-import sys
 import unicodedata
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import chain, islice
+from operator import itemgetter
 
 from countersign_refunds.importing.reading import InvalidOrders, Reading
 from countersign_refunds.importing.rows import Layout, OrderRows, Row, Table
@@ -41,9 +42,9 @@ def read_table(
     titles = {field: header.titles[place].strip() for field, place in header.places.items()}
     table = Table(header.layout, titles, reading)
     orders: dict[str, OrderRows] = {}
-    order_id = ""
+    order_id, in_use = "", itemgetter(*header.places.values())
     for number, cells in _records(chain(start[header.line + 1 :], lines), header):
-        row = Row(table, number, tuple(_clean(cells[place]) for place in header.places.values()))
+        row = Row(table, number, tuple(map(_clean, in_use(cells))))
         if "@" not in row.text("customer_email") and _is_aside(row, cells, header):
             continue
         continues = header.layout.names_order_once and not row.text("customer_email")
@@ -136,17 +137,16 @@ def _records(lines: Iterator[str], header: _Header) -> Iterator[tuple[int, list[
         raise InvalidOrders(f"row {number + 1}: a quotation mark is unmatched ({error})") from None
 
 
+# Most cells repeat and every row is held, so the cache saves memory as well as time.
+@lru_cache(maxsize=1 << 16)
 def _clean(cell: str) -> str:
     """Without the marks that make a spreadsheet keep a cell as text."""
-    if not cell:
-        return cell
     text = cell.strip()
     if not text.isascii():
         text = unicodedata.normalize("NFC", text).replace("\xa0", " ").strip("\u200b\ufeff")
     if text.startswith('="') and text.endswith('"'):
         text = text[2:-1]
-    # Interned, because most cells repeat and every row is held.
-    return sys.intern(text.removeprefix("'"))
+    return text.removeprefix("'")
 
 
 def _is_aside(row: Row, cells: list[str], header: _Header) -> bool:
