@@ -52,3 +52,29 @@ async def test_replacing_with_nothing_or_with_a_bad_file_changes_nothing(retriev
     assert "holds no articles" in empty.stderr
     assert "worse.jsonl, line 1: not valid JSON" in bad.stderr
     assert await search(retriever, "anything") == ["delivery"]
+
+
+async def test_part_of_an_export_is_imported_with_a_warning_but_cannot_replace(retriever, tmp_path):
+    page = {"articles": [{"id": 7, "title": "Parking", "body": "<p>Behind the shop."}], "count": 2}
+    (tmp_path / "page.json").write_text(json.dumps(page))
+
+    refused = await articles("import", tmp_path, "--replace")
+    before = await search(retriever, "parking")
+    merged = await articles("import", tmp_path)
+
+    assert (refused.exit_code, before) == (1, ["delivery"])
+    assert "has 1 of its 2 articles, and --replace would remove the rest" in refused.stderr
+    assert "Warning: The Zendesk export" in merged.stderr
+    assert await search(retriever, "parking") == ["7", "delivery"]
+
+
+async def test_an_export_of_skipped_articles_takes_down_only_those(retriever, tmp_path):
+    page = {"data": [{"id": "delivery", "title": "Delivery", "body": "", "state": "published"}]}
+    (tmp_path / "page.json").write_text(json.dumps(page))
+
+    refused = await articles("import", tmp_path, "--replace")
+    merged = await articles("import", tmp_path)
+
+    assert "no public article with text" in refused.stderr
+    assert "Articles without text left out (1): delivery" in merged.stderr
+    assert merged.stdout == "Articles: 0 added, 0 updated, 0 unchanged, 1 removed.\n"

@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from countersign_retriever.articles import Article
-from countersign_retriever.readers.entries import Unreadable
+from countersign_retriever.readers.entries import Reason, Unreadable
 from countersign_retriever.readers.files import read_articles
 
 CAFE = "---\nid: 007\ntitle: Café hours\nurl: https://shop.example/cafe\n---\nIt’s open – daily.\n"
@@ -59,7 +59,8 @@ def test_a_folder_is_read_to_any_depth_without_its_hidden_files_and_drafts(tmp_p
     found = read_articles(tmp_path)
 
     assert [article.id for article in found.articles] == ["12", "late"]
-    assert (found.drafts, found.other_files) == (["soon", "plans"], [tmp_path / "logo.png"])
+    assert found.skipped == {Reason.DRAFT: ["soon", "plans"]}
+    assert found.other_files == [tmp_path / "logo.png"]
 
 
 @pytest.mark.parametrize(
@@ -83,7 +84,15 @@ def test_a_folder_is_read_to_any_depth_without_its_hidden_files_and_drafts(tmp_p
         ({"a.md": "---\ndraft: true\ndraft: false\n---\nText."}, "line 3: `draft` is given twice"),
         ({"a.md": "Text.", "b.md": " \n"}, "b.md: `body` is empty"),
         ({"a.md": b"PK\3\4\0\0word/document.xml"}, "a.md: it is not a text file"),
-        ({"a.md": "---\ndraft: true\n---\nText."}, "holds only drafts"),
+        ({"a.html": " "}, "a.html: the file is empty"),
+        ({"a.html": "<div>" * 2000 + "Text."}, "a.html: the HTML is nested too deeply"),
+        ({"a.html": b"<meta charset=klingon>\xe9"}, "its charset 'klingon' is unknown"),
+        ({"a.json": '{"articles": [{"id": 1,'}, "a.json, line 1: not valid JSON"),
+        ({"a.json": line() + line()}, "give each page its own file"),
+        ({"a.json": '{"articles": [7]}'}, "Zendesk article 1: must be an object"),
+        ({"a.json": '{"articles": [{"id": 1}]}'}, "Zendesk article 1: `body` is missing"),
+        ({"a.json": '{"data": [{"id": 1, "body": ""}]}'}, "`state` is missing"),
+        ({"a.json": '{"payload": [{"id": 1, "content": "", "status": 1}]}'}, "must be 'published'"),
         ({"a.txt": "Text."}, "holds no articles"),
         ({}, "holds no articles"),
     ],

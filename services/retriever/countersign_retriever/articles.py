@@ -51,19 +51,24 @@ class Article(Frozen):
 
 
 class ImportRequest(Frozen):
-    articles: list[Article] = Field(min_length=1)
-    """Never empty: with `replace`, that would wipe the help center."""
+    articles: list[Article]
     replace: bool = False
     drafts: list[Text] = []
     """Ids that are not public. Any that were imported earlier are removed."""
 
     @model_validator(mode="after")
+    def _cannot_wipe_the_help_center(self) -> Self:
+        if not self.articles and (self.replace or not self.drafts):
+            raise ValueError("there are no articles to import")
+        return self
+
+    @model_validator(mode="after")
     def _ids_are_unique(self) -> Self:
-        [(commonest, uses)] = Counter(article.id for article in self.articles).most_common(1)
         if any(article.id == POLICY_ARTICLE for article in self.articles):
             raise ValueError(f"the id {POLICY_ARTICLE!r} is kept for the generated article")
-        if uses > 1:
-            raise ValueError(f"the id {commonest!r} is used by {uses} articles")
+        for name, uses in Counter(article.id for article in self.articles).items():
+            if uses > 1:
+                raise ValueError(f"the id {name!r} is used by {uses} articles")
         return self
 
 

@@ -13,6 +13,7 @@ from countersign_retriever.readers.entries import Unreadable
 from countersign_retriever.readers.files import Found, read_articles
 
 _NAMES_SHOWN = 5
+_ALL_PAGES = "Put all its pages in one folder and import that"
 
 
 @click.group("articles")
@@ -27,10 +28,14 @@ def command() -> None:
 def import_command(path: Path, replace: bool, as_json: bool) -> None:
     """Add or update articles, all or nothing.
 
-    PATH is a folder, a Markdown file or a JSON Lines file.
+    PATH is a folder, or a file of Markdown, HTML or JSON Lines, or an export of Zendesk,
+    Intercom or Chatwoot.
     """
-    stack, found = Stack.current(), _read(path)
-    _note("Drafts left out", found.drafts)
+    stack, found = Stack.current(), _read(path, replace)
+    for reason, names in found.skipped.items():
+        _note(f"{reason} left out", names)
+    for gap in found.missing_pages:
+        click.echo(f"Warning: {gap}. {_ALL_PAGES}.", err=True)
     _note("Files of other formats left out", [str(file) for file in found.other_files])
     with Console(stderr=True).status(f"Indexing {len(found.articles):,} articles"):
         summary = _send(stack, found, replace)
@@ -58,18 +63,29 @@ def search_command(as_json: bool) -> None:
 
 def import_articles(stack: Stack, path: Path, replace: bool = False) -> ImportSummary:
     """Returns once the articles are searchable."""
-    return _send(stack, _read(path), replace)
+    return _send(stack, _read(path, replace), replace)
 
 
-def _read(path: Path) -> Found:
+def _read(path: Path, replace: bool) -> Found:
     try:
-        return read_articles(path)
+        found = read_articles(path)
     except Unreadable as error:
-        raise click.ClickException(f"{error}. Nothing was changed.") from None
+        raise _refusal(str(error)) from None
+    if replace and found.missing_pages:
+        gap = found.missing_pages[0]
+        raise _refusal(f"{gap}, and --replace would remove the rest. {_ALL_PAGES}")
+    if replace and not found.articles:
+        raise _refusal(f"{path} holds no public article with text, so --replace would remove all")
+    return found
+
+
+def _refusal(cause: str) -> click.ClickException:
+    return click.ClickException(f"{cause}. Nothing was changed.")
 
 
 def _send(stack: Stack, found: Found, replace: bool) -> ImportSummary:
-    request = ImportRequest(articles=found.articles, drafts=found.drafts, replace=replace)
+    skipped = [name for names in found.skipped.values() for name in names]
+    request = ImportRequest(articles=found.articles, drafts=skipped, replace=replace)
     # Embedding takes as long as the help center is large.
     reply = stack.call(
         RETRIEVER, "POST", "/articles/import", json=request.model_dump(), timeout=None

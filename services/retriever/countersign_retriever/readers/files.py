@@ -6,7 +6,17 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from countersign_retriever.articles import Article
-from countersign_retriever.readers.entries import Draft, Entry, Unreadable
+from countersign_retriever.readers.entries import (
+    Entry,
+    NotArticles,
+    Page,
+    Published,
+    Reason,
+    Skipped,
+    Unreadable,
+)
+from countersign_retriever.readers.exports import read_export
+from countersign_retriever.readers.html import decode_page, read_html
 from countersign_retriever.readers.json_lines import read_json_lines
 from countersign_retriever.readers.markdown import read_markdown
 from countersign_runtime.textfiles import decode
@@ -14,10 +24,13 @@ from countersign_runtime.textfiles import decode
 READERS: dict[str, Callable[[Path, str], Iterator[Entry]]] = {
     ".md": read_markdown,
     ".markdown": read_markdown,
+    ".html": read_html,
+    ".htm": read_html,
+    ".json": read_export,
     ".jsonl": read_json_lines,
     ".ndjson": read_json_lines,
 }
-_FORMATS = "Markdown (.md) or JSON Lines (.jsonl)"
+_FORMATS = "Markdown (.md), HTML (.html), JSON Lines (.jsonl) or an export (.json)"
 # Hidden files, Word's lock files, and what macOS adds to a zip file.
 _LITTER = (".", "~$", "__MACOSX")
 
@@ -25,20 +38,21 @@ _LITTER = (".", "~$", "__MACOSX")
 @dataclass
 class Found:
     articles: list[Article] = field(default_factory=list)
-    drafts: list[str] = field(default_factory=list)
+    skipped: dict[Reason, list[str]] = field(default_factory=dict)
     other_files: list[Path] = field(default_factory=list)
     """In the folder, but of no format that is read."""
+    missing_pages: list[str] = field(default_factory=list)
+    """A sentence for each export that says there is more of it."""
 
 
 def read_articles(path: Path) -> Found:
-    """At least one article, or `Unreadable`."""
+    """At least one article, even if a skipped one, or `Unreadable`."""
     try:
         found = _read(path)
     except OSError as error:
         raise Unreadable(f"{error.filename or path}: {error.strerror}") from None
-    if not found.articles:
-        cause = "holds only drafts" if found.drafts else f"holds no articles in {_FORMATS}"
-        raise Unreadable(f"{path} {cause}")
+    if not (found.articles or found.skipped):
+        raise Unreadable(f"{path} holds no articles in {_FORMATS}")
     return found
 
 
@@ -50,25 +64,47 @@ def _read(path: Path) -> Found:
     else:
         files = [path]
     found = Found(other_files=[file for file in files if file.suffix.lower() not in READERS])
+    entries: list[Entry] = []
+    for file in files:
+        try:
+            entries += _entries(file)
+        except NotArticles:
+            if file == path:
+                raise
+            found.other_files.append(file)
     places: dict[str, str] = {}
-    for entry in (entry for file in files for entry in _entries(file)):
-        if isinstance(entry, Draft):
-            found.drafts.append(entry.id)
-        elif (name := entry.article.id) in places:
-            raise Unreadable(
-                f"{entry.place}: the id {name!r} is already used by {places[name]}; "
-                "give one of them another `id`"
-            )
-        else:
-            places[name] = entry.place
-            found.articles.append(entry.article)
+    exports: dict[str, list[Page]] = {}
+    for entry in entries:
+        match entry:
+            case Page(export):
+                exports.setdefault(export, []).append(entry)
+            case Skipped(name, reason):
+                found.skipped.setdefault(reason, []).append(name)
+            case Published(place, article) if article.id in places:
+                raise Unreadable(
+                    f"{place}: the id {article.id!r} is already used by {places[article.id]}; "
+                    "give one of them another `id`"
+                )
+            case Published(place, article):
+                places[article.id] = place
+                found.articles.append(article)
+    found.missing_pages = [gap for pages in exports.values() if (gap := _gap(pages))]
     return found
+
+
+def _gap(pages: list[Page]) -> str | None:
+    held = len({name for page in pages for name in page.ids})
+    if held < (total := max(page.total or 0 for page in pages)):
+        return f"The {pages[0].export} has {held:,} of its {total:,} articles"
+    if all(page.more_follow for page in pages):
+        return f"The {pages[0].export} says that more pages follow"
+    return None
 
 
 def _entries(file: Path) -> Iterator[Entry]:
     if reader := READERS.get(file.suffix.lower()):
         try:
-            text = decode(file.read_bytes())
+            text = (decode_page if reader is read_html else decode)(file.read_bytes())
         except ValueError as error:
             raise Unreadable(f"{file}: {error}") from None
         yield from reader(file, text)

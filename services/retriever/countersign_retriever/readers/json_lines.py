@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from countersign_retriever.readers.entries import Entry, Unreadable, entry
+from countersign_retriever.readers.html import is_html, to_markdown
 
 _EXPECTED = 'each line must hold one whole {"id", "title", "body"} object'
 
@@ -26,4 +27,8 @@ def read_json_lines(path: Path, text: str) -> Iterator[Entry]:
             raise Unreadable(f"{place}: nested too deeply; {_EXPECTED}") from None
         if not isinstance(fields, dict):
             raise Unreadable(f"{place}: {_EXPECTED}")
-        yield entry(place, {key.strip().lower(): value for key, value in fields.items()})
+        fields = {key.strip().lower(): value for key, value in fields.items()}
+        if isinstance(body := fields.get("body"), str) and is_html(body):
+            yield entry(place, fields | {"body": to_markdown(place, body)}, may_be_empty=True)
+        else:
+            yield entry(place, fields)

@@ -14,15 +14,19 @@ _HINT = "a value with a colon in it needs quotes, and tabs are not allowed"
 
 
 def read_markdown(path: Path, text: str) -> Iterator[Entry]:
-    front_matter, body = _split(path, text)
+    front_matter, body = split_front_matter(path, text)
     fields = {"id": path.stem} | front_matter | {"body": body}
     if "title" not in fields:
-        words = path.stem.replace("-", " ").replace("_", " ").strip()
-        fields["title"] = opening_heading(body) or words[:1].upper() + words[1:]
+        fields["title"] = opening_heading(body) or title_from_name(path)
     yield entry(str(path), fields)
 
 
-def _split(path: Path, text: str) -> tuple[dict[str, Any], str]:
+def title_from_name(path: Path) -> str:
+    words = path.stem.replace("-", " ").replace("_", " ").strip()
+    return words[:1].upper() + words[1:]
+
+
+def split_front_matter(path: Path, text: str) -> tuple[dict[str, Any], str]:
     """Front matter that cannot be read is refused: as text, it could publish a draft."""
     lines = text.split("\n")
     start = next((number for number, line in enumerate(lines) if line.strip()), 0)
