@@ -9,6 +9,7 @@ from countersign_cli.stack import nats_server
 from tests.support.claude_stand_in import ClaudeStandIn
 from tests.support.harness import Harness
 from tests.support.servers import Nats, Postgres
+from tests.support.weaviate import WHERE_WEAVIATE_IS, weaviate  # noqa: F401
 
 _WHERE_DOWNLOADS_ARE = (
     "COUNTERSIGN_CACHE_DIR",
@@ -22,7 +23,7 @@ def pytest_configure():
     # A developer's own keys and settings must not reach the services under test.
     for name in list(os.environ):
         ours = name.startswith(("COUNTERSIGN_", "ANTHROPIC_", "OTEL_"))
-        if ours and name not in _WHERE_DOWNLOADS_ARE:
+        if ours and name not in (*_WHERE_DOWNLOADS_ARE, *WHERE_WEAVIATE_IS):
             del os.environ[name]
 
 

@@ -5,7 +5,7 @@ import pytest
 
 from countersign_contracts.topology import RETRIEVER
 from countersign_runtime.embedding import Embedder
-from tests.retriever.helpers import DELIVERY, LOGIN, ask, search, send, start
+from tests.retriever.helpers import DELIVERY, LOGIN, ask, search, send
 
 WRAPPING = {"id": "wrapping", "title": "Gift wrapping", "body": "We wrap presents for €3 each."}
 
@@ -23,8 +23,8 @@ def embedded(monkeypatch):
     return texts
 
 
-async def test_an_import_adds_and_updates_and_only_replace_removes(harness):
-    retriever = await start(harness, DELIVERY, LOGIN)
+async def test_an_import_adds_and_updates_and_only_replace_removes(harness, start):
+    retriever = await start(DELIVERY, LOGIN)
 
     merged = await send(retriever, WRAPPING, LOGIN | {"body": "Ask us for a new password."})
     kept = await search(retriever, "courier")
@@ -36,16 +36,16 @@ async def test_an_import_adds_and_updates_and_only_replace_removes(harness):
     assert await search(retriever, "courier") == ["wrapping"]
 
 
-async def test_an_article_that_became_a_draft_is_taken_down(harness):
-    retriever = await start(harness, DELIVERY, LOGIN)
+async def test_an_article_that_became_a_draft_is_taken_down(harness, start):
+    retriever = await start(DELIVERY, LOGIN)
 
     await send(retriever, LOGIN, drafts=["delivery"])
 
     assert await search(retriever, "courier") == ["login"]
 
 
-async def test_every_replica_sees_an_import_at_once(harness):
-    first, second = await start(harness, DELIVERY), await start(harness)
+async def test_every_replica_sees_an_import_at_once(harness, start):
+    first, second = await start(DELIVERY), await start()
     assert await search(second, "presents") == ["delivery"]
 
     await send(first, WRAPPING, replace=True)
@@ -53,13 +53,15 @@ async def test_every_replica_sees_an_import_at_once(harness):
     assert await search(second, "presents") == ["wrapping"]
 
 
-async def test_unchanged_text_is_not_embedded_again_by_an_import_or_a_restart(harness, embedded):
-    retriever = await start(harness, DELIVERY, LOGIN)
+async def test_unchanged_text_is_not_embedded_again_by_an_import_or_a_restart(
+    harness, start, embedded
+):
+    retriever = await start(DELIVERY, LOGIN)
     embedded.clear()
 
     summary = await send(retriever, DELIVERY | {"url": "/moved"}, LOGIN)
     await retriever.stop()
-    await start(harness)
+    await start()
     reply = await ask(harness, "Do you deliver to Norway?")
 
     assert summary == {"added": 0, "updated": 1, "unchanged": 1, "removed": 0}
@@ -67,17 +69,19 @@ async def test_unchanged_text_is_not_embedded_again_by_an_import_or_a_restart(ha
     assert embedded == ["Do you deliver to Norway?"]
 
 
-async def test_another_models_vectors_are_never_used(harness):
-    await (await start(harness, DELIVERY, LOGIN)).stop()
+async def test_another_models_vectors_are_never_used(harness, start):
+    await (await start(DELIVERY, LOGIN)).stop()
     await harness.sql(RETRIEVER, r"UPDATE chunks SET recipe = 'older', vector = '\x0000803f'")
 
-    await start(harness)
+    await start()
 
     assert (await ask(harness, "I forgot my password")).citations[0].article_id == "login"
 
 
-async def test_the_old_articles_answer_while_an_import_is_being_embedded(harness, monkeypatch):
-    retriever = await start(harness, DELIVERY)
+async def test_the_old_articles_answer_while_an_import_is_being_embedded(
+    harness, start, monkeypatch
+):
+    retriever = await start(DELIVERY)
     reached, released, embed = threading.Event(), threading.Event(), Embedder.embed
 
     def held_up(self, texts):
@@ -97,8 +101,8 @@ async def test_the_old_articles_answer_while_an_import_is_being_embedded(harness
     assert await search(retriever, "password") == ["login", "wrapping"]
 
 
-async def test_an_import_that_fails_at_its_last_write_changes_nothing(harness):
-    retriever = await start(harness, DELIVERY)
+async def test_an_import_that_fails_at_its_last_write_changes_nothing(harness, start):
+    retriever = await start(DELIVERY)
     await harness.sql(RETRIEVER, "ALTER TABLE help_center ADD CHECK (revision < 2)", owner=True)
 
     body = {"articles": [LOGIN], "replace": True}
@@ -108,8 +112,8 @@ async def test_an_import_that_fails_at_its_last_write_changes_nothing(harness):
     assert await harness.sql(RETRIEVER, "SELECT id FROM articles") == [{"id": "delivery"}]
 
 
-async def test_racing_replacements_leave_one_of_them_whole(harness):
-    first, second = await start(harness, DELIVERY), await start(harness)
+async def test_racing_replacements_leave_one_of_them_whole(harness, start):
+    first, second = await start(DELIVERY), await start()
 
     await asyncio.gather(
         send(first, DELIVERY, LOGIN, replace=True), send(second, WRAPPING, replace=True)
@@ -120,8 +124,8 @@ async def test_racing_replacements_leave_one_of_them_whole(harness):
     assert seen[0] in (["delivery", "login"], ["wrapping"])
 
 
-async def test_the_port_refuses_an_empty_or_ambiguous_import_and_a_stranger(harness):
-    retriever = await start(harness, DELIVERY)
+async def test_the_port_refuses_an_empty_or_ambiguous_import_and_a_stranger(harness, start):
+    retriever = await start(DELIVERY)
 
     async def post(articles, **request):
         body = {"articles": articles, "replace": True}
@@ -135,8 +139,8 @@ async def test_the_port_refuses_an_empty_or_ambiguous_import_and_a_stranger(harn
     assert await search(retriever, "anything") == ["delivery"]
 
 
-async def test_an_article_without_visible_text_is_never_an_answer(harness):
-    retriever = await start(harness, {"id": "map", "title": "The", "body": "![map](map.png)"})
+async def test_an_article_without_visible_text_is_never_an_answer(harness, start):
+    retriever = await start({"id": "map", "title": "The", "body": "![map](map.png)"})
 
     assert await search(retriever, "") == ["map"]
     assert (await ask(harness, "The")).handoff.reason == "no_answer"

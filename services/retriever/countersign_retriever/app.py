@@ -3,23 +3,34 @@
 from countersign_contracts.refunds import PolicyPublished
 from countersign_contracts.topology import RETRIEVER
 from countersign_retriever.answering import add_answering
+from countersign_retriever.copies import Copies
 from countersign_retriever.help_center import HelpCenter
+from countersign_retriever.index import Index
 from countersign_retriever.local_index import LocalIndex
 from countersign_retriever.routes import article_routes
 from countersign_retriever.settings import RetrieverSettings
 from countersign_retriever.store import ArticleStore
 from countersign_retriever.vectors import recipe_of
+from countersign_retriever.weaviate_settings import WeaviateSettings
 from countersign_runtime.embedding import Embedder, ModelUnavailable
 from countersign_runtime.process import run
 from countersign_runtime.service import Service
 from countersign_runtime.store.database import Database
 
 
+class AllSettings(RetrieverSettings, WeaviateSettings):
+    pass
+
+
 def build(settings: RetrieverSettings) -> Service:
     service = Service(RETRIEVER, settings)
     embedder = Embedder(settings)
-    store = ArticleStore(Database(service, settings), recipe_of(embedder))
-    help_center = HelpCenter(store, embedder, LocalIndex())
+    database, recipe = Database(service, settings), recipe_of(embedder)
+    store = ArticleStore(database, recipe)
+    index: Index = LocalIndex(store)
+    if isinstance(settings, WeaviateSettings) and settings.weaviate_url:
+        index = _weaviate_index(service, settings, Copies(database, recipe), store)
+    help_center = HelpCenter(store, embedder, index)
 
     add_answering(service, help_center, settings)
     service.bus.on(PolicyPublished, help_center.publish_policy)
@@ -30,8 +41,23 @@ def build(settings: RetrieverSettings) -> Service:
     return service
 
 
+def _weaviate_index(
+    service: Service, settings: WeaviateSettings, copies: Copies, store: ArticleStore
+) -> Index:
+    # Imported here, because the client and gRPC are slow to load and large.
+    from countersign_retriever.weaviate_connection import WeaviateConnection
+    from countersign_retriever.weaviate_index import WeaviateIndex
+
+    connection = WeaviateConnection(settings)
+    index = WeaviateIndex(connection, copies, store)
+    service.readiness["weaviate"] = index.probe
+    service.every(30, index.drop_expired)
+    service.on_stop.append(connection.close)
+    return index
+
+
 def main() -> None:
     try:
-        run(RETRIEVER, RetrieverSettings, build)
+        run(RETRIEVER, AllSettings, build)
     except ModelUnavailable as error:
         raise SystemExit(str(error)) from None

@@ -2,24 +2,31 @@
 
 import asyncio
 from collections.abc import Iterable
+from contextlib import suppress
 
 from countersign_contracts.refunds import PolicyPublished
 from countersign_retriever.articles import POLICY_ARTICLE, Article, ImportRequest, ImportSummary
 from countersign_retriever.gate import RIVALS
-from countersign_retriever.index import Hit, Index
+from countersign_retriever.index import Behind, Hit, Index
 from countersign_retriever.store import ArticleStore, Embedded
 from countersign_retriever.vectors import embed_article
 from countersign_runtime.embedding import Embedder
+from countersign_runtime.failures import NotYet
 
 # Embedding everything again can take minutes, so its progress is saved as it goes.
 _ARTICLES_AT_ONCE = 100
+# An import can overtake a search that has just waited for the one before it.
+_SEARCH_ATTEMPTS = 4
+
+
+class NotIndexed(Exception):
+    """The import is stored, but the index could not take it yet."""
 
 
 class HelpCenter:
     def __init__(self, store: ArticleStore, embedder: Embedder, index: Index) -> None:
         self.model = embedder.name
         self._store, self._embedder, self._index = store, embedder, index
-        self._indexed_revision: int | None = None
         self._loading: asyncio.Task[None] | None = None
 
     async def import_articles(self, request: ImportRequest) -> ImportSummary:
@@ -27,7 +34,10 @@ class HelpCenter:
         known = await self._store.embedded_digests()
         embedded = await self._embed(a for a in request.articles if a.digest not in known)
         summary = await self._store.save(request, embedded)
-        await self.catch_up()
+        try:
+            await self.catch_up()
+        except NotYet as error:
+            raise NotIndexed(str(error)) from error
         return summary
 
     async def publish_policy(self, event: PolicyPublished) -> None:
@@ -37,13 +47,16 @@ class HelpCenter:
         await self._store.save_policy_article(article, event.revision)
 
     async def search(self, text: str) -> list[Hit]:
-        await self.catch_up()
         [vector] = await asyncio.to_thread(self._embedder.embed, [text])
-        return await self._index.search(text, vector, 1 + RIVALS)
+        for _ in range(_SEARCH_ATTEMPTS):
+            with suppress(Behind):
+                return await self._index.search(text, vector, 1 + RIVALS)
+            await self.catch_up()
+        raise NotYet("the articles keep changing")
 
     async def catch_up(self) -> None:
         """Returns once the index holds every import that had finished when it was called."""
-        if await self._store.revision() == self._indexed_revision:
+        if await self._index.holds(await self._store.revision()):
             return
         # A load that is under way may have begun before the import, so look again after it.
         if self._loading and not self._loading.done():
@@ -59,14 +72,10 @@ class HelpCenter:
             await asyncio.gather(self._loading, return_exceptions=True)
 
     async def _load(self) -> None:
-        revision = await self._store.revision()
-        if revision == self._indexed_revision:
-            return
-        while missing := await self._store.unembedded(_ARTICLES_AT_ONCE):
-            await self._store.add_chunks(await self._embed(missing))
-        snapshot = await self._store.snapshot()
-        await self._index.load(snapshot.passages, snapshot.vectors)
-        self._indexed_revision = revision
+        while not await self._index.holds(revision := await self._store.revision()):
+            while missing := await self._store.unembedded(_ARTICLES_AT_ONCE):
+                await self._store.add_chunks(await self._embed(missing))
+            await self._index.load(revision)
 
     async def _embed(self, articles: Iterable[Article]) -> Embedded:
         return {

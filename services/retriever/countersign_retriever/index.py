@@ -9,6 +9,7 @@ from countersign_retriever.chunks import Chunk
 from countersign_runtime.embedding import Vectors
 
 NEIGHBOURS = 2
+KEYWORD_WEIGHT = 0.3
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,9 +40,24 @@ class Hit:
     """Up to `NEIGHBOURS` passages on each side of it, in the same article."""
 
 
+@dataclass(frozen=True)
+class Snapshot:
+    """Every passage, with its vector and its article's digest. An article's are adjacent."""
+
+    passages: list[Passage]
+    vectors: Vectors
+    digests: list[str]
+
+
+class Behind(Exception):
+    """The index cannot answer this search until it is loaded again."""
+
+
 class Index(Protocol):
-    async def load(self, passages: Sequence[Passage], vectors: Vectors) -> None:
-        """Replaces the contents in one step. An article's passages are adjacent."""
+    async def holds(self, revision: int) -> bool: ...
+
+    async def load(self, revision: int) -> None:
+        """Replaces the contents in one step, or waits a moment for a replica that is doing so."""
 
     async def search(self, text: str, vector: Vectors, limit: int) -> list[Hit]:
-        """The best passage of each of the best articles, best first."""
+        """The best passage of each of the best articles, best first. Never a removed one."""

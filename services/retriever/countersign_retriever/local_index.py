@@ -9,11 +9,11 @@ import bm25s
 import numpy as np
 from numpy.typing import NDArray
 
-from countersign_retriever.index import NEIGHBOURS, Hit, Passage
+from countersign_retriever.index import KEYWORD_WEIGHT, NEIGHBOURS, Behind, Hit, Passage
+from countersign_retriever.store import ArticleStore
 from countersign_retriever.terms import terms
 from countersign_runtime.embedding import Vectors
 
-KEYWORD_WEIGHT = 0.3
 CONVINCING_MATCH = 3
 """How many rare words a text must share with a query to earn the whole keyword score."""
 
@@ -21,13 +21,23 @@ Scores = NDArray[np.float32]
 
 
 class LocalIndex:
-    def __init__(self) -> None:
+    def __init__(self, store: ArticleStore) -> None:
+        self._store = store
+        self._revision: int | None = None
         self._contents: _Contents | None = None
 
-    async def load(self, passages: Sequence[Passage], vectors: Vectors) -> None:
+    async def holds(self, revision: int) -> bool:
+        return revision == self._revision
+
+    async def load(self, revision: int) -> None:
+        snapshot = await self._store.snapshot()
+        passages, vectors = snapshot.passages, snapshot.vectors
         self._contents = await asyncio.to_thread(_Contents, passages, vectors) if passages else None
+        self._revision = revision
 
     async def search(self, text: str, vector: Vectors, limit: int) -> list[Hit]:
+        if await self._store.revision() != self._revision:
+            raise Behind
         if self._contents is None:
             return []
         return await asyncio.to_thread(self._contents.search, text, vector, limit)

@@ -2,13 +2,13 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter
+from fastapi import APIRouter, HTTPException
 from pydantic import Field
 
 from countersign_contracts.base import Frozen, Text
 from countersign_retriever.articles import ImportRequest, ImportSummary
 from countersign_retriever.gate import relevance
-from countersign_retriever.help_center import HelpCenter
+from countersign_retriever.help_center import HelpCenter, NotIndexed
 from countersign_retriever.questions import without_pleasantries
 
 
@@ -31,7 +31,11 @@ def article_routes(help_center: HelpCenter) -> APIRouter:
     @router.post("/import")
     async def import_articles(request: ImportRequest) -> ImportSummary:
         """All or nothing. Every replica searches the new articles once this returns."""
-        return await help_center.import_articles(request)
+        try:
+            return await help_center.import_articles(request)
+        except NotIndexed as error:
+            saved = "The articles are saved, and will be searchable once the index is back."
+            raise HTTPException(503, f"{saved} {error}") from None
 
     @router.post("/search")
     async def search(request: SearchRequest) -> SearchResult:

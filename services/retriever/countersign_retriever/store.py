@@ -1,7 +1,6 @@
 """Articles and their embedded chunks in Postgres."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
@@ -17,6 +16,7 @@ from sqlalchemy import (
     exists,
     literal,
     select,
+    tuple_,
     update,
 )
 from sqlalchemy.dialects.postgresql import insert
@@ -24,7 +24,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from countersign_retriever.articles import POLICY_ARTICLE, Article, ImportRequest, ImportSummary
 from countersign_retriever.chunks import Chunk
-from countersign_retriever.index import Passage
+from countersign_retriever.index import NEIGHBOURS, Hit, Passage, Snapshot
 from countersign_retriever.tables import articles, chunks, help_center
 from countersign_runtime.embedding import Vectors
 from countersign_runtime.store.database import Database
@@ -39,16 +39,17 @@ _ROWS_AT_ONCE = 500
 _REVISION = select(help_center.c.revision)
 
 
-@dataclass(frozen=True)
-class Snapshot:
-    passages: list[Passage]
-    vectors: Vectors
-
-
 class ArticleStore:
     def __init__(self, database: Database, recipe: str) -> None:
         self._database, self._recipe = database, recipe
         self._is_ours = (chunks.c.article_digest == articles.c.digest) & (chunks.c.recipe == recipe)
+        self._passages = (
+            select(articles.c.id, articles.c.title, articles.c.url, articles.c.digest)
+            .add_columns(chunks.c.position, chunks.c.headings, chunks.c.text, chunks.c.excerpt)
+            .add_columns(chunks.c.vector)
+            .join(chunks, self._is_ours)
+            .order_by(articles.c.id, chunks.c.position)
+        )
 
     async def revision(self) -> int:
         async with self._database.reading() as db:
@@ -64,21 +65,33 @@ class ArticleStore:
         return [Article.model_validate(row, from_attributes=True) for row in rows]
 
     async def snapshot(self) -> Snapshot:
-        query = (
-            select(articles.c.id, articles.c.title, articles.c.url)
-            .add_columns(chunks.c.headings, chunks.c.text, chunks.c.excerpt, chunks.c.vector)
-            .join(chunks, self._is_ours)
-            .order_by(articles.c.id, chunks.c.position)
-        )
         passages: list[Passage] = []
+        digests: list[str] = []
         packed = bytearray()
         # One statement sees one state of the database, whatever commits while it is read.
-        async with self._database.transaction() as work, work.db.stream(query) as result:
+        async with self._database.transaction() as work, work.db.stream(self._passages) as result:
             async for rows in result.partitions(_ROWS_AT_ONCE):
                 passages += map(_passage, rows)
+                digests += (row.digest for row in rows)
                 packed += b"".join(row.vector for row in rows)
         vectors = np.frombuffer(packed, _STORED_FLOAT).astype(np.float32, copy=False)
-        return Snapshot(passages, vectors.reshape(len(passages), -1 if passages else 0))
+        return Snapshot(passages, vectors.reshape(len(passages), -1 if passages else 0), digests)
+
+    async def hits(self, places: Mapping[str, int], vector: Vectors) -> list[Hit]:
+        """For a position in each article, by its digest. Any that has changed is left out."""
+        near = range(-NEIGHBOURS, NEIGHBOURS + 1)
+        wanted = [(digest, best + step) for digest, best in places.items() for step in near]
+        key = tuple_(chunks.c.article_digest, chunks.c.position)
+        async with self._database.reading() as db:
+            found = await db.execute(self._passages.where(key.in_(wanted)))
+        rows = {(row.digest, row.position): row for row in found}
+        hits = []
+        for digest, best in places.items():
+            if row := rows.get((digest, best)):
+                around = (rows.get((digest, best + step)) for step in near if step)
+                similarity = float(np.frombuffer(row.vector, _STORED_FLOAT) @ vector)
+                hits.append(Hit(_passage(row), similarity, [_passage(r) for r in around if r]))
+        return hits
 
     async def save(self, request: ImportRequest, embedded: Embedded) -> ImportSummary:
         given = {article.id: article for article in request.articles}

@@ -5,6 +5,7 @@ from sqlalchemy import (
     BigInteger,
     Boolean,
     Column,
+    DateTime,
     Integer,
     LargeBinary,
     MetaData,
@@ -42,4 +43,15 @@ chunks = Table(
     Column("text", Text),
     Column("excerpt", Text),
     Column("vector", LargeBinary),
+)
+
+index_copies = Table(
+    "index_copies",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("recipe", Text),
+    Column("revision", BigInteger),
+    Column("state", Text),
+    Column("size", Integer),
+    Column("touched_at", DateTime(timezone=True)),
 )

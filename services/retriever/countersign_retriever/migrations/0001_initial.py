@@ -37,4 +37,16 @@ def upgrade() -> None:
             vector         bytea NOT NULL,
             PRIMARY KEY (article_digest, recipe, position)
         );
+
+        -- Weaviate's collections. For each recipe, one serves and at most one is being built.
+        CREATE TABLE index_copies (
+            name       text PRIMARY KEY,
+            recipe     text NOT NULL,
+            revision   bigint NOT NULL,
+            state      text NOT NULL DEFAULT 'building'
+                       CHECK (state IN ('building', 'ready', 'retired')),
+            size       integer NOT NULL DEFAULT 0,
+            touched_at timestamptz NOT NULL DEFAULT now()
+        );
+        CREATE UNIQUE INDEX ON index_copies (recipe, state) WHERE state <> 'retired';
     """)

@@ -1,0 +1,37 @@
+"""A real Weaviate server for the tests that need one."""
+
+import os
+from dataclasses import dataclass
+
+import pytest
+
+URL, GRPC, API_KEY = WHERE_WEAVIATE_IS = (
+    "COUNTERSIGN_TEST_WEAVIATE_URL",
+    "COUNTERSIGN_TEST_WEAVIATE_GRPC",
+    "COUNTERSIGN_TEST_WEAVIATE_API_KEY",
+)
+
+
+@dataclass(frozen=True)
+class Weaviate:
+    url: str
+    grpc: str | None = None
+    api_key: str | None = None
+
+    @property
+    def settings(self):
+        return {f"weaviate_{name}": value for name, value in vars(self).items()}
+
+    def client(self):
+        """Use it with `async with`."""
+        from countersign_retriever.weaviate_connection import new_client
+        from countersign_retriever.weaviate_settings import WeaviateSettings
+
+        return new_client(WeaviateSettings(**self.settings))
+
+
+@pytest.fixture(scope="session")
+def weaviate():
+    if not os.environ.get(URL):
+        pytest.skip(f"needs a Weaviate server: set {URL}")
+    return Weaviate(*(os.environ.get(name) or None for name in WHERE_WEAVIATE_IS))
