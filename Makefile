@@ -3,12 +3,12 @@ RECENT := import sys; sys.exit(sys.version_info < (3, 11))
 PYTHON ?= $(shell for name in python3 python3.14 python3.13 python3.12 python3.11 python; do \
 	if $$name -c '$(RECENT)' 2>/dev/null; then echo $$name; break; fi; done)
 
-.PHONY: up test lint install constraints
+.PHONY: up test lint browser install constraints
 
 up: install
 	@exec $(BIN)/countersign up $(ARGS)
 
-test: lint
+test: lint browser
 	$(BIN)/pytest $(ARGS)
 
 lint: install
@@ -16,6 +16,9 @@ lint: install
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+browser: install
+	@$(BIN)/python -m tests.support.browser
 
 install: .venv/installed
 
