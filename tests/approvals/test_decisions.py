@@ -152,3 +152,11 @@ async def test_lists_filter_and_page(harness, approvals):
     assert sorted(seen) == sorted(str(request.approval_id) for request in requests[1:])
     assert second["next"] is None
     assert len((await page(conversation_id=str(requests[2].conversation_id)))["items"]) == 1
+
+
+async def test_a_typed_amount_is_read_in_the_currencys_own_decimals(harness, approvals):
+    request = await opened(harness, approval_request(60000, currency="JPY"))
+
+    for wrong in ("500.5", "0", "1,000", "60001"):
+        assert (await decide(approvals, request, amount_major=wrong)).status_code == 422
+    assert (await decide(approvals, request, amount_major="500")).json()["approved_minor"] == 500

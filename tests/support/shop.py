@@ -16,11 +16,13 @@ from countersign_cli.stack.ports import free_port
 from countersign_contracts.base import now
 from countersign_contracts.conversation import (
     Customer,
+    DraftProposed,
     Intent,
     OrderIntentClassified,
     RefundAct,
     ReplyReady,
     Route,
+    Source,
     Turn,
 )
 from countersign_contracts.refunds import ApprovalRequested, RefundExecute
@@ -75,9 +77,10 @@ async def start_gateway(harness, refunds=None, **settings):
     return await harness.start(GATEWAY, GatewaySettings, gateway_app.build, **defaults | settings)
 
 
-async def start_approvals(harness, refunds=None, **settings):
+async def start_approvals(harness, refunds=None, gateway=None, **settings):
     defaults = {"signing_key": SIGNING_KEY, "audit_key": "an-audit-key-that-is-long-enough"}
-    settings = defaults | peer(REFUNDS, refunds, APPROVALS) | settings
+    defaults |= peer(REFUNDS, refunds, APPROVALS) | peer(GATEWAY, gateway, APPROVALS)
+    settings = defaults | settings
     return await harness.start(APPROVALS, ApprovalsSettings, approvals_app.build, **settings)
 
 
@@ -171,3 +174,15 @@ def approval_request(amount_minor=12000, **fields):
 
 async def payouts(refunds):
     return (await refunds.internal.get("/payouts")).raise_for_status().json()
+
+
+def draft_proposal(question="Do you ship to Malta?", **fields):
+    source = Source(article_id="shipping", title="Shipping", section="Where", text="All the EU.")
+    draft = {"text": "Yes, we do.", "sources": [source], "confidence": 0.6, "faithfulness": 0.9}
+    return DraftProposed(
+        conversation_id=fields.pop("conversation_id", uuid4()),
+        turn_id=uuid4(),
+        customer=Customer(email=ADA),
+        question=question,
+        draft=draft | fields,
+    )

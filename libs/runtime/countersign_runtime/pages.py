@@ -50,7 +50,7 @@ class SecurityHeaders:
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
                 own = message.get("headers", [])
-                headers = self._defaults | {name: value for name, value in own}
+                headers = self._defaults | dict(own)
                 static = b"etag" in headers
                 headers.setdefault(b"cache-control", b"no-cache" if static else b"no-store")
                 if headers[b"content-security-policy"].endswith(b"frame-ancestors 'none'"):

@@ -1,19 +1,31 @@
 """Wires approvals."""
 
-from countersign_approvals import decisions, desk
+from fastapi import FastAPI
+
+from countersign_approvals import decisions, desk, drafts
+from countersign_approvals.alerts import Alerts
 from countersign_approvals.api.access import Access
 from countersign_approvals.api.approvals import approval_routes
 from countersign_approvals.api.audit import audit_routes, operator_audit_routes
 from countersign_approvals.api.controls import control_routes
+from countersign_approvals.api.demo import add_demo
+from countersign_approvals.api.drafts import draft_routes
+from countersign_approvals.api.insight import insight_routes
 from countersign_approvals.api.operator import operator_routes
+from countersign_approvals.api.people import people_routes
+from countersign_approvals.api.sessions import session_routes
 from countersign_approvals.api.tickets import ticket_routes
 from countersign_approvals.audit import Audit
+from countersign_approvals.console.pages import Pages
+from countersign_approvals.console.queue import queue_pages
+from countersign_approvals.console.records import record_pages
+from countersign_approvals.deadlines import Deadlines
 from countersign_approvals.settings import ApprovalsSettings
 from countersign_approvals.signing import Signer
 from countersign_approvals.work import Store
-from countersign_contracts.conversation import AttentionRequested, HandoffRequested
+from countersign_contracts.conversation import AttentionRequested, DraftProposed, HandoffRequested
 from countersign_contracts.refunds import ApprovalRequested, RefundSettled, WithdrawalRequested
-from countersign_contracts.topology import APPROVALS, REFUNDS
+from countersign_contracts.topology import APPROVALS, GATEWAY, REFUNDS
 from countersign_runtime.internal import Peer
 from countersign_runtime.process import run
 from countersign_runtime.service import Service
@@ -22,25 +34,58 @@ from countersign_runtime.store.database import Database
 
 def build(settings: ApprovalsSettings) -> Service:
     service = Service(APPROVALS, settings)
-    store = Store(Database(service, settings), Audit(settings.audit_key))
+    store = _store(service, settings)
+    gateway = Peer(GATEWAY, settings.gateway_url, settings.gateway_token)
     refunds = Peer(REFUNDS, settings.refunds_url, settings.refunds_token)
-    service.on_stop.append(refunds.close)
+    service.on_stop += [gateway.close, refunds.close]
 
     service.bus.on(ApprovalRequested, store.once(decisions.open_approval))
     service.bus.on(WithdrawalRequested, store.once(decisions.withdraw))
     service.bus.on(RefundSettled, store.once(decisions.note_payout))
     service.bus.on(HandoffRequested, store.once(desk.open_for_handoff))
     service.bus.on(AttentionRequested, store.once(desk.open_for_task))
+    service.bus.on(DraftProposed, store.once(drafts.open_draft))
+    deadlines = Deadlines(store, settings)
+    service.every(settings.deadline_check_seconds, deadlines.announce_overdue)
+    service.every(settings.deadline_check_seconds, deadlines.expire)
 
     app = service.public_app("Countersign approvals", settings.port)
-    app.state.access = Access(store, demo_mode=settings.demo)
-    app.include_router(approval_routes(store, Signer(settings.signing_key), refunds))
-    app.include_router(ticket_routes(store))
-    app.include_router(control_routes(store))
-    app.include_router(audit_routes(store))
-    service.serve_internally(operator_routes(store, demo_mode=settings.demo))
+    _add_public_routes(app, settings, store, gateway, refunds)
+    service.serve_internally(operator_routes(store, gateway, demo_mode=settings.demo))
     service.serve_internally(operator_audit_routes(store))
     return service
+
+
+def _store(service: Service, settings: ApprovalsSettings) -> Store:
+    database, webhook = Database(service, settings), settings.alert_webhook_url
+    alerts = Alerts(service, database, settings, webhook.get_secret_value()) if webhook else None
+    return Store(database, Audit(settings.audit_key), alerts)
+
+
+def _add_public_routes(
+    app: FastAPI, settings: ApprovalsSettings, store: Store, gateway: Peer, refunds: Peer
+) -> None:
+    signer, https = Signer(settings.signing_key), settings.console_url.startswith("https:")
+    app.state.access = Access(store, demo_mode=settings.demo)
+    for routes in (
+        approval_routes(store, signer, refunds),
+        ticket_routes(store),
+        draft_routes(store),
+        insight_routes(store, gateway),
+        control_routes(store),
+        audit_routes(store),
+        people_routes(store),
+        session_routes(store, demo_mode=settings.demo, https=https),
+    ):
+        app.include_router(routes)
+    if settings.demo:
+        add_demo(app, store, signer, gateway, https=https)
+    pages = Pages(app, demo_mode=settings.demo)
+    for routes in (
+        record_pages(pages, store, gateway, settings.jaeger_url),
+        queue_pages(pages, store, gateway, refunds),
+    ):
+        app.include_router(routes, include_in_schema=False)
 
 
 def main() -> None:

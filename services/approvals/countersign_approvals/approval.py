@@ -10,7 +10,7 @@ from countersign_approvals.refusals import Cause, Refusal
 from countersign_approvals.reviewers import Reviewer
 from countersign_contracts.base import Frozen, Text, derived_id
 from countersign_contracts.conversation import Focus, Outcome, Reply
-from countersign_contracts.money import PositiveMinor, format_money
+from countersign_contracts.money import PositiveMinor, format_money, to_minor
 from countersign_contracts.refunds import (
     ApprovalDecided,
     ApprovalRequested,
@@ -28,6 +28,7 @@ class Decision(Frozen):
 
     action: Literal["approve", "reject"]
     amount_minor: PositiveMinor | None = Field(None, description="To approve less than is owed.")
+    amount_major: Text | None = Field(None, description='The same as people write it: "12.50".')
     note: Text | None = Field(None, max_length=2000, description="For staff and the audit log.")
     customer_message: Text | None = Field(
         None, max_length=2000, description="Added to the customer's notice."
@@ -69,16 +70,31 @@ class Approval(Frozen):
             return Refusal(Cause.ALREADY_SETTLED, f"This refund was already {self.status}{by}.")
         decided = {"decided_by": reviewer.name, "decided_at": at, "note": decision.note or ""}
         if decision.action == "reject":
-            if decision.amount_minor is not None:
-                return Refusal(Cause.NOT_ALLOWED, "A rejection takes no amount_minor.")
+            if decision.amount_minor is not None or decision.amount_major is not None:
+                return Refusal(Cause.NOT_ALLOWED, "A rejection takes no amount.")
             return self.model_copy(update={"status": ApprovalStatus.REJECTED, **decided})
-        amount = decision.amount_minor or self.amount_minor
-        if amount > self.amount_minor:
-            most = f"{self.amount_minor} ({format_money(self.amount_minor, self.currency)})"
-            return Refusal(Cause.NOT_ALLOWED, f"amount_minor is above the policy amount of {most}.")
+        amount = self._amount(decision)
+        if isinstance(amount, Refusal):
+            return amount
         return self.model_copy(
             update={"status": ApprovalStatus.APPROVED, "approved_minor": amount, **decided}
         )
+
+    def _amount(self, decision: Decision) -> int | Refusal:
+        amount = decision.amount_minor or self.amount_minor
+        if decision.amount_major is not None:
+            if decision.amount_minor:
+                return Refusal(Cause.NOT_ALLOWED, "Give amount_minor or amount_major, not both.")
+            try:
+                amount = to_minor(decision.amount_major, self.currency)
+            except ValueError as error:
+                return Refusal(Cause.NOT_ALLOWED, f"{error}.")
+        if not 0 < amount <= self.amount_minor:
+            most = format_money(self.amount_minor, self.currency)
+            return Refusal(
+                Cause.NOT_ALLOWED, f"Approve more than zero, and at most the policy's {most}."
+            )
+        return amount
 
     def closed_undecided(self, status: ApprovalStatus, at: datetime) -> Self:
         return self.model_copy(update={"status": status, "decided_at": at})

@@ -6,14 +6,16 @@ from sqlalchemy import select, update
 from sqlalchemy.dialects.postgresql import insert
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from countersign_approvals import controls
+from countersign_approvals import controls, desk
 from countersign_approvals.approval import Approval, Decision
 from countersign_approvals.refusals import Cause, Refusal
 from countersign_approvals.reviewers import Reviewer
 from countersign_approvals.signing import Signer
 from countersign_approvals.tables import approvals
-from countersign_approvals.work import Work
+from countersign_approvals.work import CLOCK, Work
 from countersign_contracts.base import now
+from countersign_contracts.conversation import AttentionRequested, Priority
+from countersign_contracts.money import format_money
 from countersign_contracts.refunds import (
     ApprovalRequested,
     ApprovalStatus,
@@ -38,6 +40,9 @@ async def open_approval(event: ApprovalRequested, work: Work) -> None:
     approval = Approval.from_request(event)
     opening = insert(approvals).values(approval.model_dump()).on_conflict_do_nothing()
     if await work.db.scalar(opening.returning(approvals.c.id)):
+        await work.alert(
+            "refunds", approval.id, f"{_described(approval)} waits for a {approval.required_role}"
+        )
         await _audit(work, REFUNDS_SERVICE, "approval.requested", approval, approval.rule)
 
 
@@ -68,6 +73,22 @@ async def withdraw(event: WithdrawalRequested, work: Work) -> None:
     work.emit(event.turn.answered(approval.reply_to_withdrawal()))
 
 
+async def expire(work: Work, id: UUID) -> None:
+    """Never approves. The wait may have cost the customer their eligibility, so a ticket opens."""
+    approval = await find(work.db, id, lock=True)
+    if isinstance(approval, Refusal) or approval.status is not ApprovalStatus.PENDING:
+        return
+    task = AttentionRequested(
+        conversation_id=approval.conversation_id,
+        customer_email=approval.customer_email,
+        reason="approval_expired",
+        priority=Priority.P2,
+        note=f"{_described(approval)} expired undecided. The customer has been told.",
+    )
+    await desk.open_for_task(task, work)
+    await _close(work, approval.closed_undecided(ApprovalStatus.EXPIRED, now()), CLOCK)
+
+
 async def note_payout(event: RefundSettled, work: Work) -> None:
     await work.db.execute(
         update(approvals)
@@ -83,6 +104,11 @@ async def note_payout(event: RefundSettled, work: Work) -> None:
         event.detail,
         **event.model_dump(include={"order_id", "currency", "amount_minor"}),
     )
+
+
+def _described(approval: Approval) -> str:
+    amount = format_money(approval.amount_minor, approval.currency)
+    return f"A refund of {amount} for {approval.order_id}"
 
 
 async def _close(work: Work, approval: Approval, actor: str, customer_message: str = "") -> None:

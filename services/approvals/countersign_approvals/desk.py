@@ -33,13 +33,13 @@ async def open_for_handoff(event: HandoffRequested, work: Work) -> None:
     if ticket := next((ticket for ticket in earlier if ticket.takes(event)), None):
         await _save(work.db, ticket.joined_by(event))
     else:
-        await _add(work.db, Ticket.for_handoff(event))
+        await _add(work, Ticket.for_handoff(event))
     if event.handoff.silences_agent:
         await _report_hold(work, event.conversation_id)
 
 
 async def open_for_task(event: AttentionRequested, work: Work) -> None:
-    await _add(work.db, Ticket.for_task(event))
+    await _add(work, Ticket.for_task(event))
 
 
 async def take(work: Work, id: UUID, reviewer: Reviewer) -> Ticket | Refusal:
@@ -57,9 +57,8 @@ async def reply(work: Work, id: UUID, reviewer: Reviewer, text: str) -> Ticket |
         return ticket
     if ticket.conversation_id is None:
         return Refusal(Cause.NOT_ALLOWED, "This ticket has no conversation to reply in.")
-    work.emit(
-        PersonReplied(conversation_id=ticket.conversation_id, author=reviewer.name, text=text)
-    )
+    written = PersonReplied(conversation_id=ticket.conversation_id, author=reviewer.name, text=text)
+    await work.send_reply(written, ticket.customer_email)
     taken_by = ticket.taken_by or reviewer.name
     return await _change(work, ticket, reviewer, "replied", taken_by=taken_by, silences_agent=True)
 
@@ -113,8 +112,10 @@ async def _of_conversation(db: AsyncConnection, conversation_id: UUID) -> list[T
     return [Ticket.model_validate(row) for row in rows.mappings()]
 
 
-async def _add(db: AsyncConnection, ticket: Ticket) -> None:
-    await db.execute(insert(tickets).values(ticket.model_dump()).on_conflict_do_nothing())
+async def _add(work: Work, ticket: Ticket) -> None:
+    await work.db.execute(insert(tickets).values(ticket.model_dump()).on_conflict_do_nothing())
+    headline = f"A {ticket.priority} ticket is open ({ticket.reason.replace('_', ' ')})"
+    await work.alert("tickets", ticket.id, headline)
 
 
 async def _save(db: AsyncConnection, ticket: Ticket) -> None:

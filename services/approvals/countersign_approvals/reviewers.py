@@ -8,17 +8,19 @@ from typing import Annotated
 
 from argon2 import PasswordHasher
 from pydantic import AfterValidator
-from sqlalchemy import func, select, update
+from sqlalchemy import delete, func, select, update
 from sqlalchemy.dialects.postgresql import insert
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from countersign_approvals.refusals import Cause, Refusal
-from countersign_approvals.tables import reviewers
+from countersign_approvals.tables import reviewers, sessions
 from countersign_approvals.work import Work
 from countersign_contracts.base import Frozen
 from countersign_contracts.refunds import Role
 
 DEMO_LOGIN = "demo"
+DEMO_VISITOR = "demo-visitor"
+DEMO_TOUR = "demo-tour"
 
 _passwords = PasswordHasher()
 
@@ -36,6 +38,7 @@ Name = Annotated[str, AfterValidator(_name)]
 class Reviewer(Frozen):
     name: str
     role: Role
+    demo: bool = False
 
 
 class ReviewerStatus(Reviewer):
@@ -50,11 +53,13 @@ class Credentials(Frozen):
     token: str
 
 
-async def add(work: Work, name: str, role: Role, *, by: str) -> Credentials | Refusal:
+async def add(
+    work: Work, name: str, role: Role, *, by: str, demo: bool = False
+) -> Credentials | Refusal:
     if name.lower().partition("-")[0] == DEMO_LOGIN:
         return Refusal(Cause.NOT_ALLOWED, f"The name {name} is kept for demo mode.")
     credentials, hashes = await _new_credentials(name)
-    adding = insert(reviewers).values(name=name, role=role, demo=False, **hashes)
+    adding = insert(reviewers).values(name=name, role=role, demo=demo, **hashes)
     if not await work.db.scalar(adding.on_conflict_do_nothing().returning(reviewers.c.name)):
         return Refusal(Cause.ALREADY_SETTLED, f"There is already a reviewer named {name}.")
     await work.record(by, "reviewer.added", name, role=role)
@@ -84,18 +89,27 @@ async def renew_demo_login(db: AsyncConnection) -> Credentials:
     return credentials
 
 
+async def demo_persona(db: AsyncConnection, name: str, role: Role) -> Reviewer:
+    """Someone to record a visitor's actions under. No password or token matches theirs."""
+    persona = Reviewer(name=name, role=role, demo=True)
+    adding = insert(reviewers).values(**persona.model_dump(), password_hash="-", token_hash=name)
+    await db.execute(adding.on_conflict_do_nothing())
+    return persona
+
+
 async def everyone(db: AsyncConnection) -> list[ReviewerStatus]:
     rows = await db.execute(select(reviewers).order_by(func.lower(reviewers.c.name)))
     return [ReviewerStatus.model_validate(row) for row in rows.mappings()]
 
 
 async def with_token(db: AsyncConnection, token: str, *, demo_mode: bool) -> Reviewer | None:
-    query = select(reviewers).where(reviewers.c.token_hash == _digest(token), ~reviewers.c.disabled)
+    query = select(reviewers).where(reviewers.c.token_hash == digest(token), ~reviewers.c.disabled)
     row = (await db.execute(query)).mappings().first()
     return Reviewer.model_validate(row) if row and (demo_mode or not row["demo"]) else None
 
 
 async def _change(db: AsyncConnection, name: str, **values: object) -> Refusal | None:
+    await db.execute(delete(sessions).where(sessions.c.reviewer == name))
     changing = update(reviewers).where(reviewers.c.name == name).values(**values)
     if await db.scalar(changing.returning(reviewers.c.name)):
         return None
@@ -106,11 +120,11 @@ async def _new_credentials(name: str) -> tuple[Credentials, dict[str, str]]:
     password, token = secrets.token_hex(12), f"csr_{secrets.token_urlsafe(32)}"
     hashes = {
         "password_hash": await asyncio.to_thread(_passwords.hash, password),
-        "token_hash": _digest(token),
+        "token_hash": digest(token),
     }
     return Credentials(name=name, password=password, token=token), hashes
 
 
-def _digest(token: str) -> str:
+def digest(token: str) -> str:
     """A fast hash is enough for 256 random bits, and lets a token be looked up."""
     return hashlib.sha256(token.encode()).hexdigest()

@@ -10,6 +10,17 @@ class ApprovalsSettings(ServiceSettings, DatabaseSettings):
     audit_key: SecretStr = Field(min_length=32)
     refunds_url: str
     refunds_token: SecretStr
+    gateway_url: str
+    gateway_token: SecretStr
+
+    console_url: str = "http://127.0.0.1:8001"
+    """As reviewers reach it: for links in alerts, and `https` makes the cookie a secure one."""
+    jaeger_url: str | None = None
+    alert_webhook_url: SecretStr | None = None
+    first_retry_seconds: float = Field(1, gt=0)
+    overdue_after_hours: float = Field(4, gt=0)
+    expire_after_hours: float = Field(168, gt=0)
+    deadline_check_seconds: float = Field(15, gt=0)
 
     @field_validator("signing_key")
     @classmethod

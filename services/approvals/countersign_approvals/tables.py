@@ -1,9 +1,23 @@
 """The columns that queries use. Constraints, triggers and indexes are in the migrations."""
 
-from sqlalchemy import BigInteger, Boolean, Column, DateTime, MetaData, Sequence, Table, Text, Uuid
+from sqlalchemy import (
+    BigInteger,
+    Boolean,
+    Column,
+    DateTime,
+    Double,
+    MetaData,
+    Sequence,
+    Table,
+    Text,
+    Uuid,
+)
 from sqlalchemy.dialects.postgresql import JSONB
 
+from countersign_runtime.store.deliveries import deliveries
+
 metadata = MetaData()
+deliveries.to_metadata(metadata)
 
 reviewers = Table(
     "reviewers",
@@ -15,6 +29,23 @@ reviewers = Table(
     Column("demo", Boolean),
     Column("disabled", Boolean),
     Column("created_at", DateTime(timezone=True)),
+)
+
+sessions = Table(
+    "sessions",
+    metadata,
+    Column("cookie_hash", Text, primary_key=True),
+    Column("reviewer", Text),
+    Column("csrf_token", Text),
+    Column("expires_at", DateTime(timezone=True)),
+)
+
+sign_in_attempts = Table(
+    "sign_in_attempts",
+    metadata,
+    Column("name", Text),
+    Column("address", Text),
+    Column("at", DateTime(timezone=True)),
 )
 
 approvals = Table(
@@ -41,6 +72,7 @@ approvals = Table(
     Column("payout_status", Text),
     Column("payout_detail", Text),
     Column("payout_revision", BigInteger),
+    Column("overdue", Boolean),
 )
 
 tickets = Table(
@@ -61,6 +93,29 @@ tickets = Table(
     Column("taken_by", Text),
     Column("resolved_by", Text),
     Column("resolved_at", DateTime(timezone=True)),
+    Column("overdue", Boolean),
+)
+
+drafts = Table(
+    "drafts",
+    metadata,
+    Column("id", Uuid, primary_key=True),
+    Column("position", BigInteger),
+    Column("status", Text),
+    Column("conversation_id", Uuid),
+    Column("turn_id", Uuid),
+    Column("customer_email", Text),
+    Column("question", Text),
+    Column("text", Text),
+    Column("sources", JSONB),
+    Column("confidence", Double),
+    Column("faithfulness", Double),
+    Column("failed_checks", JSONB),
+    Column("proposed_at", DateTime(timezone=True)),
+    Column("sent_text", Text),
+    Column("decided_by", Text),
+    Column("decided_at", DateTime(timezone=True)),
+    Column("overdue", Boolean),
 )
 
 hold_revisions = Sequence("hold_revisions", metadata=metadata)

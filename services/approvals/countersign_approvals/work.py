@@ -1,22 +1,28 @@
-"""A transaction in this service, which can always write to the audit log."""
+"""A transaction in this service, which can also write to the audit log and alert the team."""
 
 from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from dataclasses import dataclass
 from typing import Any
+from uuid import UUID
 
 from sqlalchemy.ext.asyncio import AsyncConnection
 
+from countersign_approvals.alerts import Alerts
 from countersign_approvals.audit import Audit
 from countersign_contracts.base import Event
+from countersign_contracts.conversation import PersonReplied
 from countersign_runtime.bus import E, Handler
 from countersign_runtime.store.database import Database, UnitOfWork
+
+CLOCK = "service:approvals"
+"""The actor when time alone has brought something about."""
 
 
 @dataclass(frozen=True)
 class Work:
     unit: UnitOfWork
-    audit: Audit
+    store: "Store"
 
     @property
     def db(self) -> AsyncConnection:
@@ -28,13 +34,22 @@ class Work:
     async def record(
         self, actor: str, action: str, subject: object, reason: str = "", **details: Any
     ) -> None:
-        await self.audit.record(self.db, actor, action, subject, reason, **details)
+        await self.store.audit.record(self.db, actor, action, subject, reason, **details)
+
+    async def alert(self, kind: str, id: UUID, headline: str) -> None:
+        if self.store.alerts:
+            await self.store.alerts.add(self.unit, kind, id, headline)
+
+    async def send_reply(self, reply: PersonReplied, customer_email: str | None) -> None:
+        """For words that a person wrote or approved."""
+        self.emit(reply)
 
 
 @dataclass(frozen=True)
 class Store:
     database: Database
     audit: Audit
+    alerts: Alerts | None
 
     def reading(self) -> AbstractAsyncContextManager[AsyncConnection]:
         return self.database.reading()
@@ -42,7 +57,7 @@ class Store:
     @asynccontextmanager
     async def transaction(self) -> AsyncIterator[Work]:
         async with self.database.transaction() as unit:
-            yield Work(unit, self.audit)
+            yield Work(unit, self)
 
     def once(self, handler: Callable[[E, Work], Awaitable[None]]) -> Handler[E]:
-        return self.database.once(lambda event, unit: handler(event, Work(unit, self.audit)))
+        return self.database.once(lambda event, unit: handler(event, Work(unit, self)))

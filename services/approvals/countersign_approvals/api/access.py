@@ -1,33 +1,72 @@
-"""Who is calling."""
+"""Who is calling: a reviewer's token, or the console's cookie."""
 
+import hmac
 from typing import Annotated
 
-from fastapi import Depends, Request
+from fastapi import Depends, HTTPException, Request
 
-from countersign_approvals import reviewers
-from countersign_approvals.reviewers import Reviewer
+from countersign_approvals import reviewers, sessions
+from countersign_approvals.reviewers import DEMO_TOUR, Reviewer
+from countersign_approvals.sessions import Session
 from countersign_approvals.work import Store
+from countersign_contracts.refunds import Role
 from countersign_runtime.internal import Bearer
 from countersign_runtime.problems import unauthorized
+from countersign_runtime.throttle import FailedTokens
+
+COOKIE = "countersign_session"
 
 
 class Access:
     def __init__(self, store: Store, *, demo_mode: bool) -> None:
-        self._store, self._demo_mode = store, demo_mode
+        self._store, self.demo_mode = store, demo_mode
+        self.failures = FailedTokens()
 
-    async def reviewer(self, bearer: Bearer) -> Reviewer:
-        if bearer is None:
-            raise unauthorized("Send a reviewer token as `Authorization: Bearer <token>`.")
+    async def session(self, request: Request) -> Session | None:
+        if not (cookie := request.cookies.get(COOKIE)):
+            return None
         async with self._store.reading() as db:
-            found = await reviewers.with_token(db, bearer.credentials, demo_mode=self._demo_mode)
-        if found is None:
-            raise unauthorized("That is not a current reviewer token.")
-        return found
+            return await sessions.find(db, cookie, demo_mode=self.demo_mode)
+
+    async def reviewer(self, request: Request, bearer: Bearer) -> Reviewer:
+        if bearer:
+            async with self._store.reading() as db:
+                found = await reviewers.with_token(db, bearer.credentials, demo_mode=self.demo_mode)
+            if found is None:
+                raise self.failures.refuse(request, "That is not a current reviewer token.")
+            return found
+        session = await self.session(request)
+        if session is None:
+            raise unauthorized("Sign in, or send a token as `Authorization: Bearer <token>`.")
+        if request.method != "GET":
+            # A browser adds the cookie to any site's request. Only our own pages know this.
+            given = request.headers.get("X-CSRF-Token", "")
+            if not hmac.compare_digest(given.encode(), session.csrf_token.encode()):
+                raise HTTPException(403, "This page is out of date. Reload it and try again.")
+        return session.reviewer
 
 
-async def _signed_in(request: Request, bearer: Bearer) -> Reviewer:
+async def _present(request: Request, bearer: Bearer) -> Reviewer:
     access: Access = request.app.state.access
-    return await access.reviewer(bearer)
+    return await access.reviewer(request, bearer)
+
+
+Present = Annotated[Reviewer, Depends(_present)]
+
+
+async def _signed_in(request: Request, reviewer: Present) -> Reviewer:
+    if reviewer.name == DEMO_TOUR and request.method != "GET":
+        raise HTTPException(403, "The tour can look, but not act.")
+    return reviewer
 
 
 SignedIn = Annotated[Reviewer, Depends(_signed_in)]
+
+
+async def _admin(reviewer: SignedIn) -> Reviewer:
+    if not reviewer.role.covers(Role.ADMIN):
+        raise HTTPException(403, "Only an admin can do that.")
+    return reviewer
+
+
+Admin = Annotated[Reviewer, Depends(_admin)]

@@ -15,10 +15,12 @@ from countersign_runtime.internal import Peer
 
 
 class ApprovalInContext(Approval):
-    """Both are null while the refunds service cannot be reached."""
+    """These are null while the refunds service cannot be reached."""
 
     order: dict[str, Any] | None = None
     order_changes: list[str] | None = None
+    manual_minor: int | None = None
+    """The part that cannot go back to a card, and would become a task."""
 
 
 def approval_routes(store: Store, signer: Signer, refunds: Peer) -> APIRouter:

@@ -1,10 +1,17 @@
 from fastapi import APIRouter, HTTPException
+from pydantic import BaseModel
 
 from countersign_approvals import controls
-from countersign_approvals.api.access import SignedIn
+from countersign_approvals.api.access import Admin, SignedIn
 from countersign_approvals.controls import Controls, ControlsChange
 from countersign_approvals.work import Store
-from countersign_contracts.refunds import Role
+from countersign_contracts.base import Text
+from countersign_contracts.money import Currency, to_minor
+
+
+class TypedCap(BaseModel):
+    currency: Currency
+    amount_major: Text | None = None
 
 
 def control_routes(store: Store) -> APIRouter:
@@ -16,11 +23,20 @@ def control_routes(store: Store) -> APIRouter:
             return await controls.current(db)
 
     @router.patch("")
-    async def change_controls(wanted: ControlsChange, reviewer: SignedIn) -> Controls:
+    async def change_controls(wanted: ControlsChange, admin: Admin) -> Controls:
         """Pauses or resumes payouts, or sets daily caps. What is left out stays as it is."""
-        if not reviewer.role.covers(Role.ADMIN):
-            raise HTTPException(403, "Only an admin can pause payouts or change a cap.")
         async with store.transaction() as work:
-            return await controls.change(work, wanted, by=reviewer.name)
+            return await controls.change(work, wanted, by=admin.name)
+
+    @router.post("/cap")
+    async def set_cap(cap: TypedCap, admin: Admin) -> Controls:
+        """The same for one cap, written as people write it. No amount lifts the cap."""
+        try:
+            minor = to_minor(cap.amount_major, cap.currency) if cap.amount_major else None
+        except ValueError as error:
+            raise HTTPException(422, f"{error}.") from None
+        if minor == 0:
+            raise HTTPException(422, "A cap is more than zero. To pay nothing, pause payouts.")
+        return await change_controls(ControlsChange(daily_caps={cap.currency: minor}), admin)
 
     return router

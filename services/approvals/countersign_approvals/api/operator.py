@@ -1,27 +1,22 @@
 """The routes for the command line."""
 
-from fastapi import APIRouter
-from pydantic import BaseModel
+from typing import Any
 
-from countersign_approvals import controls, reviewers
+from fastapi import APIRouter
+
+from countersign_approvals import controls, reviewers, stats
+from countersign_approvals.api.insight import Days
+from countersign_approvals.api.people import Named, NewReviewer
 from countersign_approvals.api.results import accepted
 from countersign_approvals.controls import Controls, ControlsChange
-from countersign_approvals.reviewers import Credentials, Name, ReviewerStatus
+from countersign_approvals.reviewers import Credentials, ReviewerStatus
 from countersign_approvals.work import Store
-from countersign_contracts.refunds import Role
+from countersign_runtime.internal import Peer
 
 OPERATOR = "cli:operator"
 
 
-class Named(BaseModel):
-    name: Name
-
-
-class NewReviewer(Named):
-    role: Role
-
-
-def operator_routes(store: Store, *, demo_mode: bool) -> APIRouter:
+def operator_routes(store: Store, gateway: Peer, *, demo_mode: bool) -> APIRouter:
     router = APIRouter()
 
     @router.get("/reviewers")
@@ -48,6 +43,10 @@ def operator_routes(store: Store, *, demo_mode: bool) -> APIRouter:
     async def change_controls(wanted: ControlsChange) -> Controls:
         async with store.transaction() as work:
             return await controls.change(work, wanted, by=OPERATOR)
+
+    @router.get("/stats")
+    async def read_stats(days: Days = 30) -> dict[str, Any]:
+        return await stats.gather(store, gateway, days)
 
     if demo_mode:
 

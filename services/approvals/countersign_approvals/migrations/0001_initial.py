@@ -1,5 +1,6 @@
-"""Reviewers, approvals, tickets and the audit log."""
+"""Reviewers, approvals, tickets, drafts and the audit log."""
 
+from countersign_runtime.store.deliveries import DELIVERIES
 from countersign_runtime.store.migrations import run_sql
 from countersign_runtime.store.tables import FIRST_VERSION
 
@@ -17,6 +18,19 @@ CREATE TABLE reviewers (
     created_at    timestamptz NOT NULL DEFAULT now()
 );
 CREATE UNIQUE INDEX reviewers_by_name ON reviewers (lower(name));
+
+CREATE TABLE sessions (
+    cookie_hash text PRIMARY KEY,
+    reviewer    text NOT NULL REFERENCES reviewers,
+    csrf_token  text NOT NULL,
+    expires_at  timestamptz NOT NULL
+);
+
+CREATE TABLE sign_in_attempts (
+    name    text NOT NULL,
+    address text NOT NULL,
+    at      timestamptz NOT NULL DEFAULT now()
+);
 """
 
 APPROVALS = """
@@ -43,6 +57,7 @@ CREATE TABLE approvals (
     payout_status   text,
     payout_detail   text NOT NULL DEFAULT '',
     payout_revision bigint NOT NULL DEFAULT 0,
+    overdue         boolean NOT NULL DEFAULT false,
     CONSTRAINT within_the_policy_amount CHECK (approved_minor BETWEEN 1 AND amount_minor),
     CONSTRAINT only_approval_has_an_amount
         CHECK ((status = 'approved') = (approved_minor IS NOT NULL)),
@@ -51,6 +66,9 @@ CREATE TABLE approvals (
 );
 CREATE INDEX approvals_by_status ON approvals (status, position);
 CREATE INDEX approvals_by_conversation ON approvals (conversation_id);
+CREATE INDEX approvals_by_customer ON approvals (customer_email);
+CREATE INDEX approvals_by_order ON approvals (lower(order_id));
+CREATE INDEX approvals_by_decision ON approvals (decided_at);
 
 CREATE FUNCTION keep_terms_and_decision() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN
@@ -87,11 +105,42 @@ CREATE TABLE tickets (
     opened_at        timestamptz NOT NULL,
     taken_by         text REFERENCES reviewers,
     resolved_by      text REFERENCES reviewers,
-    resolved_at      timestamptz
+    resolved_at      timestamptz,
+    overdue          boolean NOT NULL DEFAULT false
 );
 CREATE INDEX tickets_by_status ON tickets (status, position);
 CREATE INDEX tickets_by_conversation ON tickets (conversation_id);
+CREATE INDEX tickets_by_customer ON tickets (customer_email);
+CREATE INDEX tickets_by_resolution ON tickets (resolved_at);
 CREATE SEQUENCE hold_revisions;
+"""
+
+DRAFTS = """
+CREATE TABLE drafts (
+    id              uuid PRIMARY KEY,
+    position        bigint GENERATED ALWAYS AS IDENTITY UNIQUE,
+    status          text NOT NULL
+        CHECK (status IN ('pending', 'approved', 'edited', 'rejected', 'expired')),
+    conversation_id uuid NOT NULL,
+    turn_id         uuid NOT NULL,
+    customer_email  text NOT NULL,
+    question        text NOT NULL,
+    text            text NOT NULL,
+    sources         jsonb NOT NULL,
+    confidence      double precision NOT NULL,
+    faithfulness    double precision,
+    failed_checks   jsonb NOT NULL,
+    proposed_at     timestamptz NOT NULL,
+    sent_text       text,
+    decided_by      text REFERENCES reviewers,
+    decided_at      timestamptz,
+    overdue         boolean NOT NULL DEFAULT false,
+    CONSTRAINT a_failed_draft_is_not_sent CHECK (status <> 'approved' OR failed_checks = '[]')
+);
+CREATE INDEX drafts_by_status ON drafts (status, position);
+CREATE INDEX drafts_by_conversation ON drafts (conversation_id);
+CREATE INDEX drafts_by_customer ON drafts (customer_email);
+CREATE INDEX drafts_by_decision ON drafts (decided_at);
 """
 
 CONTROLS = """
@@ -134,5 +183,14 @@ CREATE TRIGGER kept_for_good BEFORE DELETE OR TRUNCATE ON approvals
 
 
 def upgrade() -> None:
-    for script in (FIRST_VERSION, REVIEWERS, APPROVALS, TICKETS, CONTROLS, AUDIT):
+    for script in (
+        FIRST_VERSION,
+        DELIVERIES,
+        REVIEWERS,
+        APPROVALS,
+        TICKETS,
+        DRAFTS,
+        CONTROLS,
+        AUDIT,
+    ):
         run_sql(script)

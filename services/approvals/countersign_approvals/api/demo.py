@@ -1,0 +1,54 @@
+"""Routes that exist only in demo mode."""
+
+from uuid import UUID
+
+from fastapi import APIRouter, FastAPI, Request
+from fastapi.middleware.cors import CORSMiddleware
+from fastapi.responses import RedirectResponse
+
+from countersign_approvals import decisions, reviewers, sessions
+from countersign_approvals.api.access import Access
+from countersign_approvals.api.results import accepted, known_id
+from countersign_approvals.api.sessions import set_cookie
+from countersign_approvals.approval import Approval, Decision
+from countersign_approvals.reviewers import DEMO_TOUR, DEMO_VISITOR
+from countersign_approvals.signing import Signer
+from countersign_approvals.work import Store
+from countersign_contracts.refunds import Role
+from countersign_runtime.internal import Bearer, Peer
+
+
+def add_demo(app: FastAPI, store: Store, signer: Signer, gateway: Peer, *, https: bool) -> None:
+    router = APIRouter(prefix="/demo", tags=["demo"])
+    access: Access = app.state.access
+
+    @router.get("/tour", response_class=RedirectResponse)
+    async def start_tour(request: Request) -> RedirectResponse:
+        """Opens the console to look at, unless someone is signed in already."""
+        response = RedirectResponse("/console", 303)
+        if await access.session(request) is None:
+            async with store.transaction() as work:
+                await reviewers.demo_persona(work.db, DEMO_TOUR, Role.REVIEWER)
+                set_cookie(response, await sessions.start(work.db, DEMO_TOUR), https=https)
+        return response
+
+    @router.post("/approvals/{id}/decision")
+    async def play_the_reviewer(
+        id: str, decision: Decision, request: Request, bearer: Bearer
+    ) -> Approval:
+        """Lets a visitor decide their own request, with their customer token."""
+        email = bearer and await gateway.ask("/token-holder", {"token": bearer.credentials})
+        if not email:
+            raise access.failures.refuse(request, "Send your customer token.")
+        async with store.transaction() as work:
+            approval = await decisions.find(work.db, known_id(id))
+            theirs = isinstance(approval, Approval) and approval.customer_email == email
+            visitor = await reviewers.demo_persona(work.db, DEMO_VISITOR, Role.LEAD)
+            target = known_id(id) if theirs else UUID(int=0)
+            return accepted(await decisions.decide(work, signer, target, visitor, decision))
+
+    app.include_router(router)
+    # Without credentials, so another origin can send a token but never the console's cookie.
+    app.add_middleware(
+        CORSMiddleware, allow_origins=["*"], allow_methods=["POST"], allow_headers=["Authorization"]
+    )

@@ -1,0 +1,39 @@
+"""What happened in conversations, read from the gateway."""
+
+from typing import Annotated, Any
+
+from fastapi import APIRouter, HTTPException, Query
+
+from countersign_approvals import stats
+from countersign_approvals.api.access import SignedIn
+from countersign_approvals.api.results import known_id
+from countersign_approvals.work import Store
+from countersign_runtime.internal import Peer
+
+Days = Annotated[int, Query(ge=1, le=366)]
+
+
+def insight_routes(store: Store, gateway: Peer) -> APIRouter:
+    router = APIRouter(prefix="/v1", tags=["insight"])
+
+    @router.get("/turns/{id}")
+    async def read_turn(id: str, _: SignedIn) -> dict[str, Any]:
+        """Each step's input, output, confidence, latency, tokens and cost."""
+        return await find_turn(gateway, id)
+
+    @router.get("/conversations/{id}")
+    async def read_transcript(id: str, _: SignedIn) -> dict[str, Any]:
+        return {"messages": await gateway.ask("/transcript", {"id": str(known_id(id))})}
+
+    @router.get("/stats")
+    async def read_stats(_: SignedIn, days: Days = 30) -> dict[str, Any]:
+        return await stats.gather(store, gateway, days)
+
+    return router
+
+
+async def find_turn(gateway: Peer, id: str) -> dict[str, Any]:
+    turn: dict[str, Any] | None = await gateway.ask("/turn", {"id": str(known_id(id))})
+    if turn is None:
+        raise HTTPException(404, "There is no turn with that id.")
+    return turn

@@ -1,0 +1,48 @@
+"""How figures are written for people, on pages and in the terminal."""
+
+from datetime import datetime
+
+from countersign_contracts.base import now
+
+_TONES = {
+    "good": {"approved", "edited", "succeeded", "resolved", "paid", "answered"},
+    "warn": {"pending", "open", "held", "submitted", "P2", "handoff", "in_review"},
+    "bad": {"rejected", "failed", "expired", "P1"},
+}
+
+
+def duration(seconds: float | None) -> str:
+    if seconds is None:
+        return "none"
+    for unit, size in (("d", 86400), ("h", 3600), ("min", 60)):
+        if seconds >= size:
+            return f"{seconds // size:.0f} {unit}"
+    return "under 1 min"
+
+
+def moment(value: datetime | str) -> datetime:
+    return datetime.fromisoformat(value) if isinstance(value, str) else value
+
+
+def age(since: datetime) -> str:
+    seconds = (now() - since).total_seconds()
+    return duration(seconds) if seconds >= 60 else "now"
+
+
+def dollars(amount: float | None) -> str:
+    if amount is None:
+        return "unknown"
+    return f"${amount:,.4f}" if 0 < amount < 1 else f"${amount:,.2f}"
+
+
+def percent(share: float | None) -> str:
+    return "none" if share is None else f"{share:.0%}"
+
+
+def words(name: str) -> str:
+    text = name.replace("_", " ").replace(".", " ")
+    return text[:1].upper() + text[1:]
+
+
+def tone(state: str) -> str:
+    return next((tone for tone, states in _TONES.items() if state in states), "")

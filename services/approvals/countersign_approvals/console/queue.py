@@ -1,0 +1,62 @@
+"""The queue, and the item that is open beside it."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from typing import Any
+from uuid import UUID
+
+from fastapi import APIRouter
+from fastapi.responses import HTMLResponse
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from countersign_approvals import decisions, desk, drafts, waiting
+from countersign_approvals.api.results import known_id
+from countersign_approvals.console.pages import Pages, Viewer
+from countersign_approvals.refusals import Refusal
+from countersign_approvals.work import Store
+from countersign_runtime.failures import NotYet
+from countersign_runtime.internal import Peer
+
+_FINDERS: dict[str, Callable[[AsyncConnection, UUID], Awaitable[Any]]] = {
+    "refunds": decisions.find,
+    "tickets": desk.find,
+    "drafts": drafts.find,
+}
+
+
+def queue_pages(pages: Pages, store: Store, gateway: Peer, refunds: Peer) -> APIRouter:
+    router = APIRouter(prefix="/console")
+
+    @router.get("")
+    async def queue(viewer: Viewer) -> HTMLResponse:
+        async with store.reading() as db:
+            items, total = await waiting.queue(db)
+        return pages.render("queue", viewer, queue=items, total=total, item=None, missing=None)
+
+    @router.get("/{kind}/{id}")
+    async def item(kind: waiting.Kind, id: str, viewer: Viewer) -> HTMLResponse:
+        async with store.reading() as db:
+            items, total = await waiting.queue(db)
+            found = await _FINDERS[kind](db, known_id(id))
+        shown: dict[str, Any] = {"queue": items, "total": total}
+        if isinstance(found, Refusal):
+            return pages.render("queue", viewer, 404, **shown, item=None, missing=found.detail)
+        transcript, context = await asyncio.gather(
+            _if_reachable(gateway, "/transcript", "id", found.conversation_id),
+            _if_reachable(
+                refunds, "/approval-order", "approval_id", found.id if kind == "refunds" else None
+            ),
+        )
+        return pages.render(
+            f"items/{kind}", viewer, **shown, item=found, transcript=transcript, context=context
+        )
+
+    return router
+
+
+async def _if_reachable(peer: Peer, path: str, name: str, id: UUID | None) -> Any:
+    """A reviewer can work on while another service is down. The page says what is missing."""
+    try:
+        return await peer.ask(path, {name: str(id)}) if id else None
+    except NotYet:
+        return None

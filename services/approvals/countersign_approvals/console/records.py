@@ -1,0 +1,64 @@
+"""The pages that look back: history, a turn, the dashboard, the audit log; and the admin's."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, HTTPException, Query
+from fastapi.responses import HTMLResponse, RedirectResponse
+from sqlalchemy import select
+
+from countersign_approvals import controls, reviewers, stats, waiting
+from countersign_approvals.api.insight import Days, find_turn
+from countersign_approvals.console.pages import Pages, Viewer
+from countersign_approvals.tables import audit_log
+from countersign_approvals.work import Store
+from countersign_contracts.base import Text
+from countersign_contracts.refunds import Role
+from countersign_runtime.internal import Peer
+
+Position = Annotated[int | None, Query(ge=1, lt=2**62)]
+
+
+def record_pages(pages: Pages, store: Store, gateway: Peer, jaeger_url: str | None) -> APIRouter:
+    router = APIRouter()
+
+    @router.get("/")
+    async def home() -> RedirectResponse:
+        return RedirectResponse("/console")
+
+    @router.get("/console/history")
+    async def history(
+        viewer: Viewer, kind: waiting.Kind = "refunds", before: Position = None, search: Text = ""
+    ) -> HTMLResponse:
+        async with store.reading() as db:
+            items = await waiting.history(db, kind, before, search.strip())
+        older = items[-1].position if len(items) == waiting.SHOWN else None
+        return pages.render("history", viewer, kind=kind, items=items, search=search, older=older)
+
+    @router.get("/console/turns/{id}")
+    async def turn(id: str, viewer: Viewer) -> HTMLResponse:
+        try:
+            found = await find_turn(gateway, id)
+        except HTTPException as missing:
+            return pages.render("notice", viewer, 404, message=missing.detail)
+        return pages.render("turn", viewer, turn=found, jaeger_url=jaeger_url)
+
+    @router.get("/console/dashboard")
+    async def dashboard(viewer: Viewer, days: Days = 30) -> HTMLResponse:
+        return pages.render("dashboard", viewer, stats=await stats.gather(store, gateway, days))
+
+    @router.get("/console/audit")
+    async def audit(viewer: Viewer, before: Position = None) -> HTMLResponse:
+        query = select(audit_log).order_by(audit_log.c.position.desc()).limit(waiting.SHOWN)
+        async with store.reading() as db:
+            rows = await db.execute(query.where(audit_log.c.position < before) if before else query)
+        return pages.render("audit", viewer, entries=rows.all())
+
+    @router.get("/console/admin")
+    async def admin(viewer: Viewer) -> HTMLResponse:
+        if not viewer.reviewer.role.covers(Role.ADMIN):
+            return pages.render("notice", viewer, 403, message="This page is for admins.")
+        async with store.reading() as db:
+            people, brakes = await reviewers.everyone(db), await controls.current(db)
+        return pages.render("admin", viewer, people=people, controls=brakes, roles=list(Role))
+
+    return router
