@@ -81,6 +81,15 @@ async def test_a_shops_own_examples_teach_its_own_words(embedder, tmp_path):
     assert await likeliest(FEW + read_examples(tmp_path)) is Label.REFUND_REQUEST
 
 
+async def test_a_shop_can_add_a_topic(embedder, tmp_path):
+    (tmp_path / "topic.bees.txt").write_text("my hive has swarmed\nwhen do I feed the bees\n")
+    reader = Reader(trained_model(FEW + read_examples(tmp_path), embedder, tmp_path), embedder)
+
+    topics = (await reader.read("the bees have left the hive")).traits["topic"]
+
+    assert max(topics, key=topics.get) == "bees"
+
+
 def test_examples_are_read_as_an_editor_saves_them(tmp_path):
     text = "# a comment\r\n\r\n#1001 où ça?\r\n"
     (tmp_path / "order_status.french.txt").write_bytes(text.encode("utf-16"))
@@ -93,6 +102,7 @@ def test_examples_are_read_as_an_editor_saves_them(tmp_path):
     [
         ("refunds.txt", b"money back", "'refunds' is not a label; use one of question, "),
         ("question.txt", b"\x89PNG\x00\xff\xfe\x01" * 9, r"question\.txt: .*save .* as UTF-8"),
+        ("urgency.dire.txt", b"now!", r"name the file urgency.low\|normal\|high.txt"),
         ("question.csv", b"how much?", "holds no examples"),
     ],
 )

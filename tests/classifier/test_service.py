@@ -81,7 +81,7 @@ async def test_only_asking_for_a_person_silences_the_agent(harness):
     person, dispute = (e.reply.handoff for e in await results(harness, ReplyReady, *turns))
 
     assert (person.reason, person.silences_agent) == ("asked_for_person", True)
-    assert (dispute.reason, dispute.silences_agent) == ("complaint", False)
+    assert (dispute.reason, dispute.silences_agent) == ("billing_dispute", False)
 
 
 async def test_a_short_answer_carries_the_awaited_intent_to_refunds(harness):

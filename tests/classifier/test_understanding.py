@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from countersign_classifier.decision import Context, decide
+from countersign_classifier.decision import Context, Thresholds, decide
 from countersign_classifier.examples import SHIPPED, read_examples
 from countersign_classifier.labels import LABELS_OF_ROUTE, Label
 from countersign_classifier.wording import neutral, words
@@ -21,7 +21,9 @@ STORY = (
 @pytest.fixture
 def intent_of(reader):
     async def intent_of(text, *history):
-        return decide(await reader.read(text), Context.of(turn(text, *history))).intent
+        return decide(
+            await reader.read(text), Context.of(turn(text, *history)), Thresholds()
+        ).intent
 
     return intent_of
 
@@ -156,3 +158,57 @@ async def test_an_elliptical_follow_up_asks_for_another_status(intent_of, text):
     told = agent_said("LM-4 has shipped.", Outcome.ORDER_STATUS, Focus(order_ids=("LM-4",)))
 
     assert (await intent_of(text, told)).route is Route.ORDER_STATUS
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "I'd like to return the espresso machine and the wall clock from order #W123",
+        "please cancel order LM-4, I no longer need it",
+        "send back two of the mugs",
+        "send back everything except the rug",
+    ],
+)
+async def test_a_return_is_a_request_whatever_it_names(intent_of, text):
+    assert does(await intent_of(text), RefundAct.REQUEST)
+
+
+@pytest.mark.parametrize(
+    ("text", "route"),
+    [
+        ("can I still return the wetsuit", Route.REFUND_REQUEST),
+        ("everything except the rug", Route.REFUND_REQUEST),
+        ("has my refund gone through", Route.REFUND_STATUS),
+        ("what have I ordered", Route.ORDER_STATUS),
+        ("when does my plan renew", Route.ORDER_STATUS),
+        ("what is your policy on damaged items", Route.QUESTION),
+        ("is it damage resistant", Route.QUESTION),
+        ("file manager", Route.QUESTION),
+        ("account manager settings", Route.QUESTION),
+        ("my password is not working", Route.QUESTION),
+    ],
+)
+async def test_everyday_questions_take_their_route(intent_of, text, route):
+    assert (await intent_of(text)).route is route
+
+
+async def test_naming_one_more_item_after_a_refund_requests_it_too(intent_of):
+    opened = agent_said("Requested.", Outcome.REFUND_PENDING, Focus(order_ids=("LM-4",)))
+
+    assert does(await intent_of("and the mug too", opened), RefundAct.REQUEST)
+    assert does(await intent_of("and the mug?", opened), RefundAct.QUOTE)
+    assert (await intent_of("thanks, you too", opened)).route is Route.SMALLTALK
+
+
+async def test_a_message_is_described_beside_its_route(intent_of):
+    calm = await intent_of("Do you ship to Peru?")
+    cross = await intent_of("Third time asking, I'm fed up: why can't I log in?!")
+    hurried = await intent_of("Urgent, I need my parcel today")
+    tangled = await intent_of(
+        "If I merge two accounts and change currency, what happens to the credit and the invoices?"
+    )
+
+    assert (calm.topic, calm.urgency, calm.sentiment) == ("delivery", "normal", "neutral")
+    assert (cross.topic, cross.sentiment, hurried.urgency) == ("account", "negative", "high")
+    assert calm.frustration < 0.5 < cross.frustration
+    assert calm.complexity < 0.5 < tangled.complexity

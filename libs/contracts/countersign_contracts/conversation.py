@@ -50,6 +50,13 @@ class Outcome(StrEnum):
     PERSON_REPLY = "person_reply"
 
 
+# A blocked message gets this too, and must not be told apart from a stray question.
+OUT_OF_SCOPE_TEXT = (
+    "I can't help with that here. I can answer questions from our help center, "
+    "look up your orders and start a refund."
+)
+
+
 class Speaker(StrEnum):
     CUSTOMER = "customer"
     AGENT = "agent"

@@ -8,22 +8,27 @@ from countersign_classifier.internal_api import classify_routes
 from countersign_classifier.model_cache import trained_model
 from countersign_classifier.reader import Reader
 from countersign_classifier.settings import ClassifierSettings
+from countersign_classifier.triage import Triage
 from countersign_contracts.conversation import MessageReceived
 from countersign_contracts.topology import CLASSIFIER
 from countersign_runtime.embedding import Embedder, ModelUnavailable
 from countersign_runtime.process import run
 from countersign_runtime.service import Service
 
+# Turns that wait for Claude each hold a worker, and must leave some for those that do not.
+TURNS_AT_ONCE = 512
+
 
 def build(settings: ClassifierSettings) -> Service:
     examples = read_examples(SHIPPED) + _own_examples(settings)
     embedder = Embedder(settings)
     reader = Reader(trained_model(examples, embedder, settings.cache_dir), embedder)
+    triage = Triage(settings, reader)
 
     service = Service(CLASSIFIER, settings)
-    service.bus.on(MessageReceived, partial(route_message, reader))
-    service.serve_internally(classify_routes(reader))
-    service.on_stop.append(reader.close)
+    service.bus.on(MessageReceived, partial(route_message, triage), workers=TURNS_AT_ONCE)
+    service.serve_internally(classify_routes(triage))
+    service.on_stop.extend([triage.close, reader.close])
     return service
 
 

@@ -1,10 +1,11 @@
 """From the model's scores to a route. Doubt always resolves towards what changes nothing."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Self
 
 from countersign_classifier.labels import ANSWERS, LABELS_OF_ROUTE, Label, Scores, total
+from countersign_classifier.traits import TraitScores, with_traits
 from countersign_classifier.wording import words
 from countersign_contracts.conversation import (
     Focus,
@@ -16,8 +17,6 @@ from countersign_contracts.conversation import (
     Turn,
 )
 
-DOUBTFUL_BELOW = 0.4
-WORTH_A_SEARCH = 0.2
 MAY_BE_BACKING_OUT = 0.25
 PLAUSIBLE_ANSWER = 0.3
 LIKELY_ANSWER = 0.5
@@ -25,10 +24,24 @@ SURE_ENOUGH_TO_ACT = 0.65
 SURE_ENOUGH_TO_FALL_SILENT = 0.8
 LONGEST_SHORT_ANSWER = 8
 
-_SEARCHED = (Route.QUESTION, Route.OUT_OF_SCOPE)
+SEARCHED = (Route.QUESTION, Route.OUT_OF_SCOPE)
 _ORDER_ROUTES = (Route.ORDER_STATUS, Route.REFUND_REQUEST, Route.REFUND_STATUS)
 # "The blue teapot" is as strange to the model as any trivia, so neither is a new subject.
 _MAY_BE_AN_ANSWER = (*ANSWERS, Label.BACKGROUND, Label.OUT_OF_SCOPE)
+_ADDING = frozenset({"and", "also", "too", "plus", "well", "same"})
+_EXCEPTING = frozenset({"except", "apart", "but"})
+
+
+@dataclass(frozen=True)
+class Thresholds:
+    """The routing gate."""
+
+    route: float = 0.4
+    """Below this, no route is taken on its own score."""
+    search: float = 0.2
+    """From this, a doubtful message is still searched: the retriever has its own gate."""
+    p1: float = 0.3
+    """Below this, the handoff is P1."""
 
 
 @dataclass(frozen=True)
@@ -39,6 +52,8 @@ class Reading:
     request: str
     """The part that was scored."""
     names_order: bool
+    traits: TraitScores = field(default_factory=dict)
+    foreign: bool = False
 
 
 @dataclass(frozen=True)
@@ -61,7 +76,11 @@ class Context:
 class Basis(StrEnum):
     """Which rule decided, for the turn's record."""
 
+    GUARD = "guard"
     MODEL = "model"
+    CLAUDE = "claude"
+    FAILURE = "failure"
+    ADDITION = "adds_to_refund"
     ANSWER = "answer_to_question"
     REFERENCE = "order_reference"
     DOUBTFUL_ACT = "doubtful_act"
@@ -77,17 +96,32 @@ class Decision:
     basis: Basis
 
 
-def decide(reading: Reading, context: Context) -> Decision:
+def decide(reading: Reading, context: Context, gate: Thresholds) -> Decision:
+    decision = _routed(reading, context, gate)
+    if decision.basis is Basis.ANSWER:
+        # "The second one" says nothing of topic or mood, so the question's traits stand.
+        return decision
+    return replace(decision, intent=with_traits(decision.intent, reading.traits))
+
+
+def _routed(reading: Reading, context: Context, gate: Thresholds) -> Decision:
     scores, focus = reading.scores, context.focus
     if focus.awaiting and _answers_the_question(reading, context):
         return _continuing(focus.awaiting, scores)
+    if addition := _added_to_a_refund(reading, context):
+        return addition
+    if _picks_items(reading):
+        # No verb says what to do with them, so the customer gets an offer.
+        confidence = total(scores, (Label.DETAIL, Label.REFUND_REQUEST))
+        intent = Intent(route=Route.REFUND_REQUEST, confidence=confidence, act=RefundAct.QUOTE)
+        return Decision(intent, Label.REFUND_QUOTE, Basis.DOUBTFUL_ACT)
     if _points_at_an_order(reading, focus):
         confidence = total(scores, (Label.DETAIL, Label.BACKGROUND, Label.ORDER_STATUS))
         intent = Intent(route=Route.ORDER_STATUS, confidence=confidence)
         return Decision(intent, Label.ORDER_STATUS, Basis.REFERENCE)
     likeliest = _best(scores, tuple(Route), Basis.MODEL)
-    if likeliest.intent.confidence < DOUBTFUL_BELOW:
-        return _in_doubt(reading)
+    if likeliest.intent.confidence < gate.route:
+        return _in_doubt(reading, gate)
     if likeliest.intent.route is Route.REFUND_REQUEST:
         return _with_act(likeliest, scores)
     return likeliest
@@ -125,6 +159,27 @@ def _continuing(awaited: Intent, scores: Scores) -> Decision:
     return Decision(awaited, _likeliest(scores, ANSWERS), Basis.ANSWER)
 
 
+def _added_to_a_refund(reading: Reading, context: Context) -> Decision | None:
+    """A bare "and the mug too", straight after a reply about a refund."""
+    if context.last_outcome not in (Outcome.REFUND_PENDING, Outcome.REFUND_DECLINED):
+        return None
+    said = words(reading.request)
+    confidence = total(reading.scores, (Label.DETAIL, Label.REFUND_REQUEST))
+    adds = len(said) <= LONGEST_SHORT_ANSWER and _ADDING & {*said[:1], *said[-2:]}
+    if not adds or confidence < LIKELY_ANSWER:
+        return None
+    sure = confidence >= SURE_ENOUGH_TO_ACT and not reading.request.endswith("?")
+    act = RefundAct.REQUEST if sure else RefundAct.QUOTE
+    intent = Intent(route=Route.REFUND_REQUEST, confidence=confidence, act=act)
+    return Decision(intent, Label.REFUND_REQUEST, Basis.ADDITION)
+
+
+def _picks_items(reading: Reading) -> bool:
+    """A bare "everything except the rug"."""
+    bare = _likeliest(reading.scores, tuple(Label)) is Label.DETAIL
+    return bare and not _EXCEPTING.isdisjoint(words(reading.request))
+
+
 def _points_at_an_order(reading: Reading, focus: Focus) -> bool:
     """A bare "BK-2", or "and the other one?" while an order is being discussed."""
     label = _likeliest(reading.scores, tuple(Label))
@@ -133,13 +188,15 @@ def _points_at_an_order(reading: Reading, focus: Focus) -> bool:
     return label is Label.DETAIL and bool(focus.order_ids)
 
 
-def _in_doubt(reading: Reading) -> Decision:
+def _in_doubt(reading: Reading, gate: Thresholds) -> Decision:
     routes = route_scores(reading.scores)
-    if reading.names_order and sum(routes[route] for route in _ORDER_ROUTES) >= DOUBTFUL_BELOW:
+    if reading.names_order and sum(routes[route] for route in _ORDER_ROUTES) >= gate.route:
         return _best(reading.scores, (Route.ORDER_STATUS, Route.REFUND_STATUS), Basis.REFERENCE)
-    if sum(routes[route] for route in _SEARCHED) >= WORTH_A_SEARCH:
-        return _best(reading.scores, _SEARCHED, Basis.WORTH_A_SEARCH)
-    return _best(reading.scores, (Route.HUMAN,), Basis.LOW_CONFIDENCE)
+    if sum(routes[route] for route in SEARCHED) >= gate.search:
+        return _best(reading.scores, SEARCHED, Basis.WORTH_A_SEARCH)
+    intent = Intent(route=Route.HUMAN, confidence=max(routes.values()))
+    label = _likeliest(reading.scores, LABELS_OF_ROUTE[Route.HUMAN])
+    return Decision(intent, label, Basis.LOW_CONFIDENCE)
 
 
 def _with_act(decision: Decision, scores: Scores) -> Decision:

@@ -4,13 +4,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from countersign_classifier.labels import Label
+from countersign_classifier.traits import TOPIC, VALUES, Trait
 from countersign_runtime.textfiles import decode
 
 SHIPPED = Path(__file__).parent / "shipped_examples"
 
 
 class Example(NamedTuple):
-    label: Label
+    label: Label | Trait
     text: str
 
 
@@ -19,7 +20,7 @@ class BadExamples(Exception):
 
 
 def read_examples(folder: Path) -> list[Example]:
-    """Reads `LABEL.txt` and `LABEL.anything.txt`: one message a line, and "# " for a comment."""
+    """Reads `LABEL[.anything].txt` and `TRAIT.VALUE.txt`: a message a line, "# " for a comment."""
     if not folder.is_dir():
         raise BadExamples(f"{folder} is not a folder")
     files = sorted(
@@ -33,12 +34,22 @@ def read_examples(folder: Path) -> list[Example]:
     return examples
 
 
-def _read_file(path: Path) -> list[Example]:
-    name = path.name.partition(".")[0].lower()
+def _label_of(path: Path) -> Label | Trait:
+    name, value = [*path.stem.lower().split("."), ""][:2]
+    if name == TOPIC or name in VALUES:
+        if not value or value not in VALUES.get(name, (value,)):
+            choices = "|".join(VALUES.get(name, ("NAME",)))
+            raise BadExamples(f"{path}: name the file {name}.{choices}.txt")
+        return Trait(name, value)
     if name not in set(Label):
         raise BadExamples(f"{path}: {name!r} is not a label; use one of {', '.join(Label)}")
+    return Label(name)
+
+
+def _read_file(path: Path) -> list[Example]:
+    label = _label_of(path)
     try:
         lines = [line.strip() for line in decode(path.read_bytes()).split("\n")]
     except (OSError, ValueError) as error:
         raise BadExamples(f"{path}: {error}") from None
-    return [Example(Label(name), line) for line in lines if line and not line.startswith("# ")]
+    return [Example(label, line) for line in lines if line and not line.startswith("# ")]

@@ -1,15 +1,17 @@
 """The internal route behind `countersign classify`."""
 
+from datetime import timedelta
 from typing import Annotated
+from uuid import uuid4
 
 from fastapi import APIRouter
 from pydantic import Field, StringConstraints
 
-from countersign_classifier.decision import Basis, Context, decide
+from countersign_classifier.decision import Basis
 from countersign_classifier.labels import Label
-from countersign_classifier.reader import Reader
-from countersign_contracts.base import Frozen
-from countersign_contracts.conversation import RefundAct, Route
+from countersign_classifier.triage import Triage
+from countersign_contracts.base import Frozen, now
+from countersign_contracts.conversation import Customer, RefundAct, Route, Sentiment, Turn, Urgency
 
 Message = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=8000)]
 
@@ -22,22 +24,44 @@ class Classification(Frozen):
     route: Route
     confidence: float
     act: RefundAct | None
-    label: Label
+    label: Label | None
     basis: Basis
+    reason: str | None
+    injection: str | None
+    topic: str
+    urgency: Urgency
+    sentiment: Sentiment
+    frustration: float
+    complexity: float
 
 
-def classify_routes(reader: Reader) -> APIRouter:
+def _first_turn(text: str) -> Turn:
+    return Turn(
+        id=uuid4(),
+        conversation_id=uuid4(),
+        customer=Customer(email="operator@example.com"),
+        text=text,
+        asked_at=now(),
+        expires_at=now() + timedelta(minutes=1),
+    )
+
+
+def classify_routes(triage: Triage) -> APIRouter:
     router = APIRouter()
 
     async def classify_one(text: str) -> Classification:
-        decision = decide(await reader.read(text), Context())
-        intent = decision.intent
+        # Claude's tokens are budgeted by the gateway, which these messages do not pass.
+        verdict = await triage.judge(_first_turn(text), may_ask_claude=False)
+        intent, handoff = verdict.intent, verdict.reply.handoff if verdict.reply else None
         return Classification(
             route=intent.route,
             confidence=round(intent.confidence, 3),
             act=intent.act if intent.route is Route.REFUND_REQUEST else None,
-            label=decision.label,
-            basis=decision.basis,
+            label=verdict.label,
+            basis=verdict.basis,
+            reason=handoff.reason if handoff else None,
+            injection=verdict.injection,
+            **intent.model_dump(exclude={"route", "confidence", "act"}),
         )
 
     @router.post("/classify")

@@ -17,7 +17,7 @@ from countersign_runtime.failures import describe
 log = structlog.get_logger(__name__)
 
 # Their source is part of the key, so nobody has to remember to raise a version.
-_MODULES_THAT_SHAPE_THE_MODEL = ("labels", "model", "ngrams", "training", "wording")
+_MODULES_THAT_SHAPE_THE_MODEL = ("labels", "model", "ngrams", "training", "traits", "wording")
 
 
 def trained_model(examples: Sequence[Example], embedder: Embedder, cache_dir: Path) -> Model:

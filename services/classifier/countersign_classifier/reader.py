@@ -6,7 +6,9 @@ from concurrent.futures import ThreadPoolExecutor
 from countersign_classifier.decision import Reading
 from countersign_classifier.gist import gist
 from countersign_classifier.labels import Scores
+from countersign_classifier.language import seems_foreign
 from countersign_classifier.model import Model
+from countersign_classifier.traits import TOPIC
 from countersign_classifier.wording import REFERENCE, neutral
 from countersign_runtime.embedding import Embedder
 
@@ -14,6 +16,7 @@ from countersign_runtime.embedding import Embedder
 class Reader:
     def __init__(self, model: Model, embedder: Embedder) -> None:
         self.model_name = embedder.name
+        self.topics = [value for name, value in model.traits if name == TOPIC]
         self._model, self._embedder = model, embedder
         # One thread: more would only take the event loop's core. Replicas add throughput.
         self._thread = ThreadPoolExecutor(1, "reader")
@@ -27,10 +30,14 @@ class Reader:
     def _read(self, message: str) -> Reading:
         text = neutral(message)
         request = gist(text, self._model.skim, self._score)
+        embedding = self._embedder.embed([request])[0]
         return Reading(
-            scores=self._score(request),
+            scores=self._model.score(request, embedding),
             request=request,
             names_order=REFERENCE in text,
+            # The whole text, because the mood is often in what surrounds the request.
+            traits=self._model.describe(text, embedding),
+            foreign=seems_foreign(request, self._model.vocabulary.knows),
         )
 
     def _score(self, text: str) -> Scores:

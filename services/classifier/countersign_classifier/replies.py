@@ -1,8 +1,15 @@
-"""The replies that need no other service: small talk and handoffs."""
+"""The replies that need no other service: small talk, refusals and handoffs."""
 
-from countersign_classifier.decision import SURE_ENOUGH_TO_FALL_SILENT, Basis, Decision
+from countersign_classifier.decision import SURE_ENOUGH_TO_FALL_SILENT, Basis, Decision, Thresholds
 from countersign_classifier.labels import Label, Scores
-from countersign_contracts.conversation import Handoff, Outcome, Priority, Reply
+from countersign_contracts.conversation import (
+    OUT_OF_SCOPE_TEXT,
+    Handoff,
+    Outcome,
+    Priority,
+    Reply,
+    Urgency,
+)
 
 _WHAT_I_DO = "I can answer questions, look up your orders and help with refunds."
 _SMALLTALK = {
@@ -15,16 +22,38 @@ _SMALLTALK = {
     Label.NO: "All right. Let me know if you need anything else.",
 }
 
+VIP = Handoff(reason="vip", priority=Priority.P2, detail="The customer's token says VIP.")
+LOCAL_FAILURE = Handoff(
+    reason="classifier_failed", priority=Priority.P2, detail="The classifier's log has the cause."
+)
+_TAKING_OVER = "Of course. I've asked a person from our team to take over. They will reply here."
+
+
+def blocked() -> Reply:
+    """The same as for any stray question, so that the sender learns nothing."""
+    return Reply(outcome=Outcome.OUT_OF_SCOPE, text=OUT_OF_SCOPE_TEXT)
+
+
+def guarded(handoff: Handoff) -> Reply:
+    passed_on = "I've passed this to a person on our team, and they will reply here."
+    return Reply.handing_off(_TAKING_OVER if handoff.silences_agent else passed_on, handoff)
+
 
 def smalltalk(decision: Decision) -> Reply:
     return Reply(outcome=Outcome.SMALLTALK, text=_SMALLTALK[decision.label])
 
 
-def handoff(decision: Decision, scores: Scores) -> Reply:
+def handoff(decision: Decision, scores: Scores, gate: Thresholds) -> Reply:
+    intent = decision.intent
     if decision.basis is Basis.LOW_CONFIDENCE:
+        pressing = intent.confidence < gate.p1 or intent.urgency is Urgency.HIGH
         return Reply.handing_off(
             "I'm not sure I understood, so I've passed this to our team. They will reply here.",
-            Handoff(reason="low_confidence", priority=Priority.P2),
+            Handoff(
+                reason="low_confidence",
+                priority=Priority.P1 if pressing else Priority.P2,
+                detail=f"The likeliest route scored {intent.confidence:.2f} of {gate.route:.2f}.",
+            ),
         )
     if decision.label is Label.COMPLAINT:
         return Reply.handing_off(
@@ -33,7 +62,7 @@ def handoff(decision: Decision, scores: Scores) -> Reply:
         )
     if scores[Label.PERSON] >= SURE_ENOUGH_TO_FALL_SILENT:
         return Reply.handing_off(
-            "Of course. I've asked a person from our team to take over. They will reply here.",
+            _TAKING_OVER,
             Handoff(reason="asked_for_person", priority=Priority.P2, silences_agent=True),
         )
     return Reply.handing_off(

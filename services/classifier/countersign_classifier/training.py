@@ -11,21 +11,51 @@ from countersign_classifier.examples import Example
 from countersign_classifier.labels import Label
 from countersign_classifier.model import Floats, Model
 from countersign_classifier.ngrams import Vocabulary
+from countersign_classifier.traits import TOPIC, VALUES, Trait, implied
 from countersign_classifier.wording import neutral
 
 INVERSE_PENALTY = 20
 EMBEDDING_WEIGHT = 1.5
+# A sample of the routes' examples is enough for the traits, and keeps training short.
+IMPLIED_ONE_IN = 3
 
 
 def train(examples: Sequence[Example], embed: Callable[[Sequence[str]], Floats]) -> Model:
     texts = [neutral(example.text) for example in examples]
-    targets = [list(Label).index(example.label) for example in examples]
+    labels = {row: label for row, (label, _) in enumerate(examples) if isinstance(label, Label)}
+    routed, targets = list(labels), [list(Label).index(label) for label in labels.values()]
     vocabulary = Vocabulary.learn(texts)
     grams = _gram_matrix(vocabulary, texts)
     meanings = sparse.csr_array(EMBEDDING_WEIGHT * embed(texts))
-    full = _fit(sparse.hstack([grams, meanings], format="csr"), targets)
-    full[len(vocabulary.grams) : -1] *= EMBEDDING_WEIGHT
-    return Model(vocabulary, full, quick=_fit(grams, targets))
+    features = sparse.hstack([grams, meanings], format="csr")
+    full = _fit(features[routed], targets)
+    traits, heads = _fit_heads(examples, features)
+    for weights in (full, heads):
+        weights[len(vocabulary.grams) : -1] *= EMBEDDING_WEIGHT
+    return Model(vocabulary, full, _fit(grams[routed], targets), traits, heads)
+
+
+def _fit_heads(
+    examples: Sequence[Example], features: sparse.csr_array
+) -> tuple[tuple[Trait, ...], Floats]:
+    traits, heads = [], []
+    for name in (TOPIC, *VALUES):
+        taught = {
+            row: value
+            for row, (label, _) in enumerate(examples)
+            if (value := _teaches(label, name, row))
+        }
+        values = sorted(set(taught.values()))
+        if len(values) > 1:
+            traits += [Trait(name, str(value)) for value in values]
+            heads.append(_fit(features[list(taught)], [values.index(v) for v in taught.values()]))
+    return tuple(traits), np.hstack(heads)
+
+
+def _teaches(label: Label | Trait, trait: str, row: int) -> str | None:
+    if isinstance(label, Trait):
+        return label.value if label.name == trait else None
+    return implied(label, trait) if row % IMPLIED_ONE_IN == 0 else None
 
 
 def _gram_matrix(vocabulary: Vocabulary, texts: Sequence[str]) -> sparse.csr_array:
@@ -42,4 +72,6 @@ def _fit(features: sparse.csr_array, targets: list[int]) -> Floats:
     with threadpool_limits(1):
         regression.fit(features, targets)
     weights = np.vstack([regression.coef_.T, regression.intercept_])
+    if weights.shape[1] == 1:  # of two classes, scikit-learn scores only the second
+        weights = np.hstack([np.zeros_like(weights), weights])
     return np.ascontiguousarray(weights, dtype=np.float32)

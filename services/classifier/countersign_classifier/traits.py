@@ -1,0 +1,57 @@
+"""What the model says about a message beside its route: its topic, and how it is put."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from countersign_classifier.labels import Label
+from countersign_contracts.conversation import Intent, Sentiment, Urgency
+
+
+class Trait(NamedTuple):
+    name: str
+    value: str
+
+
+TraitScores = Mapping[str, Mapping[str, float]]
+"""For each trait that was learnt, a probability for each of its values."""
+
+TOPIC, OTHER_TOPIC = "topic", "other"
+# Topics are not listed, because a shop may add its own.
+VALUES: Mapping[str, tuple[str, ...]] = {
+    "urgency": tuple(Urgency),
+    "sentiment": tuple(Sentiment),
+    "frustration": ("low", "high"),
+    "complexity": ("low", "high"),
+}
+
+_ORDINARY = {"urgency": "normal", "sentiment": "neutral", "frustration": "low", "complexity": "low"}
+_TOPIC_OF_LABEL = {
+    Label.ORDER_STATUS: "orders",
+    Label.REFUND_REQUEST: "refunds",
+    Label.REFUND_QUOTE: "refunds",
+    Label.REFUND_WITHDRAW: "refunds",
+    Label.REFUND_STATUS: "refunds",
+    Label.QUESTION: None,
+    Label.COMPLAINT: None,
+}
+
+
+def implied(label: Label, trait: str) -> str | None:
+    """What a route's example also teaches, which spares writing plain messages for each trait."""
+    if trait == TOPIC:
+        return _TOPIC_OF_LABEL.get(label, OTHER_TOPIC)
+    if label is Label.COMPLAINT and trait != "complexity":
+        return Sentiment.NEGATIVE if trait == "sentiment" else None
+    if label is Label.THANKS and trait == "sentiment":
+        return Sentiment.POSITIVE
+    return _ORDINARY[trait]
+
+
+def with_traits(intent: Intent, scores: TraitScores) -> Intent:
+    found = {
+        name: round(values["high"], 3)
+        if name in ("frustration", "complexity")
+        else max(values, key=values.__getitem__)
+        for name, values in scores.items()
+    }
+    return Intent.model_validate(intent.model_dump() | found)

@@ -1,0 +1,108 @@
+"""Takes a message through the guards, the local model and Claude, stopping at the first to know."""
+
+import asyncio
+from dataclasses import dataclass, replace
+from typing import Any
+
+import structlog
+
+from countersign_classifier import replies
+from countersign_classifier.decision import Basis, Context, Decision, decide, route_scores
+from countersign_classifier.guards import needs_a_person
+from countersign_classifier.labels import Label
+from countersign_classifier.reader import Reader
+from countersign_classifier.second_opinion import adopt, call_for, is_unsure
+from countersign_classifier.settings import ClassifierSettings
+from countersign_contracts.conversation import Handoff, Intent, Reply, Route, Step, Turn
+from countersign_contracts.topology import CLASSIFIER
+from countersign_runtime.claude.calls import Failure
+from countersign_runtime.injection import find_injection
+from countersign_runtime.tracing import Stopwatch
+
+log = structlog.get_logger(__name__)
+
+
+@dataclass(frozen=True)
+class Verdict:
+    intent: Intent
+    basis: Basis
+    steps: tuple[Step, ...]
+    reply: Reply | None = None
+    """Set when no other service is needed."""
+    label: Label | None = None
+    injection: str | None = None
+
+
+class Triage:
+    def __init__(self, settings: ClassifierSettings, reader: Reader) -> None:
+        self._settings, self._reader, self._claude = settings, reader, settings.claude()
+
+    async def judge(self, turn: Turn, *, may_ask_claude: bool = True) -> Verdict:
+        stopwatch = Stopwatch(CLASSIFIER, "guard")
+        # Not on the reader's thread, so that a stuck model holds up no sensitive message.
+        injection, handoff = await asyncio.to_thread(self._screen, turn)
+        blocked = bool(injection) and self._settings.injection == "block"
+        found = {"injection": injection, "blocked": blocked} if injection else {}
+        if blocked:
+            intent, reply = Intent(route=Route.OUT_OF_SCOPE, confidence=1), replies.blocked()
+        elif handoff:
+            intent, reply = Intent(route=Route.HUMAN, confidence=1), replies.guarded(handoff)
+            found["reason"] = handoff.reason
+        else:
+            flags = (stopwatch.step(model=None, **found),) if injection else ()
+            verdict = await self._understand(turn.after(*flags), may_ask_claude)
+            return replace(verdict, steps=(*flags, *verdict.steps), injection=injection)
+        step = stopwatch.step(model=None, route=intent.route, confidence=intent.confidence, **found)
+        return Verdict(intent, Basis.GUARD, (step,), reply, injection=injection)
+
+    async def close(self) -> None:
+        if self._claude:
+            await self._claude.close()
+
+    def _screen(self, turn: Turn) -> tuple[str | None, Handoff | None]:
+        handoff = needs_a_person(turn.text)
+        if not handoff and turn.customer.vip and self._settings.vip_to_person:
+            handoff = replies.VIP
+        return find_injection(turn.text), handoff
+
+    async def _understand(self, turn: Turn, may_ask_claude: bool) -> Verdict:
+        stopwatch, settings = Stopwatch(CLASSIFIER, "classify"), self._settings
+        try:
+            reading = await self._reader.read(turn.text)
+        except Exception:
+            # The same text would fail again, while the customer waited for the watchdog.
+            log.exception("the local model failed", turn_id=str(turn.id))
+            step = stopwatch.step(model=self._reader.model_name, confidence=0)
+            failed = step.model_copy(update={"failure": replies.LOCAL_FAILURE.reason})
+            return _failed(replies.guarded(replies.LOCAL_FAILURE), failed)
+        decision = decide(reading, Context.of(turn), settings.thresholds)
+        scores = {route: round(score, 3) for route, score in route_scores(reading.scores).items()}
+        steps: tuple[Step, ...] = (
+            stopwatch.step(model=self._reader.model_name, **_record(decision), scores=scores),
+        )
+        unsure = is_unsure(decision, reading, settings.ask_claude_below)
+        if unsure and may_ask_claude and self._claude:
+            topics = self._reader.topics
+            call = call_for(turn.text, turn.history, settings.classifier_model, topics)
+            result = await self._claude.ask(call, turn)
+            if isinstance(result.value, Failure):
+                return _failed(result.value.handoff(), *steps, *result.steps)
+            decision = adopt(result.value, decision, reading, topics, settings.thresholds)
+            # The turn's record shows what was finally decided, beside the local model's scores.
+            decided = steps[0].model_copy(update={"result": _record(decision) | {"scores": scores}})
+            steps = (decided, *result.steps)
+        reply = None
+        if decision.intent.route is Route.SMALLTALK:
+            reply = replies.smalltalk(decision)
+        elif decision.intent.route is Route.HUMAN:
+            reply = replies.handoff(decision, reading.scores, settings.thresholds)
+        return Verdict(decision.intent, decision.basis, steps, reply, decision.label)
+
+
+def _record(decision: Decision) -> dict[str, Any]:
+    why = {"label": decision.label, "basis": decision.basis}
+    return decision.intent.model_dump(mode="json") | why
+
+
+def _failed(reply: Reply, *steps: Step) -> Verdict:
+    return Verdict(Intent(route=Route.HUMAN, confidence=0), Basis.FAILURE, steps, reply)
