@@ -22,7 +22,9 @@ def content_policy(*, framed_by: Sequence[str] = (), connects_to: Sequence[str] 
 def add_pages(app: FastAPI, package: str) -> Environment:
     """Serves the package's `static` folder beside the shared one, and loads its `templates`."""
     app.add_middleware(SecurityHeaders)
-    app.mount("/static", StaticFiles(packages=[package, "countersign_runtime"]))
+    app.mount(
+        "/static", StaticFiles(packages=[(package, "static"), ("countersign_runtime", "static")])
+    )
     return Environment(
         loader=PackageLoader(package),
         autoescape=True,
