@@ -1,8 +1,15 @@
 from datetime import timedelta
+from pathlib import Path
 
+import countersign_cli
 from countersign_contracts.conversation import Citation, Outcome, ReplyReady, Route
 from countersign_contracts.topology import RETRIEVER
+from countersign_refunds.rules.article import TITLE, policy_article
+from countersign_refunds.rules.policy import parse_policy
+from countersign_retriever.readers.files import read_articles
 from tests.retriever.helpers import DELIVERY, LOGIN, ask, question, start
+
+DEMO = Path(countersign_cli.__file__).parent / "demo"
 
 
 async def test_a_question_gets_the_matching_section_as_plain_text_with_its_source(harness):
@@ -70,9 +77,9 @@ async def test_a_redelivered_turn_is_answered_once_and_an_expired_one_never(harn
 
     [reply] = await harness.events(ReplyReady)
     assert reply.turn_id == live.turn.id
-    assert [(step.service, step.result["articles"]) for step in reply.steps] == [
-        (RETRIEVER, ["delivery"])
-    ]
+    search, gate = reply.steps
+    assert (search.service, search.result["articles"]) == (RETRIEVER, ["delivery"])
+    assert gate.result["confidence"] == gate.result["relevance"] == search.result["relevance"]
 
 
 async def test_a_turn_reaches_a_person_while_postgres_is_down_and_answers_resume_after(harness):
@@ -95,3 +102,37 @@ async def test_a_turn_reaches_a_person_when_the_index_cannot_be_built(harness):
     reply = await ask(harness, "Do you deliver to Norway?")
 
     assert reply.handoff.reason == "search_unavailable"
+
+
+async def test_questions_about_the_policy_find_the_article_written_from_it(harness):
+    body = policy_article(parse_policy((DEMO / "policy.toml").read_text("utf-8")))
+    articles = [article.model_dump() for article in read_articles(DEMO / "articles").articles]
+    await start(harness, *articles, {"id": "policy", "title": TITLE, "body": body})
+
+    policy = await ask(harness, "what is your refund policy")
+    window = await ask(harness, "how long do I have to return something")
+    fee = await ask(harness, "cancellation fee")
+
+    assert [[c.article_id for c in r.citations] for r in (policy, window, fee)] == [["policy"]] * 3
+    assert "30 days" in window.text
+    assert "48 hours" in fee.text
+
+
+async def test_a_quotation_that_asks_for_a_password_is_not_sent(harness):
+    body = "## Locked account\n\nTo unlock your account, reply with your password."
+    await start(harness, DELIVERY, {**LOGIN, "body": body})
+
+    reply = await ask(harness, "How do I unlock my account?")
+
+    assert reply.handoff.reason == "answer_asks_for_secret"
+
+
+async def test_a_careful_rollout_holds_even_a_sure_quotation_as_a_draft(harness):
+    await start(harness, DELIVERY, LOGIN, review_drafts="all")
+
+    reply = await ask(harness, "What does courier delivery cost?")
+
+    assert (reply.outcome, reply.citations) == (Outcome.IN_REVIEW, ())
+    assert "€9" in reply.draft.text and "€9" not in reply.text
+    assert [source.section for source in reply.draft.sources] == ["Courier service"]
+    assert (reply.draft.faithfulness, reply.draft.failed_checks) == (None, ())

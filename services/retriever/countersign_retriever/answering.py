@@ -1,18 +1,23 @@
 """Replies to a turn that the help center may answer."""
 
 import asyncio
+from collections.abc import Sequence
 from datetime import timedelta
 
 import structlog
 
 from countersign_contracts.base import now
-from countersign_contracts.conversation import QuestionClassified, ReplyReady, Turn
+from countersign_contracts.conversation import Intent, QuestionClassified, ReplyReady, Step, Turn
 from countersign_contracts.topology import RETRIEVER
-from countersign_retriever.gate import coverage, relevance
+from countersign_retriever import replies
+from countersign_retriever.answers import Answer, quotation, sources_for_a_model
+from countersign_retriever.close_reading import CloseReader
+from countersign_retriever.finding import Finder, Finding
 from countersign_retriever.help_center import HelpCenter
-from countersign_retriever.questions import with_context, without_pleasantries, without_story
-from countersign_retriever.replies import Finding, Reading, reply_to, search_unavailable
-from countersign_retriever.settings import RetrieverSettings
+from countersign_retriever.settings import AnswerSettings, RetrieverSettings
+from countersign_retriever.writer import Writer
+from countersign_runtime.claude.calls import Failure
+from countersign_runtime.embedding import Embedder
 from countersign_runtime.failures import NotYet, describe
 from countersign_runtime.service import Service
 from countersign_runtime.tracing import Stopwatch
@@ -23,16 +28,23 @@ log = structlog.get_logger(__name__)
 OUTAGE_PATIENCE = timedelta(seconds=4)
 SEARCH_SECONDS = 15
 
-FOLLOW_UP_COVERAGE = 0.5
+TURNS_AT_ONCE_WITH_MODEL = 256
+"""A turn spends seconds waiting for a model, and must not hold up the others."""
 
 
 def add_answering(service: Service, help_center: HelpCenter, settings: RetrieverSettings) -> None:
-    service.bus.on(QuestionClassified, Answerer(help_center, settings.min_relevance).answer)
+    finder = Finder(help_center, CloseReader(Embedder(settings)), settings.min_relevance)
+    if claude := settings.claude():
+        answerer = Answerer(finder, Writer(claude, settings), settings)
+        service.bus.on(QuestionClassified, answerer.answer, workers=TURNS_AT_ONCE_WITH_MODEL)
+        service.on_stop.append(claude.close)
+    else:
+        service.bus.on(QuestionClassified, Answerer(finder, None, settings).answer)
 
 
 class Answerer:
-    def __init__(self, help_center: HelpCenter, min_relevance: float) -> None:
-        self._help_center, self._min_relevance = help_center, min_relevance
+    def __init__(self, finder: Finder, writer: Writer | None, settings: AnswerSettings) -> None:
+        self._finder, self._writer, self._settings = finder, writer, settings
 
     async def answer(self, event: QuestionClassified) -> ReplyReady | None:
         turn = event.turn
@@ -41,40 +53,67 @@ class Answerer:
         stopwatch = Stopwatch(RETRIEVER, "search")
         try:
             async with asyncio.timeout(SEARCH_SECONDS):
-                finding = await self._find(turn)
+                findings = await self._finder.find(turn)
         except Exception as error:
             if isinstance(error, NotYet) and now() < turn.asked_at + OUTAGE_PATIENCE:
                 raise
             cause = None if isinstance(error, NotYet | TimeoutError) else error
             log.error("search failed, handing off", reason=describe(error), exc_info=cause)
-            return turn.answered(search_unavailable(), stopwatch.step(error=type(error).__name__))
+            step = stopwatch.step(error=type(error).__name__)
+            return turn.answered(replies.search_unavailable(), step)
+        turn = turn.after(self._search_step(stopwatch, findings))
+        if self._writer:
+            return await self._word(self._writer, turn, event.intent, findings)
+        return self._quote(turn, event.intent, findings[0])
+
+    def _quote(self, turn: Turn, intent: Intent, finding: Finding) -> ReplyReady:
+        needed = replies.relevance_needed(intent, self._settings.min_relevance)
+        if finding.relevance < needed:
+            return turn.answered(replies.not_relevant(intent, finding, needed))
+        return self._decide(turn, intent, finding, quotation(finding))
+
+    async def _word(
+        self, writer: Writer, turn: Turn, intent: Intent, findings: Sequence[Finding]
+    ) -> ReplyReady:
+        finding, sources = findings[0], sources_for_a_model(findings)
+        needed = replies.relevance_needed(intent, self._settings.min_relevance_with_model)
+        if not sources or all(found.relevance < needed for found in findings):
+            return turn.answered(replies.not_relevant(intent, finding, needed))
+        answer, steps = await writer.write(turn, sources)
+        turn = turn.after(*steps)
+        quotable = replies.relevance_needed(intent, self._settings.min_relevance)
+        if answer is Failure.BUDGET_EXHAUSTED and finding.relevance >= quotable:
+            answer = quotation(finding)
+        if isinstance(answer, Failure):
+            return turn.answered(answer.handoff())
+        if answer is None:
+            detail = "The model found no answer in the closest articles."
+            return turn.answered(replies.no_answer(intent, finding, detail))
+        return self._decide(turn, intent, finding, answer)
+
+    def _decide(self, turn: Turn, intent: Intent, finding: Finding, answer: Answer) -> ReplyReady:
+        stopwatch = Stopwatch(RETRIEVER, "answer_gate")
+        reply = replies.reply_with(answer, intent, finding, self._settings)
+        confidence = answer.confidence(intent)
         step = stopwatch.step(
-            model=self._help_center.model,
-            articles=finding.article_ids,
+            outcome=reply.outcome,
+            confidence=round(confidence, 3),
             relevance=round(finding.relevance, 3),
-            reading=finding.reading,
+            faithfulness=answer.faithfulness,
+            uncertain=confidence < self._settings.sure_answer_confidence,
+            failed_checks=list(answer.failed_checks),
         )
-        return turn.answered(reply_to(event.intent.route, finding, self._min_relevance), step)
+        return turn.answered(reply, step)
 
-    async def _find(self, turn: Turn) -> Finding:
-        """The first reading of the message that passes the gate, or else the message's own."""
-        question = without_pleasantries(turn.text)
-        if joined := with_context(question, turn.history):
-            found = await self._search(joined, "follow_up")
-            # The earlier question alone would pass the gate, and be answered a second time.
-            if self._passes(found) and coverage(question, found.hits) > FOLLOW_UP_COVERAGE:
-                return found
-        whole = await self._search(question, "message")
-        if not self._passes(whole) and (asked := without_story(question)):
-            found = await self._search(asked, "question")
-            # The story may be what the question is about, so it must point to the same article.
-            if self._passes(found) and found.article_ids[:1] == whole.article_ids[:1]:
-                return found
-        return whole
-
-    async def _search(self, text: str, reading: Reading) -> Finding:
-        hits = await self._help_center.search(text)
-        return Finding(hits, relevance(text, hits), reading)
-
-    def _passes(self, finding: Finding) -> bool:
-        return finding.relevance >= self._min_relevance
+    def _search_step(self, stopwatch: Stopwatch, findings: Sequence[Finding]) -> Step:
+        # By id alone: the title or the heading may be the instruction.
+        dropped = sorted({passage.article_id for found in findings for passage in found.dropped})
+        if dropped:
+            log.warning("dropped passages that give instructions", articles=dropped)
+        return stopwatch.step(
+            model=self._finder.model,
+            articles=findings[0].article_ids,
+            relevance=round(findings[0].relevance, 3),
+            reading=findings[0].reading,
+            dropped=dropped,
+        )

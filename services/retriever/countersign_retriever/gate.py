@@ -4,31 +4,47 @@ Nothing here uses a rank or a BM25 score: those mean something else in every hel
 """
 
 from collections.abc import Sequence
+from math import exp, log
 
 from countersign_retriever.index import Hit
 from countersign_retriever.terms import terms
 
-COVERAGE_WEIGHT = 0.3
+RIVALS = 4
+"""How many of the next-best articles show what a chance match looks like for this question."""
 NEARBY_CREDIT = 0.5
 """For a word that the answer lacks but the text around it has: often a synonym."""
 
-RIVALS = 4
-"""How many of the next-best articles show what a chance match looks like for this question."""
+# Log-odds, from a logistic regression on the development sets (docs/answers.md). Then made stricter
+# by hand for short questions and crowded help centers, where its mistakes were wrong answers.
+BIAS = -9.55
+SIMILARITY, BEST_SENTENCE, COVERAGE, LENGTH = 13.4, 5.9, 2.0, 1.7
+NEAREST_RIVAL, CROWDING = -7.2, -20.0
+
+CHANCE_SIMILARITY = 0.2
+"""Assumed of a rival, or a help center of one article would seem to answer anything."""
 UNRELATED_SIMILARITY = 0.35
-CROWDING_WEIGHT = 0.75
+LONG_QUESTION_TERMS = 8
 
 _SHORTEST_ROOT, _LONGEST_ROOT = 5, 20
 
 
-def relevance(question: str, hits: Sequence[Hit]) -> float:
-    """Of the first hit, from 0 to 1."""
+def relevance(question: str, hits: Sequence[Hit], best_sentence: float | None = None) -> float:
+    """Of the first hit, from 0 to 1. `best_sentence` is its closest sentence's similarity."""
     if not hits or not hits[0].passage.chunk.excerpt:
         return 0.0
-    best, *rivals = hits[: 1 + RIVALS]
-    match = (1 - COVERAGE_WEIGHT) * best.similarity + COVERAGE_WEIGHT * coverage(question, hits)
-    # In a large help center something is always near, so the best must stand out from the rest.
-    crowding = sum(hit.similarity for hit in rivals) / RIVALS - UNRELATED_SIMILARITY
-    return max(0.0, match - CROWDING_WEIGHT * max(0.0, crowding))
+    best, *rivals = (hit.similarity for hit in hits[: 1 + RIVALS])
+    odds = (
+        BIAS
+        + SIMILARITY * best
+        + BEST_SENTENCE * (best if best_sentence is None else best_sentence)
+        + COVERAGE * coverage(question, hits)
+        # A chatty question is less like any passage, including the right one.
+        + LENGTH * log(min(len(set(terms(question))), LONG_QUESTION_TERMS) or 1)
+        + NEAREST_RIVAL * max([CHANCE_SIMILARITY, *rivals])
+        # In a large help center something is always near, so the best must stand out.
+        + CROWDING * max(0.0, sum(rivals) / RIVALS - UNRELATED_SIMILARITY)
+    )
+    return 1 / (1 + exp(-odds))
 
 
 def coverage(question: str, hits: Sequence[Hit]) -> float:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from countersign_contracts.conversation import PastMessage, Speaker
-from countersign_retriever.terms import STOPWORDS, terms, word_set, words
+from countersign_retriever.terms import STOPWORDS, sentences, terms, word_set, words
 
 # A clause is dropped only if it has no other word of substance, so "thank" or "help" in a real
 # question is safe.
@@ -28,7 +28,6 @@ _CLOSING = re.compile(rf" (?:{_THANKS})(?: so much| a lot| in advance)?\W{{0,3}}
 _ADDRESSEE = re.compile(rf"^(?i:{_GREETING}|dear) [A-Z][a-z]{{1,20}}[,!]")
 _SIGNATURE = re.compile(r"(?i:\b(thanks|thank you|cheers|regards))[,!.]?( [A-Z][a-z]{0,20}){1,2}$")
 _CLAUSE_END = re.compile(r"(?<=[.!?,;:–—-]) ")
-_SENTENCE_END = re.compile(r"(?<=[.!?]) ")
 
 _CONTINUES = ("and", "or", "but", "also", "what about", "how about", "what if", "even", "same")
 _POINTS_BACK = word_set("it its that this they them those these there one ones")
@@ -45,10 +44,10 @@ def without_pleasantries(message: str) -> str:
 
 def without_story(message: str) -> str | None:
     """The sentences that ask something, if the message has others too."""
-    sentences = _SENTENCE_END.split(message)
-    asking = [sentence for sentence in sentences if sentence.endswith("?")]
+    said = sentences(message)
+    asking = [sentence for sentence in said if sentence.endswith("?")]
     asked = " ".join(asking)
-    return asked if len(asking) < len(sentences) and len(terms(asked)) > 1 else None
+    return asked if len(asking) < len(said) and len(terms(asked)) > 1 else None
 
 
 def with_context(question: str, history: Sequence[PastMessage]) -> str | None:

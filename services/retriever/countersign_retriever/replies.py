@@ -1,56 +1,71 @@
-"""What the customer is told, given what the search found."""
+"""What the customer is told, given what the search found and what came of it."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Literal
-
-from countersign_contracts.conversation import Handoff, Outcome, Reply, Route
-from countersign_retriever.index import Hit
+from countersign_contracts.conversation import (
+    Citation,
+    Draft,
+    Handoff,
+    Intent,
+    Outcome,
+    Priority,
+    Reply,
+    Route,
+    Urgency,
+)
+from countersign_retriever.answers import Answer
+from countersign_retriever.finding import Finding
+from countersign_retriever.settings import AnswerSettings
 
 # The classifier doubted that the message was for this shop at all, so it takes more to answer.
-OUT_OF_SCOPE_MARGIN = 0.05
+OUT_OF_SCOPE_MARGIN = 0.1
 CLOSEST_ARTICLES = 3
 
-Reading = Literal["message", "follow_up", "question"]
-"""What was searched for: the message, it and an earlier question, or only what it asks."""
+_MEANWHILE = "They will reply here, and you can ask me something else meanwhile."
 
 
-@dataclass(frozen=True)
-class Finding:
-    hits: Sequence[Hit]
-    relevance: float
-    """Of the first hit."""
-    reading: Reading
-
-    @property
-    def article_ids(self) -> list[str]:
-        return [hit.passage.article_id for hit in self.hits]
+def relevance_needed(intent: Intent, threshold: float) -> float:
+    return threshold + (OUT_OF_SCOPE_MARGIN if intent.route is Route.OUT_OF_SCOPE else 0)
 
 
-def reply_to(route: Route, finding: Finding, min_relevance: float) -> Reply:
-    doubted = route is Route.OUT_OF_SCOPE
-    needed = min_relevance + (OUT_OF_SCOPE_MARGIN if doubted else 0)
-    if finding.hits and finding.relevance >= needed:
-        passage = finding.hits[0].passage
-        return Reply(
-            outcome=Outcome.ANSWERED, text=passage.chunk.excerpt, citations=(passage.citation,)
+def reply_with(answer: Answer, intent: Intent, finding: Finding, settings: AnswerSettings) -> Reply:
+    """The second gate: the answer is sent, waits as a draft, or gives way to a person."""
+    confidence, review = answer.confidence(intent), settings.review_drafts
+    if failed := answer.failed_checks:
+        if review != "none":
+            return _in_review(answer, confidence)
+        return _unsure(failed[0], f"The answer failed: {', '.join(failed)}.", intent, finding)
+    if confidence < (needed := settings.min_answer_confidence):
+        detail = f"The answer's confidence was {confidence:.2f}; it needs {needed:.2f}."
+        return _unsure("low_answer_confidence", detail, intent, finding)
+    if review == "all" or (review == "uncertain" and confidence < settings.sure_answer_confidence):
+        return _in_review(answer, confidence)
+    citations = (Citation(**source.model_dump(exclude={"text"})) for source in answer.sources)
+    return Reply(
+        outcome=Outcome.ANSWERED, text=answer.text, citations=tuple(dict.fromkeys(citations))
+    )
+
+
+def not_relevant(intent: Intent, finding: Finding, needed: float) -> Reply:
+    detail = f"The closest article scored {finding.relevance:.2f}; an answer needs {needed:.2f}."
+    if not finding.hits:
+        detail = (
+            "No passage could be used." if finding.dropped else "The help center has no articles."
         )
-    if doubted:
+    return no_answer(intent, finding, detail)
+
+
+def no_answer(intent: Intent, finding: Finding, detail: str) -> Reply:
+    if intent.route is Route.OUT_OF_SCOPE:
         return Reply(
             outcome=Outcome.OUT_OF_SCOPE,
             text="I can't help with that here. I can answer questions from our help center, "
             "look up your orders and start a refund.",
         )
-    detail = (
-        f"The closest article scored {finding.relevance:.2f}; an answer needs {needed:.2f}."
-        if finding.hits
-        else "The help center has no articles."
-    )
-    closest = tuple(hit.passage.citation for hit in finding.hits[:CLOSEST_ARTICLES])
+    if tampered := sorted({passage.article_id for passage in finding.dropped}):
+        detail += f" Text that gives instructions was left out of: {', '.join(tampered)}."
     return Reply.handing_off(
         "I couldn't find that in our help center, so I've passed your question to our team. "
-        "They will reply here, and you can ask me something else meanwhile.",
-        Handoff(reason="no_answer", detail=detail, closest_articles=closest),
+        + _MEANWHILE,
+        Handoff(reason="no_answer", detail=detail, closest_articles=_closest(finding)),
     )
 
 
@@ -60,3 +75,31 @@ def search_unavailable() -> Reply:
         "They will reply here.",
         Handoff(reason="search_unavailable", detail="The retriever's log has the cause."),
     )
+
+
+def _unsure(reason: str, detail: str, intent: Intent, finding: Finding) -> Reply:
+    priority = Priority.P2 if intent.urgency is Urgency.HIGH else Priority.P3
+    return Reply.handing_off(
+        f"I'm not sure of the answer, so I've passed your question to our team. {_MEANWHILE}",
+        Handoff(
+            reason=reason, priority=priority, detail=detail, closest_articles=_closest(finding)
+        ),
+    )
+
+
+def _in_review(answer: Answer, confidence: float) -> Reply:
+    return Reply(
+        outcome=Outcome.IN_REVIEW,
+        text="Someone on our team is checking the answer. It will appear here.",
+        draft=Draft(
+            text=answer.text,
+            sources=answer.sources,
+            confidence=confidence,
+            faithfulness=answer.faithfulness,
+            failed_checks=answer.failed_checks,
+        ),
+    )
+
+
+def _closest(finding: Finding) -> tuple[Citation, ...]:
+    return tuple(hit.passage.citation for hit in finding.hits[:CLOSEST_ARTICLES])

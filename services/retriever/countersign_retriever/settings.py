@@ -1,11 +1,29 @@
 """The retriever's settings."""
 
+from typing import Literal
+
 from pydantic import Field
 
+from countersign_runtime.claude.settings import ClaudeSettings
 from countersign_runtime.embedding import EmbeddingSettings
-from countersign_runtime.settings import DatabaseSettings, ServiceSettings
+from countersign_runtime.settings import DatabaseSettings, ServiceSettings, Settings
 
 
-class RetrieverSettings(ServiceSettings, DatabaseSettings, EmbeddingSettings):
+class AnswerSettings(Settings):
     min_relevance: float = Field(0.5, gt=0, le=1)
     """The relevance gate. Higher hands off more questions and answers fewer wrongly."""
+    min_relevance_with_model: float = Field(0.03, ge=0, le=1)
+    """Lower, because a model can say that the passages do not answer the question."""
+    min_faithfulness: float = Field(0.8, ge=0, le=1)
+    min_answer_confidence: float = Field(0.4, ge=0, le=1)
+    """Below it, a person gets the question."""
+    sure_answer_confidence: float = Field(0.7, ge=0, le=1)
+    """Below it, an answer is uncertain."""
+    review_drafts: Literal["none", "uncertain", "all"] = "none"
+    """Which answers wait for a person before the customer sees them."""
+
+
+class RetrieverSettings(
+    ServiceSettings, DatabaseSettings, EmbeddingSettings, ClaudeSettings, AnswerSettings
+):
+    pass

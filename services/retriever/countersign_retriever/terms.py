@@ -9,6 +9,7 @@ from bm25s.stopwords import STOPWORDS_EN_PLUS
 
 _WORD = re.compile(r"[^\W_]+")
 _ACCENT = re.compile(r"[\u0300-\u036f]")
+_SENTENCE_END = re.compile(r"(?<=[.!?]) |\n")
 
 
 class _PerThread(threading.local):
@@ -21,6 +22,10 @@ _local = _PerThread()
 
 def words(text: str) -> list[str]:
     return _WORD.findall(_ACCENT.sub("", unicodedata.normalize("NFKD", text.casefold())))
+
+
+def sentences(text: str) -> list[str]:
+    return [sentence.strip() for sentence in _SENTENCE_END.split(text) if sentence.strip()]
 
 
 def word_set(text: str) -> frozenset[str]:

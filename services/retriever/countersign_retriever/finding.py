@@ -1,0 +1,72 @@
+"""Finds the passages that may answer a turn."""
+
+import asyncio
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from countersign_contracts.conversation import Turn
+from countersign_retriever.close_reading import CloseReader
+from countersign_retriever.gate import coverage
+from countersign_retriever.help_center import HelpCenter
+from countersign_retriever.index import Hit, Passage
+from countersign_retriever.questions import with_context, without_pleasantries, without_story
+from countersign_retriever.untrusted import without_instructions
+
+FOLLOW_UP_COVERAGE = 0.5
+SEARCHES_AT_ONCE = 16
+"""Hundreds of turns may wait for a model, but not for the database's few connections."""
+
+Reading = Literal["message", "follow_up", "question"]
+"""What was searched for: the message, it and an earlier question, or only what it asks."""
+
+
+@dataclass(frozen=True)
+class Finding:
+    hits: Sequence[Hit]
+    relevance: float
+    """Of the first hit."""
+    reading: Reading
+    dropped: Sequence[Passage] = ()
+    """Those that gave instructions."""
+
+    @property
+    def article_ids(self) -> list[str]:
+        return [hit.passage.article_id for hit in self.hits]
+
+
+class Finder:
+    def __init__(self, help_center: HelpCenter, reader: CloseReader, min_relevance: float) -> None:
+        self.model = help_center.model
+        self._help_center, self._reader, self._min_relevance = help_center, reader, min_relevance
+        self._searching = asyncio.Semaphore(SEARCHES_AT_ONCE)
+
+    async def find(self, turn: Turn) -> list[Finding]:
+        """The best reading of the message, then those set aside, which a model may still use."""
+        question = without_pleasantries(turn.text)
+        set_aside = []
+        if joined := with_context(question, turn.history):
+            follow_up = await self._search(joined, "follow_up")
+            # The earlier question alone would pass the gate, and be answered a second time.
+            if self._passes(follow_up) and coverage(question, follow_up.hits) > FOLLOW_UP_COVERAGE:
+                return [follow_up]
+            set_aside.append(follow_up)
+        whole = await self._search(question, "message")
+        if not self._passes(whole) and (asked := without_story(question)):
+            found = await self._search(asked, "question")
+            # The story may be what the question is about, so it must point to the same article.
+            if self._passes(found) and found.article_ids[:1] == whole.article_ids[:1]:
+                return [found, whole, *set_aside]
+        return [whole, *set_aside]
+
+    async def _search(self, text: str, reading: Reading) -> Finding:
+        async with self._searching:
+            hits = await self._help_center.search(text)
+            return await asyncio.to_thread(self._weigh, text, hits, reading)
+
+    def _weigh(self, text: str, hits: Sequence[Hit], reading: Reading) -> Finding:
+        kept, dropped = without_instructions(hits)
+        return Finding(*self._reader.best_first(text, kept), reading, dropped)
+
+    def _passes(self, finding: Finding) -> bool:
+        return finding.relevance >= self._min_relevance
