@@ -3,6 +3,7 @@
 from countersign_contracts.conversation import OrderIntentClassified
 from countersign_contracts.refunds import ApprovalDecided
 from countersign_contracts.topology import APPROVALS, GATEWAY, REFUNDS
+from countersign_refunds.api.demo import demo_routes
 from countersign_refunds.api.orders import customer_routes, import_routes, push_routes
 from countersign_refunds.api.policy import policy_routes
 from countersign_refunds.api.review import review_routes
@@ -34,6 +35,8 @@ def build(settings: RefundsSettings) -> Service:
         push_routes(database), dependencies=[only_callers(shop, "shop")]
     )
     service.serve_internally(customer_routes(database), GATEWAY)
+    if settings.demo:
+        service.serve_internally(demo_routes(database), GATEWAY)
     return service
 
 

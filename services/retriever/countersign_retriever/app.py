@@ -1,12 +1,13 @@
 """Wires the retriever together."""
 
 from countersign_contracts.refunds import PolicyPublished
-from countersign_contracts.topology import RETRIEVER
+from countersign_contracts.topology import GATEWAY, RETRIEVER
 from countersign_retriever.answering import add_answering
 from countersign_retriever.copies import Copies
 from countersign_retriever.help_center import HelpCenter
 from countersign_retriever.index import Index
 from countersign_retriever.local_index import LocalIndex
+from countersign_retriever.reading_routes import reading_routes
 from countersign_retriever.routes import article_routes
 from countersign_retriever.settings import RetrieverSettings
 from countersign_retriever.store import ArticleStore
@@ -35,6 +36,7 @@ def build(settings: RetrieverSettings) -> Service:
     add_answering(service, help_center, settings)
     service.bus.on(PolicyPublished, help_center.publish_policy)
     service.serve_internally(article_routes(help_center))
+    service.serve_internally(reading_routes(database), GATEWAY)
     # Every search checks too. This spares the first one after a start or an import the wait.
     service.every(5, help_center.catch_up)
     service.on_stop.insert(0, help_center.close)  # before the database closes

@@ -1,0 +1,75 @@
+"""Demo mode only. A refund is never undone, so a visitor starts over as a copy of the customer."""
+
+from datetime import datetime, timedelta
+from itertools import count
+
+from fastapi import APIRouter
+from pydantic import BaseModel
+from sqlalchemy import exists, func, select
+
+from countersign_contracts.base import Email, now
+from countersign_refunds.rules.order import Order
+from countersign_refunds.store import orders, purchases, tables
+from countersign_runtime.store.database import Database
+
+_DATES = ("placed_at", "delivered_at", "starts_at", "renews_at")
+_HOUR = timedelta(hours=1)
+_TAKE_TURN = select(func.pg_advisory_xact_lock(func.hashtext("demo.copy")))
+_CUSTOMERS = select(func.count(tables.orders.c.customer_email.distinct()))
+
+
+class Original(BaseModel):
+    email: Email
+
+
+class Copy(BaseModel):
+    email: str
+    order_ids: dict[str, str]
+    """The new id of each original order."""
+
+
+def numbered_copy(email: str, originals: list[Order], number: int) -> Copy:
+    """Copy 7 of maya@example.com is maya+7@example.com, and her BK-1042 becomes BK-71042."""
+
+    def new_id(id: str) -> str:
+        prefix = id.rstrip("0123456789")
+        return f"{prefix}{number}{id.removeprefix(prefix)}"
+
+    return Copy(
+        email=email.replace("@", f"+{number}@"),
+        order_ids={order.id: new_id(order.id) for order in originals},
+    )
+
+
+def copied(order: Order, copy: Copy, moment: datetime) -> Order:
+    """Its dates stand as far from `moment` as they stood from the order's `updated_at`."""
+    age = (moment - (order.updated_at or moment)) // _HOUR * _HOUR
+    dates = {name: date + age for name in _DATES if (date := getattr(order, name))}
+    # Without references, a copy can never be refunded from the original's charge.
+    payments = order.payments and tuple(
+        payment.model_copy(update={"reference": None}) for payment in order.payments
+    )
+    changes = {"id": copy.order_ids[order.id], "customer_email": copy.email, "payments": payments}
+    return order.model_copy(update=dates | changes)
+
+
+def demo_routes(database: Database) -> APIRouter:
+    router = APIRouter(prefix="/demo")
+
+    @router.post("/customer-copy")
+    async def copy_customer(original: Original) -> Copy:
+        async with database.transaction() as work:
+            db, stored = work.db, tables.orders.c
+            await db.execute(_TAKE_TURN)
+            originals = [each.order for each in await purchases.of_customer(db, original.email)]
+            for number in count(await db.scalar(_CUSTOMERS) or 1):
+                copy = numbered_copy(original.email, originals, number)
+                taken = stored.id.in_(copy.order_ids.values()) | (
+                    stored.customer_email == copy.email
+                )
+                if not await db.scalar(select(exists().where(taken))):
+                    break
+            await orders.upsert(db, [orders.Prepared.of(copied(o, copy, now())) for o in originals])
+        return copy
+
+    return router
