@@ -15,27 +15,33 @@ DATA = Path(__file__).parent / "data"
 DEMO = Path(countersign_cli.__file__).parent / "demo" / "articles"
 
 
-def verdict(gold, reply):
-    cited = [citation.article_id for citation in reply.citations]
-    if not gold:
-        return "should not have answered" if cited else "rightly handed off"
-    if not cited:
+def verdict(row, reply):
+    if not row["gold"]:
+        return "should not have answered" if reply.citations else "rightly handed off"
+    if not reply.citations:
         return "handed off"
-    return "right article" if cited[0] in gold else "wrong article"
+    [cited] = reply.citations
+    is_right = cited.article_id in row["gold"] and row.get("section") in (None, cited.section)
+    return "right" if is_right else "wrong"
 
 
 @pytest.mark.parametrize(
-    ("articles", "questions"),
+    ("name", "least_right", "most_mistakes"),
     [
-        pytest.param(DEMO, "demo_questions.jsonl", id="demo"),
-        pytest.param(DATA / "bike_share_articles.jsonl", "bike_share_questions.jsonl", id="bikes"),
+        ("demo", 47, 2),
+        ("bike_share", 23, 0),
+        ("bike_share_chatty", 8, 0),
+        ("payroll", 24, 0),
+        ("payroll_chatty", 8, 0),
         # Never tune on this one: it shows how the defaults do on a help center they have not seen.
-        pytest.param(DATA / "payroll_articles.jsonl", "payroll_questions.jsonl", id="unseen"),
+        ("vet", 31, 1),
     ],
 )
 async def test_the_default_gate_answers_most_questions_and_few_wrongly(
-    harness, articles, questions
+    harness, name, least_right, most_mistakes
 ):
+    articles = DEMO if name == "demo" else DATA / f"{name.removesuffix('_chatty')}_articles.jsonl"
+    questions = f"{name}_questions.jsonl"
     await start(harness, *(article.model_dump() for article in read_articles(articles).articles))
     rows = [json.loads(line) for line in (DATA / questions).read_text("utf-8").splitlines()]
     events = [question(row["question"]) for row in rows]
@@ -46,9 +52,8 @@ async def test_the_default_gate_answers_most_questions_and_few_wrongly(
 
     replies = {ready.turn_id: ready.reply for ready in await harness.events(ReplyReady)}
     tally = Counter(
-        verdict(row["gold"], replies[event.turn.id])
-        for row, event in zip(rows, events, strict=True)
+        verdict(row, replies[event.turn.id]) for row, event in zip(rows, events, strict=True)
     )
     print(questions, dict(tally))
-    assert tally["right article"] >= 0.6 * sum(bool(row["gold"]) for row in rows)
-    assert tally["wrong article"] + tally["should not have answered"] <= 0.05 * len(rows)
+    assert tally["right"] >= least_right
+    assert tally["wrong"] + tally["should not have answered"] <= most_mistakes
