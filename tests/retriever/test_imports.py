@@ -72,6 +72,7 @@ async def test_unchanged_text_is_not_embedded_again_by_an_import_or_a_restart(
 async def test_another_models_vectors_are_never_used(harness, start):
     await (await start(DELIVERY, LOGIN)).stop()
     await harness.sql(RETRIEVER, r"UPDATE chunks SET recipe = 'older', vector = '\x0000803f'")
+    await harness.sql(RETRIEVER, "UPDATE index_copies SET recipe = 'older'")
 
     await start()
 

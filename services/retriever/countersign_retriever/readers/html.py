@@ -109,7 +109,7 @@ def _markdown(place: str, content: Tag) -> str:
     """Empty if there is nothing to read but headings."""
     try:
         _simplify(content)
-        markdown = _CONVERTER.convert_soup(content).strip()  # type: ignore[arg-type]
+        markdown = _CONVERTER.convert_soup(content).strip()
     except RecursionError:
         raise Unreadable(f"{place}: the HTML is nested too deeply") from None
     has_text = any(line.strip() and line[0] != "#" for line in markdown.split("\n"))
