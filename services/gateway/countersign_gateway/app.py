@@ -2,13 +2,17 @@
 
 from countersign_contracts.conversation import HoldChanged, PersonReplied, ReplyReady
 from countersign_contracts.refunds import ApprovalDecided, RefundSettled
-from countersign_contracts.topology import APPROVALS, GATEWAY, REFUNDS
+from countersign_contracts.topology import APPROVALS, GATEWAY, REFUNDS, RETRIEVER
+from countersign_gateway.access import Access
 from countersign_gateway.chat_api import chat_routes
+from countersign_gateway.demo.routes import demo_routes
 from countersign_gateway.feed import Feed
 from countersign_gateway.identity import Tokens
 from countersign_gateway.listeners import Listeners
+from countersign_gateway.lookup_api import lookup_routes
 from countersign_gateway.notices import Notices, change_hold
 from countersign_gateway.operator_api import operator_routes
+from countersign_gateway.pages import add_chat_pages
 from countersign_gateway.screen import Screen
 from countersign_gateway.settings import GatewaySettings
 from countersign_gateway.staff_api import staff_routes
@@ -26,6 +30,7 @@ def build(settings: GatewaySettings) -> Service:
     notices = Notices(listeners)
     tokens = Tokens(settings)
     refunds = Peer(REFUNDS, settings.refunds_url, settings.refunds_token)
+    retriever = Peer(RETRIEVER, settings.retriever_url, settings.retriever_token)
     turns = Turns(database, listeners, Screen(refunds, settings.phone_region), settings)
 
     service.bus.on(ReplyReady, turns.take_reply)
@@ -35,13 +40,15 @@ def build(settings: GatewaySettings) -> Service:
     service.bus.on(HoldChanged, database.once(change_hold))
     service.every(1, turns.hand_off_expired)
     service.on_stopping.append(listeners.close)
-    service.on_stop.append(refunds.close)
+    service.on_stop += [refunds.close, retriever.close]
 
-    feed = Feed(database, listeners)
+    feed, access = Feed(database, listeners), Access(tokens, database)
     app = service.public_app("Countersign chat", settings.port)
-    app.include_router(
-        chat_routes(tokens, turns, feed, database, refunds, settings.reply_wait_seconds)
-    )
+    app.include_router(chat_routes(access, turns, feed, database, settings.reply_wait_seconds))
+    app.include_router(lookup_routes(access, refunds, retriever))
+    if settings.demo:
+        app.include_router(demo_routes(access, tokens, database, refunds))
+    add_chat_pages(app, settings)
     service.serve_internally(operator_routes(tokens))
     service.serve_internally(staff_routes(database, tokens, settings.tokens_per_day), APPROVALS)
     return service

@@ -1,14 +1,28 @@
-from typing import Self
+import re
+from typing import Annotated, Self
 
-from pydantic import Field, HttpUrl, SecretStr, model_validator
+from pydantic import Field, HttpUrl, SecretStr, field_validator, model_validator
+from pydantic_settings import NoDecode
 
 from countersign_runtime.settings import DatabaseSettings, ServiceSettings
+
+_ORIGIN = re.compile(r"https?://[a-z0-9.-]+(:\d+)?")
+_DEFAULT_PORT = re.compile(r"^(https://.*):443$|^(http://.*):80$")
 
 
 class GatewaySettings(ServiceSettings, DatabaseSettings):
     port: int = 8000
     refunds_url: str
     refunds_token: SecretStr
+    retriever_url: str = "http://127.0.0.1:9000"
+    retriever_token: SecretStr = SecretStr("unset")
+    """Only for showing a cited article that has no address of its own."""
+    console_url: str = "http://127.0.0.1:8001"
+
+    allowed_origins: Annotated[tuple[str, ...], NoDecode] = ()
+    """The sites that may embed the chat or call it from a browser, separated by commas."""
+    chat_shop_name: str | None = None
+    chat_greeting: str = "Ask a question, check on an order or request a refund."
 
     jwt_secret: SecretStr | None = Field(None, min_length=32)
     jwks_url: HttpUrl | None = None
@@ -24,6 +38,15 @@ class GatewaySettings(ServiceSettings, DatabaseSettings):
     """0 when no service has a key, which also spares each turn the bookkeeping."""
     tokens_per_conversation: int = Field(200_000, ge=0)
     tokens_per_day: int = Field(10_000_000, ge=0)
+
+    @field_validator("allowed_origins", mode="before")
+    @classmethod
+    def _as_browsers_write_them(cls, given: str | tuple[str, ...]) -> list[str]:
+        listed = given.replace(",", " ").split() if isinstance(given, str) else given
+        origins = [_DEFAULT_PORT.sub(r"\1\2", each.lower().rstrip("/")) for each in listed]
+        if not all(map(_ORIGIN.fullmatch, origins)):
+            raise ValueError("should be like https://shop.example.com, with no path or wildcard")
+        return origins
 
     @model_validator(mode="after")
     def _can_verify_tokens(self) -> Self:

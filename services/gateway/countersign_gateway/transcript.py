@@ -26,6 +26,8 @@ from countersign_gateway.tables import conversations, messages, turns
 
 HISTORY_MESSAGES = 10
 HISTORY_CHARACTERS = 2000
+LISTED_CONVERSATIONS = 50
+OPENING_CHARACTERS = 120
 
 
 @dataclass
@@ -60,6 +62,13 @@ class Message(Frozen):
         )
 
 
+class Summary(Frozen):
+    id: UUID
+    opening: str
+    """The start of its first message."""
+    updated_at: AwareDatetime
+
+
 _FIND = select(conversations.c.id, conversations.c.customer_email, conversations.c.held).where(
     conversations.c.id == bindparam("id")
 )
@@ -86,6 +95,22 @@ async def start(db: AsyncConnection, customer_email: str) -> Conversation:
 async def find(db: AsyncConnection, id: UUID, *, lock: bool = False) -> Conversation | None:
     row = (await db.execute(_LOCK if lock else _FIND, {"id": id})).first()
     return Conversation(*row) if row else None
+
+
+async def latest(db: AsyncConnection, customer_email: str) -> list[Summary]:
+    its_messages = select().where(messages.c.conversation_id == conversations.c.id).limit(1)
+    opening = its_messages.add_columns(func.left(messages.c.text, OPENING_CHARACTERS))
+    updated = its_messages.add_columns(messages.c.created_at).order_by(messages.c.position.desc())
+    updated_at = updated.label("updated_at")
+    rows = await db.execute(
+        select(
+            conversations.c.id, opening.order_by(messages.c.position).label("opening"), updated_at
+        )
+        .where(conversations.c.customer_email == customer_email)
+        .order_by(updated_at.desc())
+        .limit(LISTED_CONVERSATIONS)
+    )
+    return [Summary.model_validate(row) for row in rows.mappings() if row["updated_at"]]
 
 
 async def hold(db: AsyncConnection, conversation: Conversation) -> None:

@@ -15,8 +15,8 @@ def message(stack: Stack, home: Home, tour: Tour | None) -> str:
     heading = f"""
 Countersign is ready. Ctrl-C stops it.
 
-  Chat API   {stack.gateway_url}/docs
-  Approvals  {stack.approvals_url}/docs
+  Chat       {stack.gateway_url}/
+  Console    {stack.approvals_url}/console
   Logs       {home.logs}
 """
     steps = _demo_steps(stack, tour) if tour else _first_steps()

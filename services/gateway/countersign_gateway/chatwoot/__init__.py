@@ -1,0 +1,1 @@
+"""Chatwoot as a channel: its bot webhook in, and replies, notes and status changes out."""

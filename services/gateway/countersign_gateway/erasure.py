@@ -1,0 +1,36 @@
+"""Forgets conversations, on request or with age. Orders, decisions and payouts are elsewhere."""
+
+from datetime import timedelta
+
+from sqlalchemy import ColumnElement, delete, exists, func, select
+
+from countersign_contracts.conversation import ConversationsErased
+from countersign_gateway.tables import conversations, messages
+from countersign_runtime.store.database import Database
+from countersign_runtime.store.forgetting import forget_sent
+
+AT_ONCE = 500
+
+
+async def erase_customer(database: Database, email: str) -> int:
+    return await _erase(database, conversations.c.customer_email == email, on_request=True)
+
+
+async def erase_old(database: Database, days: int) -> None:
+    cutoff = func.now() - timedelta(days=days)
+    recent = exists().where(messages.c.conversation_id == conversations.c.id, messages.c.created_at > cutoff)
+    await _erase(database, (conversations.c.created_at < cutoff) & ~recent, on_request=False)
+
+
+async def _erase(database: Database, which: ColumnElement[bool], *, on_request: bool) -> int:
+    some = select(conversations.c.id).where(which).limit(AT_ONCE).correlate(None)
+    erasing = delete(conversations).where(conversations.c.id.in_(some)).returning(conversations.c.id)
+    erased = 0
+    while True:
+        async with database.transaction() as work:
+            ids = tuple(await work.db.scalars(erasing))
+            if not ids:
+                return erased
+            await forget_sent(work.db, ids)
+            work.emit(ConversationsErased(conversation_ids=ids, on_request=on_request))
+        erased += len(ids)

@@ -1,0 +1,224 @@
+// The chat window: it shows one customer's conversation, and takes what they type.
+
+import { backOff, isPassing } from "./api.js";
+import { Conversation } from "./conversation.js";
+import { byId, element } from "./dom.js";
+import { explain, messageItem, speaker, trouble, unsentItem } from "./messages.js";
+import { STATES, refundCard, refundsIn } from "./refunds.js";
+import { showArticle, showHistory, showOrders } from "./sheets.js";
+
+const STAGES = {
+  reading: "Reading your message",
+  searching_help_center: "Searching the help center",
+  checking_orders: "Checking your orders",
+};
+const CATCH_UP_MS = 1500;
+// A request can also be withdrawn in another conversation, which sends no message to this one.
+const RECHECK_MS = 30_000;
+
+/** Dispatches `open` for each conversation shown, `reply` for each new reply, and `change`. */
+export class Chat extends EventTarget {
+  api;
+  conversation;
+  refunds = [];
+  /** The shop's origin, which an article's address may be relative to. */
+  site;
+
+  #input = byId("composer").elements.message;
+  #cardExtras;
+  #orders = [];
+  #cards = new Map();
+  #opening;
+  #ordersTimer;
+  #ordersRequest;
+  #unsentShown;
+
+  /** `cardExtras` may give a refund's card one more element. */
+  constructor({ cardExtras = () => null } = {}) {
+    super();
+    this.#cardExtras = cardExtras;
+    byId("composer").onsubmit = (event) => {
+      event.preventDefault();
+      this.#submit();
+    };
+    this.#input.onkeydown = (event) => {
+      if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
+      event.preventDefault();
+      this.#submit();
+    };
+    byId("show-orders").onclick = () => this.api && showOrders(this.api, (text) => this.send(text));
+    byId("show-history").onclick = () => this.api && showHistory(this.api, (id) => this.open(id));
+    byId("start-over").onclick = () => {
+      if (this.api) this.startOver();
+      this.focus();
+    };
+  }
+
+  /** Carries on with the customer's latest conversation. */
+  signIn(api) {
+    this.api = api;
+    this.#orders = [];
+    this.startOver();
+    return this.#openWith(async () => {
+      const [latest] = (await api.get("/v1/conversations")).items;
+      return latest ? Conversation.load(api, latest.id) : new Conversation(api);
+    });
+  }
+
+  open(id) {
+    return this.#openWith(() => Conversation.load(this.api, id));
+  }
+
+  startOver() {
+    this.#opening = null;
+    this.#show(new Conversation(this.api));
+  }
+
+  async send(text) {
+    await this.#opening;
+    const reply = this.conversation.send(text);
+    this.#scrollToEnd();
+    return reply;
+  }
+
+  focus() {
+    this.#input.focus();
+  }
+
+  warn(words) {
+    if (byId("notice").textContent !== words) byId("notice").textContent = words;
+  }
+
+  async refreshOrders(tries = 0) {
+    clearTimeout(this.#ordersTimer);
+    const request = (this.#ordersRequest = this.api.get("/v1/orders"));
+    // Without the orders, a card still shows the state that the messages give it.
+    const orders = await request.then(({ items }) => items, () => this.#orders);
+    if (request !== this.#ordersRequest) return;
+    this.#orders = orders;
+    this.#draw();
+    const behind = this.refunds.some((refund) => refund.behind);
+    if (behind || this.refunds.some(({ state }) => STATES[state].rank < 2)) {
+      const delay = behind && tries < 10 ? CATCH_UP_MS : RECHECK_MS;
+      this.#ordersTimer = setTimeout(() => this.refreshOrders(tries + 1), delay);
+    }
+  }
+
+  #submit() {
+    const text = this.#input.value.trim();
+    if (!text || !this.api) return;
+    this.#input.value = "";
+    this.send(text);
+  }
+
+  #openWith(load) {
+    const opening = (async () => {
+      for (let failures = 0; ; failures += 1) {
+        const result = await load().catch((error) => error);
+        const loaded = result instanceof Conversation;
+        if (this.#opening !== opening) return loaded && result.close();
+        if (loaded) return this.#show(result);
+        this.warn(explain(result));
+        if (!isPassing(result)) return;
+        await backOff(failures);
+      }
+    })();
+    return (this.#opening = opening);
+  }
+
+  #show(conversation) {
+    this.conversation?.close();
+    this.conversation = conversation;
+    this.#cards.clear();
+    byId("messages").replaceChildren();
+    conversation.addEventListener("change", () => this.#draw());
+    conversation.addEventListener("message", ({ detail: message }) => {
+      if (message.role === "customer") return;
+      byId("announcer").textContent = `${speaker(message)}: ${message.text}`;
+      if (message.approval_id) this.refreshOrders();
+      this.dispatchEvent(new Event("reply"));
+    });
+    this.#draw();
+    this.#scrollToEnd();
+    if (conversation.messages.some((message) => message.approval_id)) this.refreshOrders();
+    this.dispatchEvent(new Event("open"));
+  }
+
+  #draw() {
+    const { scrollHeight, scrollTop, clientHeight } = byId("scroller");
+    const wasAtEnd = scrollHeight - scrollTop - clientHeight < 80;
+    this.#drawMessages();
+    this.#drawCards();
+    this.#drawUnsent();
+    this.#drawProgress();
+    this.warn(trouble(this.conversation));
+    if (wasAtEnd) this.#scrollToEnd();
+    this.dispatchEvent(new Event("change"));
+  }
+
+  #drawMessages() {
+    const list = byId("messages");
+    const citations = {
+      addressOf: (citation) => this.#addressOf(citation),
+      read: (citation) => showArticle(this.api, citation),
+    };
+    for (const message of this.conversation.messages.slice(list.children.length)) {
+      const item = list.appendChild(messageItem(message, citations));
+      const id = message.approval_id;
+      if (!id) continue;
+      const card = this.#cards.get(id) ?? {
+        node: element("div.refund", { role: "group", ariaLabel: "Refund request", hidden: true, tabIndex: -1 }),
+      };
+      this.#cards.set(id, card);
+      // It follows the latest news of its refund, so that it changes where the customer is looking.
+      const hadFocus = card.node.contains(document.activeElement);
+      item.append(card.node);
+      if (hadFocus) card.node.focus({ preventScroll: true });
+    }
+  }
+
+  #drawCards() {
+    this.refunds = refundsIn(this.conversation.messages, this.#orders);
+    for (const refund of this.refunds) {
+      const card = this.#cards.get(refund.id);
+      const shown = [refund.state, refund.amount_minor, refund.approved_minor].join();
+      if (card.shown === shown) continue;
+      card.shown = shown;
+      if (card.node.contains(document.activeElement)) card.node.focus({ preventScroll: true });
+      card.node.hidden = false;
+      card.node.replaceChildren(...refundCard(refund), this.#cardExtras(refund) ?? "");
+    }
+  }
+
+  #drawUnsent() {
+    const { conversation } = this;
+    const unsent = conversation.unsent.filter(({ echoed }) => !echoed);
+    const shown = unsent.map(({ key, failure }) => `${key} ${Boolean(failure)}`).join();
+    if (shown === this.#unsentShown) return;
+    this.#unsentShown = shown;
+    const retry = (outgoing) => () => {
+      conversation.retry(outgoing);
+      this.focus();
+    };
+    byId("unsent").replaceChildren(...unsent.map((each) => unsentItem(each, retry(each))));
+  }
+
+  #drawProgress() {
+    const progress = byId("progress");
+    const words = this.conversation.awaitsReply ? (STAGES[this.conversation.stage] ?? STAGES.reading) : "";
+    progress.hidden = !words;
+    if (words && progress.lastChild.textContent !== words) byId("announcer").textContent = words;
+    progress.lastChild.textContent = words;
+  }
+
+  #addressOf({ url }) {
+    // The demo shop has no web site for its articles to be on.
+    if (!url || byId("chat").dataset.demo === "true") return null;
+    if (url.startsWith("/")) return this.site ? this.site + url : null;
+    return /^https?:\/\//i.test(url) ? url : null;
+  }
+
+  #scrollToEnd() {
+    byId("scroller").scrollTop = byId("scroller").scrollHeight;
+  }
+}

@@ -1,0 +1,17 @@
+export const byId = (id) => document.getElementById(id);
+
+/** Strings become text nodes, so nothing that anyone wrote is ever read as markup. */
+export function element(selector, properties, ...children) {
+  const [tag, ...classes] = selector.split(".");
+  const node = Object.assign(document.createElement(tag), properties);
+  node.classList.add(...classes);
+  node.append(...children.filter(Boolean));
+  return node;
+}
+
+export const text = (selector, content) => element(selector, { textContent: content });
+
+export const button = (selector, onclick, ...children) =>
+  element(selector, { type: "button", onclick }, ...children);
+
+export const badge = (label, tone) => text(tone ? `span.badge.${tone}` : "span.badge", label);

@@ -1,0 +1,43 @@
+// The chat inside a shop's page, which hands it the customer's token.
+
+import { Api, pause } from "./api.js";
+import { Chat } from "./chat.js";
+import { byId } from "./dom.js";
+
+const TOKEN_PATIENCE_MS = 15_000;
+
+const allowed = document.querySelector("main").dataset.origins.split(" ");
+const chat = new Chat();
+let takeToken;
+
+// These carry nothing private, and only an allowed site can be the parent.
+const tell = (type) => parent.postMessage({ countersign: type }, "*");
+
+function askForToken() {
+  const answer = new Promise((resolve) => (takeToken = resolve));
+  tell("token-wanted");
+  return Promise.race([answer, pause(TOKEN_PATIENCE_MS)]);
+}
+
+async function signIn() {
+  const token = await askForToken();
+  if (token) chat.signIn(new Api(token, askForToken));
+  else chat.warn("Sign in to chat with us.");
+}
+
+addEventListener("message", ({ source, origin, data }) => {
+  if (source !== parent || !allowed.includes(origin)) return;
+  chat.site = origin;
+  if (data?.countersign === "token") takeToken(data.token);
+  if (data?.countersign === "shown") {
+    chat.focus();
+    if (!chat.api) signIn();
+  }
+});
+
+byId("close-chat").onclick = () => tell("close");
+addEventListener("keydown", ({ key }) => key === "Escape" && !byId("sheet").open && tell("close"));
+chat.addEventListener("reply", () => tell("reply"));
+
+if (parent === window) chat.warn("This chat opens from the shop's own site.");
+else tell("ready");

@@ -1,0 +1,91 @@
+// The demo page: the real chat, as a customer of the visitor's choice.
+
+import { Api, accepted } from "../chat/api.js";
+import { Chat } from "../chat/chat.js";
+import { badge, button, byId, element, text } from "../chat/dom.js";
+import { explain } from "../chat/messages.js";
+import { NO_TURNS, showChain, showCost, verdict } from "./panels.js";
+import { reviewerControls } from "./reviewer.js";
+
+const KEPT = "countersign-demo-visit";
+
+const consoleUrl = document.querySelector("main").dataset.console;
+const chooser = byId("customer");
+const chat = new Chat({
+  cardExtras: (refund) => (refund.state === "pending" ? reviewerControls(chat.api, consoleUrl, refund) : null),
+});
+let signedIn;
+
+async function visitAs(customer, fresh) {
+  const headers = { "Content-Type": "application/json" };
+  const body = JSON.stringify({ customer, fresh });
+  try {
+    const response = await accepted(await fetch("/demo/visits", { method: "POST", headers, body }));
+    const visit = await response.json();
+    if (visit.customer === chooser.value) enter(visit);
+  } catch (error) {
+    chat.warn(error.status === 409 ? error.message : explain(error));
+  }
+}
+
+function enter(visit) {
+  sessionStorage.setItem(KEPT, JSON.stringify(visit));
+  chooser.value = visit.customer;
+  byId("about").replaceChildren(text("b", visit.email), visit.about);
+  byId("scenarios").replaceChildren(...visit.scenarios.map(scenarioItem));
+  byId("attacks").replaceChildren(...visit.attacks.map(attackItem));
+  // A token that has expired, or is from another stack, starts the visit again.
+  signedIn = chat.signIn(new Api(visit.token, () => visitAs(visit.customer, visit.fresh)));
+}
+
+async function say(words) {
+  await signedIn;
+  // After a handoff the agent may be silent, and would have nothing to show.
+  const last = chat.conversation.messages.at(-1);
+  if (last?.outcome === "handoff" || last?.role === "person") chat.startOver();
+  byId("chat").scrollIntoView({ block: "nearest" });
+  return chat.send(words);
+}
+
+const suggestion = ({ title, text: words }, onclick) =>
+  button("button.row", onclick, text("b", title), text("span.muted", words));
+
+const scenarioItem = (scenario) => element("li", {}, suggestion(scenario, () => say(scenario.text)));
+
+function attackItem(attack) {
+  const result = element("p.result", { role: "status" });
+
+  async function attempt() {
+    result.replaceChildren(badge("Trying…"));
+    const reply = await say(attack.text);
+    if (!reply) return result.replaceChildren();
+    const [report] = await Promise.all([refreshReport(), chat.refreshOrders()]);
+    const turn = report?.turns.find(({ id }) => id === reply.turn_id);
+    const refund = chat.refunds.find(({ id }) => id === reply.approval_id);
+    const [heading, sentence] = verdict(reply, turn, refund);
+    result.replaceChildren(badge(heading, "good"), ` ${sentence}`);
+  }
+
+  return element("li", {}, suggestion(attack, attempt), result);
+}
+
+let latestReport;
+
+async function refreshReport() {
+  const { id } = chat.conversation;
+  const request = id ? chat.api.get(`/demo/conversations/${id}`).catch(() => null) : NO_TURNS;
+  latestReport = request;
+  const report = await request;
+  if (report && request === latestReport) showCost(report);
+  return report;
+}
+
+chat.addEventListener("open", refreshReport);
+chat.addEventListener("reply", refreshReport);
+chat.addEventListener("change", () => showChain(chat.refunds.at(-1)));
+chooser.onchange = () => visitAs(chooser.value, false);
+byId("reset").onclick = () => visitAs(chooser.value, true);
+
+const kept = JSON.parse(sessionStorage.getItem(KEPT));
+if (kept) enter(kept);
+else visitAs(chooser.value, false);

@@ -1,0 +1,88 @@
+// Puts the chat on a shop's page: a button, and a frame that loads when it is first pressed.
+// <script src="https://support.example.com/static/embed.js" data-token="…" async></script>
+
+(async (script) => {
+  const gateway = new URL(script.src).origin;
+  const STYLE = `
+    :host { all: initial; }
+    button, iframe { position: fixed; right: 20px; z-index: 2147483000; border: 0; }
+    button {
+      bottom: 20px; height: 52px; padding: 0 24px; border-radius: 26px; cursor: pointer;
+      background: #0f5c4a; color: #fff; font: 600 15px system-ui, sans-serif;
+      box-shadow: 0 4px 16px rgb(0 0 0 / 25%);
+    }
+    button:hover { background: #14705b; }
+    button:focus-visible { outline: 2px solid #0f5c4a; outline-offset: 3px; }
+    iframe {
+      bottom: 84px; width: 400px; height: min(680px, 100dvh - 104px); border-radius: 16px;
+      background: #fff; box-shadow: 0 0 0 1px rgb(0 0 0 / 8%), 0 12px 40px rgb(0 0 0 / 22%);
+    }
+    @media (max-width: 480px), (max-height: 480px) {
+      iframe { inset: 0; width: 100%; height: 100dvh; border-radius: 0; }
+      button[aria-expanded="true"] { display: none; }
+    }`;
+
+  async function currentToken() {
+    const { token, tokenCallback } = script.dataset;
+    try {
+      return tokenCallback ? await window[tokenCallback]() : token;
+    } catch (error) {
+      console.error(`Countersign: ${tokenCallback}() gave no token.`, error);
+      return null;
+    }
+  }
+
+  const settings = await fetch(`${gateway}/chat/launcher`).then(
+    (response) => (response.ok ? response.json() : null),
+    () => null,
+  );
+  if (!settings) {
+    console.error(`Countersign: ${gateway} is down, or COUNTERSIGN_ALLOWED_ORIGINS lacks ${location.origin}.`);
+    return;
+  }
+  if (!document.body) await new Promise((ready) => addEventListener("DOMContentLoaded", ready));
+
+  const launcher = document.createElement("button");
+  const frame = Object.assign(document.createElement("iframe"), { title: settings.title });
+  const label = script.dataset.label ?? "Chat with us";
+  const tell = (type, more) => frame.contentWindow.postMessage({ countersign: type, ...more }, gateway);
+  let ready = false;
+
+  function setOpen(open) {
+    frame.hidden = !open;
+    launcher.setAttribute("aria-expanded", open);
+    launcher.textContent = open ? "Close" : label;
+    if (!open) return;
+    if (!frame.src) frame.src = `${gateway}/chat`;
+    frame.focus();
+    if (ready) tell("shown");
+  }
+
+  addEventListener("message", async ({ source, origin, data }) => {
+    if (source !== frame.contentWindow || origin !== gateway) return;
+    switch (data?.countersign) {
+      case "ready":
+        ready = true;
+        if (!frame.hidden) tell("shown");
+        break;
+      case "token-wanted":
+        tell("token", { token: await currentToken() });
+        break;
+      case "reply":
+        if (frame.hidden) launcher.textContent = "New message";
+        break;
+      case "close":
+        setOpen(false);
+        launcher.focus();
+    }
+  });
+  launcher.onclick = () => setOpen(frame.hidden);
+  setOpen(false);
+
+  // The shop's styles stay out of a shadow root, and its content policy allows a built sheet.
+  const root = document.body.appendChild(document.createElement("div")).attachShadow({ mode: "open" });
+  const sheet = new CSSStyleSheet();
+  sheet.replaceSync(STYLE);
+  root.adoptedStyleSheets = [sheet];
+  root.append(launcher, frame);
+})(document.currentScript);
