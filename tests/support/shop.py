@@ -26,7 +26,7 @@ from countersign_contracts.conversation import (
     Turn,
 )
 from countersign_contracts.refunds import ApprovalRequested, RefundExecute
-from countersign_contracts.topology import APPROVALS, GATEWAY, REFUNDS
+from countersign_contracts.topology import APPROVALS, GATEWAY, REFUNDS, RETRIEVER
 from countersign_gateway import app as gateway_app
 from countersign_gateway.settings import GatewaySettings
 from countersign_refunds import app as refunds_app
@@ -77,9 +77,10 @@ async def start_gateway(harness, refunds=None, **settings):
     return await harness.start(GATEWAY, GatewaySettings, gateway_app.build, **defaults | settings)
 
 
-async def start_approvals(harness, refunds=None, gateway=None, **settings):
+async def start_approvals(harness, refunds=None, gateway=None, retriever=None, **settings):
     defaults = {"signing_key": SIGNING_KEY, "audit_key": "an-audit-key-that-is-long-enough"}
     defaults |= peer(REFUNDS, refunds, APPROVALS) | peer(GATEWAY, gateway, APPROVALS)
+    defaults |= peer(RETRIEVER, retriever, APPROVALS)
     settings = defaults | settings
     return await harness.start(APPROVALS, ApprovalsSettings, approvals_app.build, **settings)
 

@@ -1,5 +1,7 @@
 """Wires approvals."""
 
+from dataclasses import replace
+
 from fastapi import FastAPI
 
 from countersign_approvals import decisions, desk, drafts
@@ -11,6 +13,7 @@ from countersign_approvals.api.controls import control_routes
 from countersign_approvals.api.demo import add_demo
 from countersign_approvals.api.drafts import draft_routes
 from countersign_approvals.api.insight import insight_routes
+from countersign_approvals.api.lookups import lookup_routes
 from countersign_approvals.api.operator import operator_routes
 from countersign_approvals.api.people import people_routes
 from countersign_approvals.api.sessions import session_routes
@@ -25,7 +28,7 @@ from countersign_approvals.signing import Signer
 from countersign_approvals.work import Store
 from countersign_contracts.conversation import AttentionRequested, DraftProposed, HandoffRequested
 from countersign_contracts.refunds import ApprovalRequested, RefundSettled, WithdrawalRequested
-from countersign_contracts.topology import APPROVALS, GATEWAY, REFUNDS
+from countersign_contracts.topology import APPROVALS, GATEWAY, REFUNDS, RETRIEVER
 from countersign_runtime.internal import Peer
 from countersign_runtime.process import run
 from countersign_runtime.service import Service
@@ -37,7 +40,8 @@ def build(settings: ApprovalsSettings) -> Service:
     store = _store(service, settings)
     gateway = Peer(GATEWAY, settings.gateway_url, settings.gateway_token)
     refunds = Peer(REFUNDS, settings.refunds_url, settings.refunds_token)
-    service.on_stop += [gateway.close, refunds.close]
+    retriever = Peer(RETRIEVER, settings.retriever_url, settings.retriever_token)
+    service.on_stop += [gateway.close, refunds.close, retriever.close]
 
     service.bus.on(ApprovalRequested, store.once(decisions.open_approval))
     service.bus.on(WithdrawalRequested, store.once(decisions.withdraw))
@@ -51,6 +55,7 @@ def build(settings: ApprovalsSettings) -> Service:
 
     app = service.public_app("Countersign approvals", settings.port)
     _add_public_routes(app, settings, store, gateway, refunds)
+    app.include_router(lookup_routes(refunds, retriever))
     service.serve_internally(operator_routes(store, gateway, demo_mode=settings.demo))
     service.serve_internally(operator_audit_routes(store))
     return service
@@ -59,7 +64,13 @@ def build(settings: ApprovalsSettings) -> Service:
 def _store(service: Service, settings: ApprovalsSettings) -> Store:
     database, webhook = Database(service, settings), settings.alert_webhook_url
     alerts = Alerts(service, database, settings, webhook.get_secret_value()) if webhook else None
-    return Store(database, Audit(settings.audit_key), alerts)
+    store = Store(database, Audit(settings.audit_key), alerts)
+    if not settings.mcp_tool:
+        return store
+    # Imported here, because the MCP SDK is slow to load and large.
+    from countersign_approvals.reply_delivery import ReplyDelivery
+
+    return replace(store, deliver_reply=ReplyDelivery(service, store, settings).add)
 
 
 def _add_public_routes(

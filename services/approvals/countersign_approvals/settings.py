@@ -1,10 +1,11 @@
 from pydantic import Field, SecretStr, field_validator
 
+from countersign_approvals.mcp_settings import McpSettings
 from countersign_approvals.signing import Signer
 from countersign_runtime.settings import DatabaseSettings, ServiceSettings
 
 
-class ApprovalsSettings(ServiceSettings, DatabaseSettings):
+class ApprovalsSettings(ServiceSettings, DatabaseSettings, McpSettings):
     port: int = 8001
     signing_key: SecretStr
     audit_key: SecretStr = Field(min_length=32)
@@ -12,6 +13,8 @@ class ApprovalsSettings(ServiceSettings, DatabaseSettings):
     refunds_token: SecretStr
     gateway_url: str
     gateway_token: SecretStr
+    retriever_url: str
+    retriever_token: SecretStr
 
     console_url: str = "http://127.0.0.1:8001"
     """As reviewers reach it: for links in alerts, and `https` makes the cookie a secure one."""

@@ -43,6 +43,8 @@ class Work:
     async def send_reply(self, reply: PersonReplied, customer_email: str | None) -> None:
         """For words that a person wrote or approved."""
         self.emit(reply)
+        if self.store.deliver_reply:
+            await self.store.deliver_reply(self.unit, reply, customer_email)
 
 
 @dataclass(frozen=True)
@@ -50,6 +52,7 @@ class Store:
     database: Database
     audit: Audit
     alerts: Alerts | None
+    deliver_reply: Callable[[UnitOfWork, PersonReplied, str | None], Awaitable[None]] | None = None
 
     def reading(self) -> AbstractAsyncContextManager[AsyncConnection]:
         return self.database.reading()

@@ -1,7 +1,7 @@
 """Wires the retriever together."""
 
 from countersign_contracts.refunds import PolicyPublished
-from countersign_contracts.topology import GATEWAY, RETRIEVER
+from countersign_contracts.topology import APPROVALS, GATEWAY, RETRIEVER
 from countersign_retriever.answering import add_answering
 from countersign_retriever.copies import Copies
 from countersign_retriever.help_center import HelpCenter
@@ -10,6 +10,7 @@ from countersign_retriever.local_index import LocalIndex
 from countersign_retriever.reading_routes import reading_routes
 from countersign_retriever.routes import article_routes
 from countersign_retriever.settings import RetrieverSettings
+from countersign_retriever.staff_routes import staff_routes
 from countersign_retriever.store import ArticleStore
 from countersign_retriever.vectors import recipe_of
 from countersign_retriever.weaviate_settings import WeaviateSettings
@@ -36,6 +37,7 @@ def build(settings: RetrieverSettings) -> Service:
     add_answering(service, help_center, settings)
     service.bus.on(PolicyPublished, help_center.publish_policy)
     service.serve_internally(article_routes(help_center))
+    service.serve_internally(staff_routes(help_center), APPROVALS)
     service.serve_internally(reading_routes(database), GATEWAY)
     # Every search checks too. This spares the first one after a start or an import the wait.
     service.every(5, help_center.catch_up)

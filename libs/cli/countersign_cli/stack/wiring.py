@@ -27,7 +27,13 @@ from countersign_runtime.store.database_setup import owner_of
 WITH_DATABASE = (GATEWAY, RETRIEVER, REFUNDS, APPROVALS)
 
 # Each pair gives the caller COUNTERSIGN_<CALLEE>_URL and COUNTERSIGN_<CALLEE>_TOKEN.
-CALLS = ((GATEWAY, REFUNDS), (GATEWAY, RETRIEVER), (APPROVALS, REFUNDS), (APPROVALS, GATEWAY))
+CALLS = (
+    (GATEWAY, REFUNDS),
+    (GATEWAY, RETRIEVER),
+    (APPROVALS, REFUNDS),
+    (APPROVALS, GATEWAY),
+    (APPROVALS, RETRIEVER),
+)
 
 # The user's variables that begin this way reach only these services. All others reach every one.
 PRIVATE_TO = {

@@ -1,18 +1,27 @@
-"""What a reviewer needs to know about the order behind an approval."""
+"""What a reviewer needs to know about an order, such as the one behind an approval."""
 
 from typing import Any
 from uuid import UUID
 
 from fastapi import APIRouter, HTTPException
 from pydantic import BaseModel
-from sqlalchemy import select
+from sqlalchemy import func, select
+from sqlalchemy.ext.asyncio import AsyncConnection
 
+from countersign_contracts.base import Text
 from countersign_refunds.payouts.split import shares
 from countersign_refunds.rules.changes import changes_between
 from countersign_refunds.rules.purchase import GRANTED, Purchase
 from countersign_refunds.store import purchases
-from countersign_refunds.store.tables import assessments, requests
+from countersign_refunds.store.tables import assessments, orders, requests
+from countersign_refunds.talk.references import lookup_key, possible_keys
 from countersign_runtime.store.database import Database
+
+MOST_MATCHES = 5
+
+
+class OrderQuery(BaseModel):
+    reference: Text
 
 
 class ApprovalQuery(BaseModel):
@@ -41,7 +50,28 @@ def review_routes(database: Database) -> APIRouter:
             "manual_minor": _beyond_the_card(now, query.approval_id),
         }
 
+    @router.post("/matching-orders")
+    async def matching_orders(query: OrderQuery) -> list[dict[str, Any]]:
+        async with database.reading() as db:
+            found = [await purchases.find(db, id) for id in await _ids_like(db, query.reference)]
+        return [order_for_staff(purchase) for purchase in found if purchase]
+
     return router
+
+
+async def _ids_like(db: AsyncConnection, typed: str) -> list[str]:
+    """By the strictest reading that fits any order, so that `BK-7` never also finds `SUB-7`."""
+    readings = [orders.c.id == typed.strip()]
+    if key := lookup_key(typed):
+        readings += [orders.c.lookup_key == key, orders.c.lookup_key.in_(possible_keys(typed))]
+    if key.isdecimal():
+        digits = func.regexp_replace(orders.c.id, r"\D", "", "g")
+        readings.append(func.ltrim(digits, "0") == (key.lstrip("0") or key))
+    for reading in readings:
+        query = select(orders.c.id).where(reading).order_by(orders.c.id).limit(MOST_MATCHES)
+        if ids := list(await db.scalars(query)):
+            return ids
+    return []
 
 
 def _beyond_the_card(purchase: Purchase, approval_id: UUID) -> int:
