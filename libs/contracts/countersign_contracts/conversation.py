@@ -327,6 +327,14 @@ class AttentionRequested(Event):
     note: str
 
 
+class ConversationsErased(Event):
+    """Whoever holds any of their words drops them too."""
+
+    conversation_ids: tuple[UUID, ...]
+    on_request: bool
+    """Otherwise they have passed the retention period."""
+
+
 class ConversationChanged(Event):
     """Tells every gateway replica to read a conversation again."""
 

@@ -85,6 +85,7 @@ class RefundExecute(RefundEvent):
     reviewer: str
     controls_revision: int = 0
     """Of the payout controls at the decision, so that a command cannot overtake a pause."""
+    request_traceparent: str = ""
     signature: str = ""
     """Ed25519 over `signed_bytes()`, in base64."""
 

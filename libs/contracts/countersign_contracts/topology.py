@@ -49,10 +49,13 @@ CHANNELS = (
             [CLASSIFIER, RETRIEVER, REFUNDS, APPROVALS], [GATEWAY]),
     Channel("conversation.changed", conversation.ConversationChanged,
             [GATEWAY], [], watchers=(GATEWAY,), stream=None),
+    Channel("conversations.erased", conversation.ConversationsErased,
+            [GATEWAY], [REFUNDS, APPROVALS]),
 
     Channel("handoff.requested", conversation.HandoffRequested, [GATEWAY], [APPROVALS]),
     Channel("draft.proposed", conversation.DraftProposed, [GATEWAY], [APPROVALS]),
-    Channel("attention.requested", conversation.AttentionRequested, [REFUNDS], [APPROVALS]),
+    Channel("attention.requested", conversation.AttentionRequested,
+            [GATEWAY, REFUNDS], [APPROVALS]),
     Channel("person.replied", conversation.PersonReplied, [APPROVALS], [GATEWAY]),
     Channel("hold.changed", conversation.HoldChanged, [APPROVALS], [GATEWAY]),
 

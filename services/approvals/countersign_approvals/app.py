@@ -1,6 +1,7 @@
 """Wires approvals."""
 
 from dataclasses import replace
+from functools import partial
 
 from fastapi import FastAPI
 
@@ -23,10 +24,17 @@ from countersign_approvals.console.pages import Pages
 from countersign_approvals.console.queue import queue_pages
 from countersign_approvals.console.records import record_pages
 from countersign_approvals.deadlines import Deadlines
+from countersign_approvals.erasure import erase
+from countersign_approvals.gauges import measure
 from countersign_approvals.settings import ApprovalsSettings
 from countersign_approvals.signing import Signer
 from countersign_approvals.work import Store
-from countersign_contracts.conversation import AttentionRequested, DraftProposed, HandoffRequested
+from countersign_contracts.conversation import (
+    AttentionRequested,
+    ConversationsErased,
+    DraftProposed,
+    HandoffRequested,
+)
 from countersign_contracts.refunds import ApprovalRequested, RefundSettled, WithdrawalRequested
 from countersign_contracts.topology import APPROVALS, GATEWAY, REFUNDS, RETRIEVER
 from countersign_runtime.internal import Peer
@@ -49,6 +57,8 @@ def build(settings: ApprovalsSettings) -> Service:
     service.bus.on(HandoffRequested, store.once(desk.open_for_handoff))
     service.bus.on(AttentionRequested, store.once(desk.open_for_task))
     service.bus.on(DraftProposed, store.once(drafts.open_draft))
+    service.bus.on(ConversationsErased, store.once(erase))
+    service.every(15, partial(measure, store))
     deadlines = Deadlines(store, settings)
     service.every(settings.deadline_check_seconds, deadlines.announce_overdue)
     service.every(settings.deadline_check_seconds, deadlines.expire)

@@ -49,6 +49,8 @@ class Approval(Frozen):
     policy_version: str
     required_role: Role
     requested_at: AwareDatetime
+    traceparent: str
+    """Of the turn that asked for it."""
     approved_minor: int | None = None
     decided_by: str | None = None
     decided_at: AwareDatetime | None = None
@@ -57,9 +59,14 @@ class Approval(Frozen):
     payout_detail: str = ""
 
     @classmethod
-    def from_request(cls, event: ApprovalRequested) -> Self:
+    def from_request(cls, event: ApprovalRequested, traceparent: str) -> Self:
         return cls.model_validate(
-            dict(event) | {"id": event.approval_id, "requested_at": event.occurred_at}
+            dict(event)
+            | {
+                "id": event.approval_id,
+                "requested_at": event.occurred_at,
+                "traceparent": traceparent,
+            }
         )
 
     def decide(self, reviewer: Reviewer, decision: Decision, at: datetime) -> Self | Refusal:
@@ -141,4 +148,5 @@ class Approval(Frozen):
             policy_version=self.policy_version,
             reviewer=self.decided_by,
             controls_revision=controls_revision,
+            request_traceparent=self.traceparent,
         )

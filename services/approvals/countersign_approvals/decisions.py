@@ -23,6 +23,8 @@ from countersign_contracts.refunds import (
     WithdrawalRequested,
 )
 from countersign_runtime.failures import NotYet
+from countersign_runtime.trace_links import link_back
+from countersign_runtime.tracing import current_context
 
 REFUNDS_SERVICE = "service:refunds"
 CUSTOMER = "chat:customer"
@@ -37,7 +39,7 @@ async def find(db: AsyncConnection, id: UUID, *, lock: bool = False) -> Approval
 
 
 async def open_approval(event: ApprovalRequested, work: Work) -> None:
-    approval = Approval.from_request(event)
+    approval = Approval.from_request(event, current_context().get("traceparent", ""))
     opening = insert(approvals).values(approval.model_dump()).on_conflict_do_nothing()
     if await work.db.scalar(opening.returning(approvals.c.id)):
         await work.alert(
@@ -53,6 +55,7 @@ async def decide(
     pending = await find(work.db, id, lock=True)
     if isinstance(pending, Refusal):
         return pending
+    link_back(pending.traceparent)
     approval = pending.decide(reviewer, decision, now())
     if isinstance(approval, Refusal):
         return approval

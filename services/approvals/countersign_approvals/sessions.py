@@ -55,7 +55,8 @@ async def password_hash_of(
         ~reviewers.c.disabled,
         ~reviewers.c.demo | demo_mode,
     )
-    return (await db.execute(query)).tuples().first()
+    row = (await db.execute(query)).first()
+    return (row.name, row.password_hash) if row else None
 
 
 async def matches(password_hash: str | None, password: str) -> bool:

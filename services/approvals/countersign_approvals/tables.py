@@ -65,6 +65,7 @@ approvals = Table(
     Column("policy_version", Text),
     Column("required_role", Text),
     Column("requested_at", DateTime(timezone=True)),
+    Column("traceparent", Text),
     Column("approved_minor", BigInteger),
     Column("decided_by", Text),
     Column("decided_at", DateTime(timezone=True)),

@@ -15,6 +15,7 @@ from countersign_contracts.conversation import PersonReplied
 from countersign_runtime.bus import E, Handler
 from countersign_runtime.store.database import Database, UnitOfWork
 
+OPERATOR = "cli:operator"
 CLOCK = "service:approvals"
 """The actor when time alone has brought something about."""
 

@@ -1,11 +1,19 @@
 """Wires the gateway."""
 
+from functools import partial
+
 from countersign_contracts.conversation import HoldChanged, PersonReplied, ReplyReady
 from countersign_contracts.refunds import ApprovalDecided, RefundSettled
 from countersign_contracts.topology import APPROVALS, GATEWAY, REFUNDS, RETRIEVER
 from countersign_gateway.access import Access
 from countersign_gateway.chat_api import chat_routes
+from countersign_gateway.chatwoot.inlet import Inlet
+from countersign_gateway.chatwoot.outlet import Outlet
+from countersign_gateway.chatwoot.threads import CHATWOOT
+from countersign_gateway.chatwoot.webhook import webhook_routes
+from countersign_gateway.courier import Courier
 from countersign_gateway.demo.routes import demo_routes
+from countersign_gateway.erasure import erase_old
 from countersign_gateway.feed import Feed
 from countersign_gateway.identity import Tokens
 from countersign_gateway.listeners import Listeners
@@ -27,11 +35,13 @@ def build(settings: GatewaySettings) -> Service:
     service = Service(GATEWAY, settings)
     database = Database(service, settings)
     listeners = Listeners(service.bus)
-    notices = Notices(listeners)
+    courier = Courier(listeners)
+    notices = Notices(courier)
     tokens = Tokens(settings)
     refunds = Peer(REFUNDS, settings.refunds_url, settings.refunds_token)
     retriever = Peer(RETRIEVER, settings.retriever_url, settings.retriever_token)
-    turns = Turns(database, listeners, Screen(refunds, settings.phone_region), settings)
+    screen = Screen(refunds, settings.phone_region)
+    turns = Turns(database, courier, screen, settings)
 
     service.bus.on(ReplyReady, turns.take_reply)
     service.bus.on(ApprovalDecided, database.once(notices.tell_of_decision))
@@ -39,6 +49,8 @@ def build(settings: GatewaySettings) -> Service:
     service.bus.on(PersonReplied, database.once(notices.pass_on_reply), workers=1)
     service.bus.on(HoldChanged, database.once(change_hold))
     service.every(1, turns.hand_off_expired)
+    if settings.retention_days:
+        service.every(3600, partial(erase_old, database, settings.retention_days))
     service.on_stopping.append(listeners.close)
     service.on_stop += [refunds.close, retriever.close]
 
@@ -48,8 +60,12 @@ def build(settings: GatewaySettings) -> Service:
     app.include_router(lookup_routes(access, refunds, retriever))
     if settings.demo:
         app.include_router(demo_routes(access, tokens, database, refunds))
+    if settings.chatwoot_url:
+        outlet = courier.channels[CHATWOOT] = Outlet(service, database, settings)
+        inlet = Inlet(database, turns, screen, outlet, settings)
+        app.include_router(webhook_routes(inlet, settings.chatwoot_webhook_secret))
     add_chat_pages(app, settings)
-    service.serve_internally(operator_routes(tokens))
+    service.serve_internally(operator_routes(tokens, database))
     service.serve_internally(staff_routes(database, tokens, settings.tokens_per_day), APPROVALS)
     return service
 

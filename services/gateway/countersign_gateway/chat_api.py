@@ -16,13 +16,12 @@ from countersign_gateway import transcript
 from countersign_gateway.access import Access, as_conversation_id, as_uuid, no_such_conversation
 from countersign_gateway.feed import Feed
 from countersign_gateway.identity import Visitor
+from countersign_gateway.screen import MESSAGE_CHARACTERS
 from countersign_gateway.transcript import Message, Summary
 from countersign_gateway.turns import RateLimited, Refusal, Turns
 from countersign_runtime.store.database import Database
 from countersign_runtime.throttle import too_many
 from countersign_runtime.tracing import trace_id_of
-
-MESSAGE_CHARACTERS = 8000
 
 
 class ChatRequest(BaseModel):

@@ -2,7 +2,7 @@
 
 from typing import Protocol
 
-from countersign_contracts.conversation import Focus, HandoffRequested
+from countersign_contracts.conversation import Focus, HandoffRequested, Speaker
 from countersign_gateway import transcript
 from countersign_gateway.listeners import Listeners
 from countersign_gateway.transcript import Conversation, Message
@@ -12,7 +12,9 @@ from countersign_runtime.store.database import UnitOfWork
 class Channel(Protocol):
     """A help desk that has its own customers' window, and its own queue for people."""
 
-    async def send(self, work: UnitOfWork, conversation: Conversation, message: Message) -> None: ...
+    async def send(
+        self, work: UnitOfWork, conversation: Conversation, message: Message
+    ) -> None: ...
 
     async def hand_off(self, work: UnitOfWork, event: HandoffRequested) -> None: ...
 
@@ -32,7 +34,8 @@ class Courier:
         """Does nothing for a message that was delivered before."""
         if await transcript.add(work.db, conversation, message, focus):
             self._listeners.wake_after(work, conversation.id, message)
-            if channel := self.channels.get(conversation.channel):
+            channel = self.channels.get(conversation.channel)
+            if channel and message.role is not Speaker.CUSTOMER:
                 await channel.send(work, conversation, message)
 
     async def hand_off(

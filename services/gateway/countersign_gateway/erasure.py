@@ -18,13 +18,17 @@ async def erase_customer(database: Database, email: str) -> int:
 
 async def erase_old(database: Database, days: int) -> None:
     cutoff = func.now() - timedelta(days=days)
-    recent = exists().where(messages.c.conversation_id == conversations.c.id, messages.c.created_at > cutoff)
+    recent = exists().where(
+        messages.c.conversation_id == conversations.c.id, messages.c.created_at > cutoff
+    )
     await _erase(database, (conversations.c.created_at < cutoff) & ~recent, on_request=False)
 
 
 async def _erase(database: Database, which: ColumnElement[bool], *, on_request: bool) -> int:
     some = select(conversations.c.id).where(which).limit(AT_ONCE).correlate(None)
-    erasing = delete(conversations).where(conversations.c.id.in_(some)).returning(conversations.c.id)
+    erasing = (
+        delete(conversations).where(conversations.c.id.in_(some)).returning(conversations.c.id)
+    )
     erased = 0
     while True:
         async with database.transaction() as work:

@@ -22,6 +22,8 @@ class Feed:
         deadline = time.monotonic() + seconds
         with self._listeners.listening(turn.conversation_id) as listener:
             while True:
+                if listener.latest and listener.latest.id == turn_store.reply_id(turn.id):
+                    return listener.latest
                 # The message is accepted, so an outage now must not turn into an error.
                 with suppress(NotYet):
                     async with self._database.reading() as db:

@@ -13,6 +13,7 @@ from countersign_contracts.conversation import (
     OrderIntentClassified,
     QuestionClassified,
 )
+from countersign_gateway.transcript import Message
 from countersign_runtime.bus import Bus
 from countersign_runtime.store.database import UnitOfWork
 
@@ -26,6 +27,8 @@ class Progress(Frozen):
 
 class Listener:
     def __init__(self) -> None:
+        self.latest: Message | None = None
+        """The last message that this replica added, which saves reading it back."""
         self._woken = asyncio.Event()
         self._progress: Progress | None = None
 
@@ -64,8 +67,10 @@ class Listeners:
             if not self._listeners[conversation_id]:
                 del self._listeners[conversation_id]
 
-    def wake_after(self, work: UnitOfWork, conversation_id: UUID) -> None:
+    def wake_after(self, work: UnitOfWork, conversation_id: UUID, message: Message) -> None:
         async def wake_everywhere() -> None:
+            for listener in self._listeners.get(conversation_id, ()):
+                listener.latest = message
             self._wake(conversation_id)
             await self._bus.announce(ConversationChanged(conversation_id=conversation_id))
 

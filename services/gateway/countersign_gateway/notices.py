@@ -13,7 +13,7 @@ from countersign_contracts.refunds import (
     RefundSettled,
 )
 from countersign_gateway import transcript
-from countersign_gateway.listeners import Listeners
+from countersign_gateway.courier import Courier
 from countersign_gateway.transcript import Message
 from countersign_runtime.failures import NotYet
 from countersign_runtime.store.database import UnitOfWork
@@ -77,8 +77,8 @@ def _notice_id(event: RefundEvent, outcome: Outcome) -> UUID:
 
 
 class Notices:
-    def __init__(self, listeners: Listeners) -> None:
-        self._listeners = listeners
+    def __init__(self, courier: Courier) -> None:
+        self._courier = courier
 
     async def tell_of_decision(self, event: ApprovalDecided, work: UnitOfWork) -> None:
         if notice := decision_notice(event):
@@ -107,8 +107,7 @@ class Notices:
 
     async def _add(self, work: UnitOfWork, conversation_id: UUID, message: Message) -> None:
         if conversation := await transcript.find(work.db, conversation_id, lock=True):
-            await transcript.add(work.db, conversation, message)
-            self._listeners.wake_after(work, conversation_id)
+            await self._courier.deliver(work, conversation, message)
 
 
 async def change_hold(event: HoldChanged, work: UnitOfWork) -> None:

@@ -5,7 +5,9 @@ from pydantic import BaseModel
 
 from countersign_contracts.base import Email
 from countersign_contracts.conversation import Customer
+from countersign_gateway.erasure import erase_customer
 from countersign_gateway.identity import InvalidToken, Tokens
+from countersign_runtime.store.database import Database
 
 
 class TokenRequest(BaseModel):
@@ -13,7 +15,7 @@ class TokenRequest(BaseModel):
     vip: bool = False
 
 
-def operator_routes(tokens: Tokens) -> APIRouter:
+def operator_routes(tokens: Tokens, database: Database) -> APIRouter:
     router = APIRouter()
 
     @router.post("/tokens")
@@ -23,5 +25,9 @@ def operator_routes(tokens: Tokens) -> APIRouter:
             return {"tokens": [tokens.issue(customer) for customer in customers]}
         except InvalidToken as error:
             raise HTTPException(409, f"No token was made: {error}.") from None
+
+    @router.post("/erase")
+    async def erase(customer: Customer) -> dict[str, int]:
+        return {"conversations": await erase_customer(database, customer.email)}
 
     return router

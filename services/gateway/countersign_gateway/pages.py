@@ -7,8 +7,8 @@ from fastapi import APIRouter, FastAPI, Request
 from fastapi.middleware.cors import CORSMiddleware
 from fastapi.responses import HTMLResponse
 
-from countersign_gateway.chat_api import MESSAGE_CHARACTERS
 from countersign_gateway.demo.customers import SHOP_NAME, load_customers
+from countersign_gateway.screen import MESSAGE_CHARACTERS
 from countersign_gateway.settings import GatewaySettings
 from countersign_runtime.pages import add_pages, content_policy
 

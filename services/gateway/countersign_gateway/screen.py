@@ -1,11 +1,16 @@
 """The first thing that happens to any message, from any channel."""
 
+import asyncio
 from contextlib import suppress
 
 from countersign_contracts.conversation import Customer
 from countersign_gateway.masking import Masked, find_sensitive, mask
 from countersign_runtime.failures import NotYet
 from countersign_runtime.internal import Peer
+
+MESSAGE_CHARACTERS = 8000
+# Chatwoot waits for the answer to its webhook.
+LOOKUP_SECONDS = 0.8
 
 
 class Screen:
@@ -18,8 +23,9 @@ class Screen:
             return Masked(text)
         references = []
         # If the orders cannot be read, masking too much is the safe mistake.
-        with suppress(NotYet):
-            orders = await self._refunds.ask("/customer-orders", {"email": customer.email})
+        with suppress(NotYet, TimeoutError):
+            async with asyncio.timeout(LOOKUP_SECONDS):
+                orders = await self._refunds.ask("/customer-orders", {"email": customer.email})
             references = [
                 reference
                 for order in orders["items"]

@@ -4,13 +4,14 @@ from typing import Annotated, Self
 from pydantic import Field, HttpUrl, SecretStr, field_validator, model_validator
 from pydantic_settings import NoDecode
 
+from countersign_gateway.chatwoot.settings import ChatwootSettings
 from countersign_runtime.settings import DatabaseSettings, ServiceSettings
 
 _ORIGIN = re.compile(r"https?://[a-z0-9.-]+(:\d+)?")
 _DEFAULT_PORT = re.compile(r"^(https://.*):443$|^(http://.*):80$")
 
 
-class GatewaySettings(ServiceSettings, DatabaseSettings):
+class GatewaySettings(ServiceSettings, DatabaseSettings, ChatwootSettings):
     port: int = 8000
     refunds_url: str
     refunds_token: SecretStr
@@ -32,6 +33,8 @@ class GatewaySettings(ServiceSettings, DatabaseSettings):
     rate_limit_per_minute: int = Field(20, ge=0)
     reply_wait_seconds: float = Field(25, gt=0)
     turn_timeout_seconds: float = Field(60, gt=0)
+    retention_days: int | None = Field(None, gt=0)
+    """Since a conversation's last message. Without it, conversations are kept."""
     phone_region: str = Field("US", pattern="^[A-Z]{2}$")
 
     tokens_per_turn: int = Field(32_000, ge=0)

@@ -16,13 +16,17 @@ from sqlalchemy import (
 )
 from sqlalchemy.dialects.postgresql import JSONB
 
+from countersign_runtime.store.deliveries import deliveries
+
 metadata = MetaData()
+deliveries.to_metadata(metadata)
 
 conversations = Table(
     "conversations",
     metadata,
     Column("id", Uuid, primary_key=True),
     Column("customer_email", Text),
+    Column("channel", Text),
     Column("held", Boolean),
     Column("hold_revision", BigInteger),
     Column("created_at", DateTime(timezone=True)),
@@ -71,4 +75,25 @@ messages = Table(
     Column("approval_id", Uuid),
     Column("author", Text),
     Column("created_at", DateTime(timezone=True)),
+)
+
+chatwoot_threads = Table(
+    "chatwoot_threads",
+    metadata,
+    Column("conversation_id", Uuid, primary_key=True),
+    Column("account", BigInteger),
+    Column("number", BigInteger),
+    Column("owner", Text),
+    Column("changed_at", DateTime(timezone=True)),
+    Column("resolved_by", BigInteger),
+)
+
+chatwoot_messages = Table(
+    "chatwoot_messages",
+    metadata,
+    Column("conversation_id", Uuid, primary_key=True),
+    Column("number", BigInteger, primary_key=True),
+    Column("sender", Text),
+    Column("digest", Text),
+    Column("received_at", DateTime(timezone=True)),
 )

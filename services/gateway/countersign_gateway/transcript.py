@@ -24,6 +24,7 @@ from countersign_contracts.conversation import (
 )
 from countersign_gateway.tables import conversations, messages, turns
 
+CHAT = "chat"
 HISTORY_MESSAGES = 10
 HISTORY_CHARACTERS = 2000
 LISTED_CONVERSATIONS = 50
@@ -36,6 +37,8 @@ class Conversation:
     customer_email: str
     held: bool = False
     """A person has the conversation, so the agent is silent."""
+    channel: str = CHAT
+    is_new: bool = False
 
 
 class Message(Frozen):
@@ -69,11 +72,15 @@ class Summary(Frozen):
     updated_at: AwareDatetime
 
 
-_FIND = select(conversations.c.id, conversations.c.customer_email, conversations.c.held).where(
-    conversations.c.id == bindparam("id")
-)
+_FIND = select(
+    conversations.c.id,
+    conversations.c.customer_email,
+    conversations.c.held,
+    conversations.c.channel,
+).where(conversations.c.id == bindparam("id"))
 _LOCK = _FIND.with_for_update(key_share=True)
-_ADD = insert(messages).on_conflict_do_nothing()
+_START = insert(conversations)
+_ADD = insert(messages).on_conflict_do_nothing().returning(messages.c.id)
 _MESSAGE = select(messages).where(messages.c.id == bindparam("id"))
 _HISTORY = (
     select(messages.c.role, messages.c.text, messages.c.outcome, messages.c.focus)
@@ -87,8 +94,8 @@ _HISTORY = (
 
 
 async def start(db: AsyncConnection, customer_email: str) -> Conversation:
-    conversation = Conversation(uuid4(), customer_email)
-    await db.execute(insert(conversations), vars(conversation))
+    conversation = Conversation(uuid4(), customer_email, is_new=True)
+    await db.execute(_START, {"id": conversation.id, "customer_email": customer_email})
     return conversation
 
 
@@ -106,7 +113,7 @@ async def latest(db: AsyncConnection, customer_email: str) -> list[Summary]:
         select(
             conversations.c.id, opening.order_by(messages.c.position).label("opening"), updated_at
         )
-        .where(conversations.c.customer_email == customer_email)
+        .where(conversations.c.customer_email == customer_email, conversations.c.channel == CHAT)
         .order_by(updated_at.desc())
         .limit(LISTED_CONVERSATIONS)
     )
@@ -129,13 +136,13 @@ async def revise_hold(db: AsyncConnection, id: UUID, *, held: bool, revision: in
 
 async def add(
     db: AsyncConnection, conversation: Conversation, message: Message, focus: Focus | None = None
-) -> None:
-    """Does nothing if a message with that id is there already."""
+) -> bool:
+    """False if a message with that id is there already."""
     row = message.model_dump() | {
         "conversation_id": conversation.id,
         "focus": focus.model_dump() if focus else None,
     }
-    await db.execute(_ADD, row)
+    return await db.scalar(_ADD, row) is not None
 
 
 async def message(db: AsyncConnection, id: UUID) -> Message | None:

@@ -6,6 +6,8 @@ from datetime import timedelta
 from enum import Enum, auto
 from uuid import UUID, uuid4
 
+from prometheus_client import Counter
+
 from countersign_contracts.base import derived_id, now
 from countersign_contracts.conversation import (
     Customer,
@@ -23,13 +25,16 @@ from countersign_contracts.conversation import (
 )
 from countersign_gateway import transcript, turn_store
 from countersign_gateway.budget import Budget
-from countersign_gateway.listeners import Listeners
+from countersign_gateway.courier import Courier
+from countersign_gateway.masking import Masked
 from countersign_gateway.screen import Screen
 from countersign_gateway.settings import GatewaySettings
 from countersign_gateway.transcript import Conversation, Message
 from countersign_gateway.turn_store import StoredTurn
 from countersign_runtime.store.database import Database, UnitOfWork
 from countersign_runtime.tracing import continued, current_context
+
+OUTCOMES = Counter("countersign_turns", "Turns closed.", ["outcome"])
 
 WITH_A_PERSON = Reply.handing_off(
     "A member of our team has this conversation and will see your message.",
@@ -65,9 +70,9 @@ class RateLimited:
 
 class Turns:
     def __init__(
-        self, database: Database, listeners: Listeners, screen: Screen, settings: GatewaySettings
+        self, database: Database, courier: Courier, screen: Screen, settings: GatewaySettings
     ) -> None:
-        self._database, self._listeners, self._screen = database, listeners, screen
+        self._database, self._courier, self._screen = database, courier, screen
         self._budget = Budget(settings)
         self._per_minute = settings.rate_limit_per_minute
         self._timeout = timedelta(seconds=settings.turn_timeout_seconds)
@@ -76,13 +81,15 @@ class Turns:
         self, customer: Customer, typed: str, conversation_id: UUID | None, key: str | None
     ) -> StoredTurn | Refusal | RateLimited:
         masked = await self._screen.mask(customer, typed)
-        text = masked.text
         async with self._database.transaction() as work:
             db, email = work.db, customer.email
             if key or self._per_minute:
                 await turn_store.lock_customer(db, email)
             if key and (earlier := await turn_store.with_key(db, email, key)):
-                same = earlier.text == text and conversation_id in (None, earlier.conversation_id)
+                same = earlier.text == masked.text and conversation_id in (
+                    None,
+                    earlier.conversation_id,
+                )
                 return earlier if same else Refusal.KEY_USED_FOR_ANOTHER_MESSAGE
             if self._per_minute and (
                 wait := await turn_store.wait_for_allowance(db, email, self._per_minute)
@@ -94,27 +101,41 @@ class Turns:
                 if conversation_id
                 else await transcript.start(db, email)
             )
-            if conversation is None or conversation.customer_email != email:
+            theirs = conversation and conversation.customer_email == email
+            if conversation is None or not theirs or conversation.channel != transcript.CHAT:
                 return Refusal.NO_SUCH_CONVERSATION
-            busy = conversation_id and await turn_store.unfinished(db, conversation_id)
-            turn = StoredTurn(
-                id=uuid4(),
-                conversation_id=conversation.id,
-                customer_email=email,
-                vip=customer.vip,
-                idempotency_key=key,
-                text=text,
-                masked=masked.kinds,
-                trace=current_context(),
-                created_at=now(),
-            )
-            turn = await turn_store.add(db, turn)
-            message = Message(id=turn.id, turn_id=turn.id, role=Speaker.CUSTOMER, text=text)
-            await transcript.add(db, conversation, message)
-            if not busy:
-                await self._start_next(work, conversation, [turn])
-            self._listeners.wake_after(work, conversation.id)
-            return turn
+            return await self.add(work, conversation, customer, masked, key)
+
+    async def add(
+        self,
+        work: UnitOfWork,
+        conversation: Conversation,
+        customer: Customer,
+        masked: Masked,
+        key: str | None = None,
+        reply: Reply | None = None,
+    ) -> StoredTurn:
+        """The caller holds the conversation's lock. Given a `reply`, the turn closes with it."""
+        busy = not conversation.is_new and await turn_store.unfinished(work.db, conversation.id)
+        turn = StoredTurn(
+            id=uuid4(),
+            conversation_id=conversation.id,
+            customer_email=customer.email,
+            vip=customer.vip,
+            idempotency_key=key,
+            text=masked.text,
+            masked=masked.kinds,
+            trace=current_context(),
+            created_at=now(),
+        )
+        turn = await turn_store.add(work.db, turn)
+        message = Message(id=turn.id, turn_id=turn.id, role=Speaker.CUSTOMER, text=turn.text)
+        await self._courier.deliver(work, conversation, message)
+        if reply:
+            await self._close(work, conversation, turn, reply, steps=())
+        elif not busy:
+            await self._start_next(work, conversation, [turn])
+        return turn
 
     async def take_reply(self, event: ReplyReady) -> None:
         """Needs no inbox: a turn closes once, and each message has an id that repeats with it."""
@@ -131,7 +152,6 @@ class Turns:
                 await self._start_next(work, conversation, unfinished[1:])
             elif event.reply.outcome in NEWS:
                 await self._add_late_news(work, conversation, event)
-            self._listeners.wake_after(work, conversation.id)
 
     async def hand_off_expired(self) -> None:
         async with self._database.reading() as db:
@@ -179,8 +199,9 @@ class Turns:
     ) -> None:
         tokens = await self._budget.settle(work.db, turn, steps)
         await turn_store.mark_closed(work.db, turn, reply, steps or (), tokens)
+        OUTCOMES.labels(reply.outcome).inc()
         message = Message.from_agent(turn_store.reply_id(turn.id), reply, turn.id)
-        await transcript.add(work.db, conversation, message, reply.focus)
+        await self._courier.deliver(work, conversation, message, reply.focus)
         if reply.draft:
             work.emit(
                 DraftProposed(
@@ -192,10 +213,8 @@ class Turns:
                     draft=reply.draft,
                 )
             )
-        if reply.handoff is None:
-            return
-        work.emit(
-            HandoffRequested(
+        if reply.handoff:
+            handoff = HandoffRequested(
                 id=derived_id(turn.id, "handoff"),
                 conversation_id=conversation.id,
                 turn_id=turn.id,
@@ -204,9 +223,7 @@ class Turns:
                 handoff=reply.handoff,
                 follow_up=conversation.held,
             )
-        )
-        if reply.handoff.silences_agent:
-            await transcript.hold(work.db, conversation)
+            await self._courier.hand_off(work, conversation, handoff)
 
     async def _add_late_news(
         self, work: UnitOfWork, conversation: Conversation, event: ReplyReady
@@ -214,4 +231,4 @@ class Turns:
         closing = await transcript.message(work.db, turn_store.reply_id(event.turn_id))
         if closing and closing.outcome != event.reply.outcome:
             message = Message.from_agent(event.id, event.reply, event.turn_id)
-            await transcript.add(work.db, conversation, message, event.reply.focus)
+            await self._courier.deliver(work, conversation, message, event.reply.focus)

@@ -1,6 +1,6 @@
 """Wires refunds."""
 
-from countersign_contracts.conversation import OrderIntentClassified
+from countersign_contracts.conversation import ConversationsErased, OrderIntentClassified
 from countersign_contracts.refunds import ApprovalDecided
 from countersign_contracts.topology import APPROVALS, GATEWAY, REFUNDS
 from countersign_refunds.api.demo import demo_routes
@@ -10,7 +10,7 @@ from countersign_refunds.api.review import review_routes
 from countersign_refunds.payouts.wiring import add_payouts
 from countersign_refunds.publisher import Publisher
 from countersign_refunds.settings import RefundsSettings
-from countersign_refunds.turns import OrderTurns, note_decision
+from countersign_refunds.turns import OrderTurns, forget_turns, note_decision
 from countersign_runtime.internal import only_callers
 from countersign_runtime.process import run
 from countersign_runtime.service import Service
@@ -25,6 +25,7 @@ def build(settings: RefundsSettings) -> Service:
 
     service.bus.on(OrderIntentClassified, OrderTurns(database).handle)
     service.bus.on(ApprovalDecided, database.once(note_decision))
+    service.bus.on(ConversationsErased, database.once(forget_turns))
     add_payouts(service, database, settings)
 
     service.serve_internally(import_routes(database))

@@ -4,6 +4,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from countersign_contracts.base import derived_id, now
 from countersign_contracts.conversation import (
+    ConversationsErased,
     OrderIntentClassified,
     Outcome,
     Reply,
@@ -22,6 +23,7 @@ from countersign_refunds.talk.dialogue import AskForRefund, Dialogue, Withdraw
 from countersign_refunds.talk.references import lookup_key, possible_keys
 from countersign_runtime.failures import NotYet
 from countersign_runtime.store.database import Database, UnitOfWork
+from countersign_runtime.store.forgetting import forget_sent
 from countersign_runtime.tracing import Stopwatch
 
 
@@ -66,6 +68,10 @@ async def note_decision(event: ApprovalDecided, work: UnitOfWork) -> None:
         only_from=UNDECIDED,
         approved_minor=event.approved_minor,
     )
+
+
+async def forget_turns(event: ConversationsErased, work: UnitOfWork) -> None:
+    await forget_sent(work.db, event.conversation_ids)
 
 
 async def _dialogue(db: AsyncConnection, event: OrderIntentClassified, policy: Policy) -> Dialogue:

@@ -10,10 +10,8 @@ from countersign_approvals.api.people import Named, NewReviewer
 from countersign_approvals.api.results import accepted
 from countersign_approvals.controls import Controls, ControlsChange
 from countersign_approvals.reviewers import Credentials, ReviewerStatus
-from countersign_approvals.work import Store
+from countersign_approvals.work import OPERATOR, Store
 from countersign_runtime.internal import Peer
-
-OPERATOR = "cli:operator"
 
 
 def operator_routes(store: Store, gateway: Peer, *, demo_mode: bool) -> APIRouter:

@@ -50,6 +50,7 @@ CREATE TABLE approvals (
     policy_version  text NOT NULL,
     required_role   text NOT NULL,
     requested_at    timestamptz NOT NULL,
+    traceparent     text NOT NULL,
     approved_minor  bigint,
     decided_by      text REFERENCES reviewers,
     decided_at      timestamptz,

@@ -34,7 +34,10 @@ class Inlet:
         settings: ChatwootSettings,
     ) -> None:
         self._database, self._turns, self._screen, self._outlet = database, turns, screen, outlet
-        self._dry_run, self._per_hour = settings.chatwoot_dry_run, settings.chatwoot_replies_per_hour
+        self._dry_run, self._per_hour = (
+            settings.chatwoot_dry_run,
+            settings.chatwoot_replies_per_hour,
+        )
 
     async def take_message(self, message: Message) -> None:
         if not (message.is_from_customer or message.is_public_word_of_staff or message.our_id):
@@ -42,7 +45,9 @@ class Inlet:
         masked = Masked("")
         if message.is_from_customer:
             # With room to spare, so that the cut cannot fall inside a card number.
-            masked = await self._screen.mask(message.customer, message.text[: 2 * MESSAGE_CHARACTERS])
+            masked = await self._screen.mask(
+                message.customer, message.text[: 2 * MESSAGE_CHARACTERS]
+            )
         async with self._database.transaction() as work:
             link = await threads.lock(work.db, message)
             if not await threads.is_new(work.db, link, message, masked.text):
@@ -54,10 +59,14 @@ class Inlet:
 
     async def take_status(self, change: StatusChange) -> None:
         async with self._database.transaction() as work:
-            for link in await threads.numbered(work.db, change.id, change.account and change.account.id):
+            for link in await threads.numbered(
+                work.db, change.id, change.account.id if change.account else None
+            ):
                 talk = link.conversation_id
                 if change.status == "resolved":
-                    await threads.give_to(work.db, talk, Owner.AGENT, resolved_by=change.assigned_person)
+                    await threads.give_to(
+                        work.db, talk, Owner.AGENT, resolved_by=change.assigned_person
+                    )
                 elif change.status == "open" and link.owner is Owner.AGENT and not self._dry_run:
                     await threads.give_to(work.db, talk, Owner.TEAM)
 

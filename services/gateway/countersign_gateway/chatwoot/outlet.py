@@ -39,7 +39,7 @@ class Outlet:
         )
         service.on_stop.append(self._client.aclose)
         backoff, give_up = Backoff(settings.first_retry_seconds, 60), GiveUp(20, _tell_the_team)
-        self._queue = Deliveries(service, database, threads.CHANNEL, self._post, backoff, give_up)
+        self._queue = Deliveries(service, database, threads.CHATWOOT, self._post, backoff, give_up)
 
     async def send(self, work: UnitOfWork, conversation: Conversation, message: Message) -> None:
         replies = message.turn_id is not None
@@ -47,7 +47,9 @@ class Outlet:
             return
         sources = [f"{c.title}: {c.url}" if c.url else c.title for c in message.citations]
         text = message.text + "".join(f"\n\nSource: {source}" for source in dict.fromkeys(sources))
-        await self._add(work, conversation.id, message.id, content=text, private=False, replies=replies)
+        await self._add(
+            work, conversation.id, message.id, content=text, private=False, replies=replies
+        )
 
     async def hand_off(self, work: UnitOfWork, event: HandoffRequested) -> None:
         talk, handoff = event.conversation_id, event.handoff
@@ -78,14 +80,16 @@ class Outlet:
             # Posting twice makes two messages, but a lost response still leaves an echo.
             posted = delivery.attempts > 1 and await threads.was_echoed(db, talk, delivery.id)
         if link is None or posted:
-            return
+            return None
         if "status" in body:
             return await self._open(link)
         # A person may have spoken since the reply was written.
         overtaken = body.get("replies") and link.owner is Owner.PERSON
         unsent = not body["private"] and (self._dry_run or overtaken)
         message = {
-            "content": as_text(f"Not sent to the customer:\n{body['content']}" if unsent else body["content"]),
+            "content": as_text(
+                f"Not sent to the customer:\n{body['content']}" if unsent else body["content"]
+            ),
             "message_type": "outgoing",
             "private": bool(body["private"] or unsent),
             "content_attributes": {OUR_MARK: str(delivery.id)},

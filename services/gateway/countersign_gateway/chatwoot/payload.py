@@ -13,7 +13,9 @@ from countersign_contracts.conversation import Customer
 TOLERANCE_SECONDS = 300
 OUR_MARK = "countersign_id"
 
-_MACHINE_MAILBOX = re.compile(r"(?:(?:do[._-]?not|no)[._-]?reply|mailer-daemon|postmaster|bounces?)\b")
+_MACHINE_MAILBOX = re.compile(
+    r"(?:(?:do[._-]?not|no)[._-]?reply|mailer-daemon|postmaster|bounces?)\b"
+)
 
 Number = Annotated[int, Field(ge=0, lt=2**63)]
 
@@ -57,7 +59,9 @@ class Thread(BaseModel):
     @property
     def assigned_person(self) -> int | None:
         assignee = self.meta.assignee
-        is_bot = self.meta.assignee_type == "AgentBot" or (assignee and assignee.type == "agent_bot")
+        is_bot = self.meta.assignee_type == "AgentBot" or (
+            assignee and assignee.type == "agent_bot"
+        )
         return assignee.id if assignee and not is_bot else None
 
 
@@ -100,7 +104,9 @@ class Message(BaseModel):
         mail = (self.content_attributes or {}).get("email")
         mail = mail if isinstance(mail, dict) else {}
         given = mail.get("headers")
-        headers = {k.lower(): str(v).lower() for k, v in given.items()} if isinstance(given, dict) else {}
+        headers = (
+            {k.lower(): str(v).lower() for k, v in given.items()} if isinstance(given, dict) else {}
+        )
         return bool(
             mail.get("auto_reply")
             or headers.get("auto-submitted", "no") != "no"

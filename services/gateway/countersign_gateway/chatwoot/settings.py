@@ -17,5 +17,7 @@ class ChatwootSettings(Settings):
     def _all_or_none(self) -> Self:
         given = [self.chatwoot_url, self.chatwoot_api_token, self.chatwoot_webhook_secret]
         if any(given) and not all(given):
-            raise ValueError("Chatwoot needs COUNTERSIGN_CHATWOOT_URL, _API_TOKEN and _WEBHOOK_SECRET")
+            raise ValueError(
+                "Chatwoot needs COUNTERSIGN_CHATWOOT_URL, _API_TOKEN and _WEBHOOK_SECRET"
+            )
         return self

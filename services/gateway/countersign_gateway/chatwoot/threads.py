@@ -13,7 +13,7 @@ from countersign_contracts.base import Frozen
 from countersign_gateway.chatwoot.payload import Message
 from countersign_gateway.tables import chatwoot_messages, chatwoot_threads, conversations
 
-CHANNEL = "chatwoot"
+CHATWOOT = "chatwoot"
 _NAMESPACE = UUID("5f0c6f0e-2f7b-4b0b-9d54-6a1d3c1f7a11")
 
 
@@ -48,9 +48,15 @@ async def lock(db: AsyncConnection, message: Message) -> Link:
     """Makes the conversation if it is new, and takes its lock."""
     account, number = message.account.id, message.conversation.id
     id = uuid5(_NAMESPACE, f"{account} {number}")
-    adding = insert(conversations).values(id=id, customer_email=message.customer.email, channel=CHANNEL)
+    adding = insert(conversations).values(
+        id=id, customer_email=message.customer.email, channel=CHATWOOT
+    )
     # The visitor may have signed in or out since their last message.
-    change = {"customer_email": message.customer.email} if message.is_from_customer else {"channel": CHANNEL}
+    change = (
+        {"customer_email": message.customer.email}
+        if message.is_from_customer
+        else {"channel": CHATWOOT}
+    )
     await db.execute(adding.on_conflict_do_update(index_elements=["id"], set_=change))
     linking = insert(chatwoot_threads).values(conversation_id=id, account=account, number=number)
     await db.execute(linking.on_conflict_do_nothing())
@@ -84,7 +90,9 @@ async def is_new(db: AsyncConnection, link: Link, message: Message, masked_text:
 
 
 async def was_echoed(db: AsyncConnection, conversation_id: UUID, our_id: UUID) -> bool:
-    echo = select(chatwoot_messages.c.number).filter_by(conversation_id=conversation_id, digest=str(our_id))
+    echo = select(chatwoot_messages.c.number).filter_by(
+        conversation_id=conversation_id, digest=str(our_id)
+    )
     return await db.scalar(echo.limit(1)) is not None
 
 

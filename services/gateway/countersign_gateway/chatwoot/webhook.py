@@ -3,6 +3,7 @@ import time
 from typing import Annotated
 
 from fastapi import APIRouter, Header, HTTPException, Request
+from pydantic import SecretStr
 
 from countersign_gateway.chatwoot.inlet import Inlet
 from countersign_gateway.chatwoot.payload import Message, StatusChange, is_signed
@@ -12,7 +13,7 @@ from countersign_runtime.throttle import FailedTokens
 _STATUS_EVENTS = ("conversation_resolved", "conversation_opened", "conversation_status_changed")
 
 
-def webhook_routes(inlet: Inlet, secret: str) -> APIRouter:
+def webhook_routes(inlet: Inlet, secret: SecretStr) -> APIRouter:
     router = APIRouter(tags=["channels"])
     failures = FailedTokens()
 
@@ -24,7 +25,9 @@ def webhook_routes(inlet: Inlet, secret: str) -> APIRouter:
     ) -> dict[str, str]:
         """Chatwoot's agent-bot webhook. It answers as soon as the event is stored."""
         body = await request.body()
-        if not is_signed(secret, x_chatwoot_timestamp, x_chatwoot_signature, body, time.time()):
+        if not is_signed(
+            secret.get_secret_value(), x_chatwoot_timestamp, x_chatwoot_signature, body, time.time()
+        ):
             raise failures.refuse(request, "The signature is wrong, or more than 5 minutes old.")
         try:
             match _event_in(body):

@@ -1,5 +1,6 @@
 """Conversations, their turns and their messages."""
 
+from countersign_runtime.store.deliveries import DELIVERIES
 from countersign_runtime.store.migrations import run_sql
 from countersign_runtime.store.tables import FIRST_VERSION
 
@@ -9,10 +10,12 @@ down_revision = None
 
 def upgrade() -> None:
     run_sql(FIRST_VERSION)
+    run_sql(DELIVERIES)
     run_sql("""
         CREATE TABLE conversations (
             id             uuid PRIMARY KEY,
             customer_email text NOT NULL,
+            channel        text NOT NULL DEFAULT 'chat',
             held           boolean NOT NULL DEFAULT false,
             hold_revision  bigint NOT NULL DEFAULT 0,
             created_at     timestamptz NOT NULL DEFAULT now()
@@ -64,4 +67,24 @@ def upgrade() -> None:
             created_at      timestamptz NOT NULL
         );
         CREATE INDEX messages_in_order ON messages (conversation_id, position);
+
+        CREATE TABLE chatwoot_threads (
+            conversation_id uuid PRIMARY KEY REFERENCES conversations ON DELETE CASCADE,
+            account         bigint NOT NULL,
+            number          bigint NOT NULL,
+            owner           text NOT NULL DEFAULT 'agent',
+            changed_at      timestamptz NOT NULL DEFAULT now(),
+            resolved_by     bigint,
+            UNIQUE (number, account)
+        );
+
+        CREATE TABLE chatwoot_messages (
+            conversation_id uuid REFERENCES conversations ON DELETE CASCADE,
+            number          bigint,
+            sender          text NOT NULL,
+            digest          text NOT NULL,
+            received_at     timestamptz NOT NULL DEFAULT now(),
+            PRIMARY KEY (conversation_id, number)
+        );
+        CREATE INDEX chatwoot_messages_by_sender ON chatwoot_messages (sender, received_at);
     """)

@@ -15,6 +15,7 @@ from countersign_refunds.store import purchases
 from countersign_refunds.store.tables import commands
 from countersign_runtime.failures import NotYet, Unacceptable
 from countersign_runtime.store.database import Database, UnitOfWork
+from countersign_runtime.trace_links import link_back
 
 _TERMS = {"approval_id", "order_id", "currency", "policy_version", "amount_minor", "reviewer"}
 
@@ -28,6 +29,7 @@ class Commands:
         # Before the inbox, so that a forgery cannot use up the id of a real command.
         if not self._verifier.accepts(command):
             raise Unacceptable("refund.execute is not signed by approvals")
+        link_back(command.request_traceparent)
         await self._execute_once(command)
 
     async def _execute(self, command: RefundExecute, work: UnitOfWork) -> None:

@@ -72,7 +72,10 @@ class Dialogue:
         if unknown := self._reading.references.unknown:
             return self._not_found(unknown[0])
         if not self._purchases:
-            text = f"I can't find any orders on your account. {wording.ASK_FOR_A_PERSON}"
+            text = (
+                "I can't find any orders on your account. Please check that you are signed in, "
+                "or ask for a person."
+            )
             return Reply(outcome=Outcome.ORDER_NOT_FOUND, text=text)
         if self._memory.question and words.says_no(self._turn.text):
             return self._leave_it()
@@ -214,8 +217,8 @@ class Dialogue:
 
     def _not_found(self, typed: str) -> Reply:
         text = (
-            f"I can't find {typed} on your account. Please check the reference, "
-            "or ask me to list your orders."
+            f"I can't find {typed} on your account. Please check the reference, and that you are "
+            "signed in. You can also ask me to list your orders, or ask for a person."
         )
         request = self._memory.request or self._reading.references.rest[:REQUEST_CHARACTERS]
         focus = Memory(question=Question.WHICH_ORDER, request=request).focus(self._intent)

@@ -1,0 +1,253 @@
+import hmac
+import itertools
+import json
+import time
+from uuid import uuid4
+
+import pytest
+
+from countersign_contracts.conversation import (
+    AttentionRequested,
+    Handoff,
+    HandoffRequested,
+    MessageReceived,
+    Outcome,
+    Reply,
+)
+from countersign_contracts.refunds import ApprovalDecided
+from countersign_contracts.topology import GATEWAY
+from countersign_gateway.chatwoot.payload import is_signed
+from tests.support import eventually
+from tests.support.receiver import Receiver
+from tests.support.shop import ADA, start_gateway
+
+SECRET = "the-bots-secret"
+ANSWER = Reply(outcome=Outcome.ANSWERED, text="We do.")
+HANDOFF = Reply.handing_off("A person will take over.", Handoff(reason="asked_for_person"))
+_ids = itertools.count(1)
+
+
+def message(text="Do you ship?", number=1, status="pending", meta=None, **fields):
+    meta = {"assignee": None, "hmac_verified": True} | (meta or {})
+    return {
+        "event": "message_created",
+        "id": next(_ids),
+        "content": text,
+        "message_type": "incoming",
+        "private": False,
+        "sender": {"id": 5, "email": ADA},
+        "account": {"id": 1},
+        "conversation": {"id": number, "status": status, "meta": meta},
+    } | fields
+
+
+def from_staff(**fields):
+    return message(
+        "Hi, Rae here", message_type="outgoing", sender={"id": 9, "type": "user"}, **fields
+    )
+
+
+def signature(timestamp, body, secret=SECRET):
+    return (
+        "sha256=" + hmac.new(secret.encode(), f"{timestamp}.".encode() + body, "sha256").hexdigest()
+    )
+
+
+class Chatwoot(Receiver):
+    async def connect(self, harness, **settings):
+        self.harness = harness
+        self.gateway = await start_gateway(
+            harness,
+            chatwoot_url=self.url,
+            chatwoot_api_token="bot-token",
+            chatwoot_webhook_secret=SECRET,
+            first_retry_seconds=0.01,
+            **settings,
+        )
+        return self
+
+    async def post(self, event):
+        body, now = json.dumps(event).encode(), str(int(time.time()))
+        headers = {"X-Chatwoot-Timestamp": now, "X-Chatwoot-Signature": signature(now, body)}
+        return await self.gateway.public.post(
+            "/v1/channels/chatwoot", content=body, headers=headers
+        )
+
+    async def deliver(self, *events):
+        for event in events:
+            (await self.post(event)).raise_for_status()
+        await self.quiet()
+
+    async def turns(self):
+        return [event.turn for event in await self.harness.events(MessageReceived)]
+
+    async def agent_says(self, reply=ANSWER):
+        await self.harness.publish((await self.turns())[-1].answered(reply))
+        await self.quiet()
+
+    async def quiet(self):
+        async def all_posted():
+            return not await self.harness.sql(GATEWAY, "SELECT FROM deliveries")
+
+        await self.harness.settled()
+        await eventually(all_posted)
+
+    @property
+    def posts(self):
+        return [
+            body.get("status") or ("note" if body["private"] else body["content"])
+            for _, body in self.received
+        ]
+
+
+@pytest.fixture
+def unconnected():
+    with Chatwoot() as stand_in:
+        yield stand_in
+
+
+@pytest.fixture
+async def chatwoot(harness, unconnected):
+    return await unconnected.connect(harness)
+
+
+def test_the_signature_covers_the_timestamp_and_every_byte():
+    at, body = 1_800_000_000, b'{"id":1}'
+    good = "sha256=ef22be5ab3a60e579b27aad2005f8c711a52f2e4d6c0eb545c9722c0b68c34c5"
+    body_only = "sha256=" + hmac.new(b"s3cret", body, "sha256").hexdigest()
+
+    assert is_signed("s3cret", str(at), good, body, at)
+    assert not is_signed("s3cret", str(at), body_only, body, at)
+    assert not is_signed("s3cret", str(at), good, b'{"id":2}', at)
+    assert not is_signed("s3cret", str(at), good, body, at + 600)
+    assert not is_signed("s3cret", "nan", "é", body, at)
+
+
+async def test_a_redelivered_message_is_accepted_before_its_one_reply_exists(chatwoot):
+    await chatwoot.deliver(*[message()] * 3)
+    assert (len(await chatwoot.turns()), chatwoot.posts) == (1, [])
+
+    await chatwoot.agent_says()
+    await chatwoot.agent_says()
+
+    assert chatwoot.posts == ["We do."]
+    assert chatwoot.received[0][0] == "/api/v1/accounts/1/conversations/1/messages"
+    assert chatwoot.headers[0]["Api-Access-Token"] == "bot-token"
+
+
+async def test_the_agent_ignores_what_is_not_its_to_answer(chatwoot):
+    await chatwoot.deliver(
+        message(status="open"),
+        message(meta={"assignee": {"id": 9, "type": "user"}}),
+        message(private=True),
+        message(message_type="outgoing", sender={"id": 1, "type": "agent_bot"}),
+        message(message_type="template"),
+        {"event": "webwidget_triggered"},
+    )
+
+    assert (await chatwoot.turns(), chatwoot.posts) == ([], [])
+
+
+async def test_it_stops_when_a_person_speaks_and_resumes_after_resolve(chatwoot):
+    assigned = {"assignee": {"id": 9, "type": "user"}}
+    await chatwoot.deliver(message(), from_staff())
+    await chatwoot.agent_says()
+    await chatwoot.deliver(message("Hello?"))
+    assert (len(await chatwoot.turns()), chatwoot.posts) == (1, [])
+
+    resolved = {"event": "conversation_resolved", "id": 1, "status": "resolved", "meta": assigned}
+    await chatwoot.deliver(resolved, message("To Ireland?", meta=assigned))
+    await chatwoot.agent_says()
+
+    assert chatwoot.posts == ["We do."]
+
+
+async def test_a_handoff_is_whole_despite_a_failure_and_does_not_outlast_itself(harness, chatwoot):
+    failures = iter([500])
+    chatwoot.refuse = lambda path, _: "toggle_status" in path and next(failures, None)
+    await chatwoot.deliver(message("Get me a person"))
+
+    await chatwoot.agent_says(HANDOFF)
+
+    assert chatwoot.posts == [HANDOFF.text, "note", "open"]
+    assert not await harness.events(HandoffRequested)
+    await chatwoot.deliver(message("Before that", created_at="2020-01-01T00:00:00Z"))
+    await chatwoot.deliver(message("Pending again"))
+    assert [turn.text for turn in await chatwoot.turns()] == ["Get me a person", "Pending again"]
+
+
+async def test_a_handoff_that_chatwoot_refuses_reaches_the_console(harness, chatwoot):
+    chatwoot.refuse = lambda *_: 401
+    await chatwoot.deliver(message("Get me a person"))
+
+    await chatwoot.agent_says(HANDOFF)
+
+    assert "401" in (await harness.event(AttentionRequested, reason="chatwoot_failed")).note
+
+
+async def test_a_typed_address_is_not_an_identity(chatwoot):
+    claims_another = {"id": 5, "email": ADA, "identifier": "ben@example.com"}
+
+    await chatwoot.deliver(
+        message(number=1, meta={"hmac_verified": False}),
+        message(number=2),
+        message(number=3, sender=claims_another),
+    )
+
+    emails = [turn.customer.email for turn in await chatwoot.turns()]
+    assert emails == ["visitor-1-5@chatwoot.invalid", ADA, "ben@example.com"]
+
+
+async def test_an_auto_responder_gets_five_replies_and_raises_one_alert(harness, chatwoot):
+    marked = message(
+        number=99, sender={"id": 6}, content_attributes={"email": {"auto_reply": True}}
+    )
+
+    await chatwoot.deliver(marked, *(message(f"Out of office {n}", number=n) for n in range(1, 9)))
+
+    assert (len(await chatwoot.turns()), chatwoot.posts) == (5, ["open"] * 4)
+    assert len(await harness.events(AttentionRequested)) == 1
+
+
+async def test_an_attachment_alone_goes_to_a_person(chatwoot):
+    await chatwoot.deliver(message(None, attachments=[{"file_type": "image"}]))
+
+    assert (await chatwoot.turns(), chatwoot.posts[1:]) == ([], ["note", "open"])
+
+
+async def test_a_customers_text_stays_text_and_masked_in_a_note(chatwoot):
+    text = "{{contact.email}} {% if x %} [@rae](mention://user/9/rae) 4111 1111 1111 1111"
+
+    await chatwoot.deliver(message(text))
+
+    note = chatwoot.received[1][1]["content"]
+    assert "contact.email" in note and "card ending 1111" in note
+    assert not any(syntax in note for syntax in ("{{", "{%", "](", "4111"))
+
+
+async def test_a_later_notice_reaches_the_conversation_once(harness, chatwoot):
+    await chatwoot.deliver(message(number=7), from_staff(number=7))
+    talk = (await chatwoot.turns())[0].conversation_id
+    terms = {"approval_id": uuid4(), "order_id": "BK-7", "currency": "USD", "amount_minor": 100}
+
+    for _ in range(2):
+        await harness.publish(ApprovalDecided(conversation_id=talk, status="rejected", **terms))
+        await chatwoot.quiet()
+
+    [(path, body)] = chatwoot.received
+    assert "/7/" in path and "BK-7" in body["content"] and not body["private"]
+
+
+async def test_a_dry_run_posts_private_notes_only(harness, unconnected):
+    chatwoot = await unconnected.connect(harness, chatwoot_dry_run=True)
+    await chatwoot.deliver(message(status="open"))
+
+    await chatwoot.agent_says(HANDOFF)
+
+    assert chatwoot.posts == ["note", "note"]
+
+
+async def test_an_outage_answers_500_since_chatwoot_retries_nothing_else(harness, chatwoot):
+    harness.postgres.stop()
+
+    assert (await chatwoot.post(message())).status_code == 500
