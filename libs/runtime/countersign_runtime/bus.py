@@ -15,7 +15,8 @@ from faststream.nats.message import NatsMessage
 from faststream.security import SASLPlaintext
 from nats.aio.client import Client
 from nats.aio.msg import Msg
-from opentelemetry.trace import SpanKind
+from nats.js.errors import NotFoundError
+from opentelemetry.trace import Span, SpanKind
 from pydantic import ValidationError
 
 from countersign_contracts.base import Event
@@ -31,11 +32,12 @@ from countersign_runtime.dead_letters import DeadLetters
 from countersign_runtime.envelope import Envelope
 from countersign_runtime.failures import NotYet, Unacceptable, describe, retry_delay
 from countersign_runtime.settings import ServiceSettings
-from countersign_runtime.tracing import continued, current_context
+from countersign_runtime.tracing import continued, current_context, mark_failed
 
 log = structlog.get_logger(__name__)
 
 REMEMBERED_FAULTS = 50_000
+_MESSAGE_ID = "messaging.message.id"
 
 E = TypeVar("E", bound=Event)
 Handler = Callable[[E], Awaitable[Event | None]]
@@ -50,7 +52,7 @@ class Bus:
         self._faults: Counter[tuple[str, int]] = Counter()
         self._connection: Client | None = None
         self.on_reconnect: list[Callable[[], None]] = []
-        self.dead_letters = DeadLetters(service, lambda: self._nats.jetstream(), self._handle)
+        self.dead_letters = DeadLetters(service, lambda: self._nats.jetstream(), self._retry)
         self._broker = NatsBroker(
             settings.nats_url.split(","),
             name=service,
@@ -109,7 +111,8 @@ class Bus:
         """Returns once the stream has stored it."""
         if not self.connected:
             raise NotYet("NATS is not connected")
-        with _span("send", envelope.subject, SpanKind.PRODUCER, envelope.trace):
+        with _span("send", envelope.subject, SpanKind.PRODUCER, envelope.trace) as span:
+            span.set_attribute(_MESSAGE_ID, str(envelope.id))
             try:
                 await self._broker.publish(
                     envelope.body.encode(),
@@ -125,6 +128,20 @@ class Bus:
     @property
     def connected(self) -> bool:
         return self._connection is not None and self._connection.is_connected
+
+    async def probe(self) -> None:
+        """Raises unless the broker answers and has our consumers, whose lag it notes."""
+        if not self.connected:
+            raise NotYet("NATS is not connected")
+        for subject in self._handlers:
+            channel = CHANNEL_OF_SUBJECT[subject]
+            durable = channel.durable(self._service)
+            try:
+                consumer = await self._nats.jetstream().consumer_info(str(channel.stream), durable)
+            except NotFoundError:
+                raise NotYet(f"NATS has no consumer {durable}") from None
+            lag = (consumer.num_pending or 0) + (consumer.num_ack_pending or 0)
+            metrics.CONSUMER_LAG.labels(self._service, subject).set(lag)
 
     async def start(self) -> None:
         self._connection = await self._broker.connect()
@@ -150,26 +167,35 @@ class Bus:
             raise NotYet("NATS is not connected")
         return self._connection
 
-    async def _handle(self, subject: str, body: bytes, headers: Mapping[str, str]) -> None:
-        with _span("process", subject, SpanKind.CONSUMER, headers):
-            try:
-                event = CHANNEL_OF_SUBJECT[subject].event.model_validate_json(body)
-            except ValidationError as error:
-                raise Unacceptable(f"not a {subject} event: {describe(error)}") from None
-            if result := await self._handlers[subject](event):
-                await self.send(Envelope.of(result))
+    async def _handle(self, subject: str, body: bytes, span: Span) -> None:
+        channel = CHANNEL_OF_SUBJECT[subject]
+        try:
+            event = channel.event.model_validate_json(body)
+        except ValidationError as error:
+            raise Unacceptable(f"not a {subject} event: {describe(error)}") from None
+        if span.is_recording():
+            span.set_attribute(_MESSAGE_ID, str(event.id))
+            span.set_attribute("messaging.consumer.group.name", channel.durable(self._service))
+        if result := await self._handlers[subject](event):
+            await self.send(Envelope.of(result))
+
+    async def _retry(self, subject: str, body: bytes, headers: Mapping[str, str]) -> None:
+        with _span("process", subject, SpanKind.CONSUMER, headers) as span:
+            await self._handle(subject, body, span)
 
     async def _deliver(self, subject: str, message: NatsMessage) -> None:
         started = time.perf_counter()
-        try:
-            with _kept_from_redelivery(message):
-                await self._handle(subject, message.body, message.headers)
-        except Exception as error:
-            result = await self._retry_or_give_up(subject, message, error)
-        else:
-            await message.ack()
-            result = "handled"
-        metrics.EVENTS.labels(subject, result).observe(time.perf_counter() - started)
+        with _span("process", subject, SpanKind.CONSUMER, message.headers) as span:
+            try:
+                with _kept_from_redelivery(message):
+                    await self._handle(subject, message.body, span)
+            except Exception as error:
+                mark_failed(span, type(error).__name__)
+                result = await self._retry_or_give_up(subject, message, error)
+            else:
+                await message.ack()
+                result = "handled"
+        metrics.EVENTS.labels(self._service, subject, result).observe(time.perf_counter() - started)
 
     async def _retry_or_give_up(self, subject: str, message: NatsMessage, error: Exception) -> str:
         delivery = message.raw_message.metadata
@@ -217,7 +243,7 @@ async def _undecoded(message: Any) -> Any:
 
 def _span(
     operation: str, subject: str, kind: SpanKind, parent: Mapping[str, str]
-) -> AbstractContextManager[None]:
+) -> AbstractContextManager[Span]:
     attributes = {
         "messaging.system": "nats",
         "messaging.operation.name": operation,

@@ -10,6 +10,7 @@ from pydantic import AwareDatetime, ConfigDict, ValidationError
 
 from countersign_contracts.base import Frozen, now
 from countersign_contracts.topology import ServiceName, dead_letter_stream, dead_letter_subject
+from countersign_runtime import metrics
 
 # Above any real event, and low enough that junk still fits the broker's 1 MB once in base64.
 KEPT_BYTES = 600_000
@@ -34,7 +35,7 @@ class DeadLetters:
         handle: Callable[[str, bytes, Mapping[str, str]], Awaitable[None]],
     ) -> None:
         self._subject, self._stream = dead_letter_subject(service), dead_letter_stream(service)
-        self._jetstream, self._handle = jetstream, handle
+        self._service, self._jetstream, self._handle = service, jetstream, handle
 
     async def add(self, subject: str, message: Msg, reason: str) -> None:
         delivery = message.metadata
@@ -51,6 +52,10 @@ class DeadLetters:
             letter.model_dump_json().encode(),
             headers={"Nats-Msg-Id": f"{subject} {delivery.timestamp} {delivery.sequence.stream}"},
         )
+
+    async def measure(self) -> None:
+        stream = await self._jetstream().stream_info(self._stream)
+        metrics.DEAD_LETTERS.labels(self._service).set(stream.state.messages)
 
     async def list(self, after: int = 0, limit: int = 100) -> dict[int, DeadLetter]:
         """The oldest letters, by number."""

@@ -1,10 +1,13 @@
 """One JSON object a line on standard error, from our code and from libraries alike."""
 
 import logging
+import time
 
 import structlog
 from opentelemetry import trace
 from structlog.typing import EventDict, Processor, WrappedLogger
+
+EXPORT_COMPLAINT_SECONDS = 300
 
 
 def configure_logs(service: str, level: str) -> None:
@@ -28,6 +31,7 @@ def configure_logs(service: str, level: str) -> None:
         cache_logger_on_first_use=True,
     )
     handler = logging.StreamHandler()
+    handler.addFilter(_FewExportComplaints())
     handler.setFormatter(
         structlog.stdlib.ProcessorFormatter(
             foreign_pre_chain=enrich, processor=structlog.processors.JSONRenderer(default=str)
@@ -37,3 +41,20 @@ def configure_logs(service: str, level: str) -> None:
     logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)
     for ours in ("countersign_runtime", f"countersign_{service}"):
         logging.getLogger(ours).setLevel(level.upper())
+
+
+class _FewExportComplaints(logging.Filter):
+    """A dead collector would otherwise earn a traceback for every batch of spans."""
+
+    _quiet_until = 0.0
+
+    def filter(self, record: logging.LogRecord) -> bool:
+        if not record.name.startswith("opentelemetry."):
+            return True
+        if time.monotonic() < self._quiet_until:
+            return False
+        self._quiet_until = time.monotonic() + EXPORT_COMPLAINT_SECONDS
+        if record.exc_info:
+            cause = type(record.exc_info[1]).__name__
+            record.msg, record.args, record.exc_info = f"{record.getMessage()} ({cause})", (), None
+        return True

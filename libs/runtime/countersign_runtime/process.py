@@ -13,7 +13,7 @@ from countersign_contracts.topology import ServiceName
 from countersign_runtime.logs import configure_logs
 from countersign_runtime.service import Service
 from countersign_runtime.settings import DatabaseSettings, ServiceSettings, load
-from countersign_runtime.tracing import configure_tracing
+from countersign_runtime.trace_export import exporting_traces
 
 S = TypeVar("S", bound=ServiceSettings)
 
@@ -30,8 +30,8 @@ def run(name: ServiceName, kind: type[S], build: Callable[[S], Service]) -> None
         return
     settings = load(kind)
     configure_logs(name, settings.log_level)
-    configure_tracing(name)
-    uvloop.run(_serve_until_signalled(build(settings)))
+    with exporting_traces(name, settings.traces_per_second):
+        uvloop.run(_serve_until_signalled(build(settings)))
 
 
 async def _serve_until_signalled(service: Service) -> None:

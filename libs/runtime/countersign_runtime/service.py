@@ -8,13 +8,16 @@ from contextlib import AsyncExitStack, asynccontextmanager, contextmanager, supp
 import structlog
 import uvicorn
 from fastapi import APIRouter, FastAPI
+from starlette.types import ASGIApp
 
 from countersign_contracts.topology import ServiceName
 from countersign_runtime.body_limit import BodyLimit
 from countersign_runtime.bus import Bus
 from countersign_runtime.failures import NotYet, describe
-from countersign_runtime.http import Probe, create_app
+from countersign_runtime.health import Health
+from countersign_runtime.http import create_app
 from countersign_runtime.internal import OPERATOR, dead_letter_routes, only_callers
+from countersign_runtime.observed import Observed
 from countersign_runtime.settings import ServiceSettings
 
 log = structlog.get_logger(__name__)
@@ -28,7 +31,12 @@ class Service:
     def __init__(self, name: ServiceName, settings: ServiceSettings) -> None:
         self.name = name
         self.bus = Bus(name, settings)
-        self.readiness: dict[str, Probe] = {"nats": self._probe_bus}
+        self._health = Health(name)
+        self.readiness = self._health.readiness
+        self.readiness["nats"] = self.bus.probe
+        self.on_scrape = self._health.gauges
+        """Run when Prometheus asks, to bring gauges up to date."""
+        self.on_scrape.append(self.bus.dead_letters.measure)
         self.on_start: list[Job] = []
         """Run before any message or request is taken."""
         self.on_stopping: list[Callable[[], None]] = []
@@ -36,7 +44,7 @@ class Service:
         self.on_stop: list[Job] = []
         self._settings = settings
         self._jobs: list[tuple[float, Job, asyncio.Event]] = []
-        self.internal_app = create_app(f"Countersign {name} (internal)", self.readiness)
+        self.internal_app = self._app(f"Countersign {name} (internal)")
         self._ports = {settings.internal_port: self.internal_app}
         self.serve_internally(dead_letter_routes(self.bus.dead_letters))
 
@@ -46,7 +54,7 @@ class Service:
         self.internal_app.include_router(routes, dependencies=[guard])
 
     def public_app(self, title: str, port: int) -> FastAPI:
-        app = self._ports[port] = create_app(title, self.readiness)
+        app = self._ports[port] = self._app(title)
         app.add_middleware(BodyLimit, limit=PUBLIC_BODY_LIMIT)
         return app
 
@@ -71,15 +79,16 @@ class Service:
             await self.bus.start()
             # The internal port opens last: once it says ready, the public one is there too.
             for port, app in reversed(self._ports.items()):
-                await stack.enter_async_context(_serving(app, self._settings.host, port))
+                observed = Observed(app, self.name, public=app is not self.internal_app)
+                await stack.enter_async_context(_serving(observed, self._settings.host, port))
             for stopping in self.on_stopping:
                 stack.callback(stopping)
             log.info("started", ports=list(self._ports))
             yield
 
-    async def _probe_bus(self) -> None:
-        if not self.bus.connected:
-            raise NotYet("NATS is not connected")
+    def _app(self, title: str) -> FastAPI:
+        documented = self._settings.environment != "production"
+        return create_app(title, self._health, documented=documented)
 
 
 async def _repeat(seconds: float, job: Job, wanted: asyncio.Event) -> None:
@@ -109,7 +118,7 @@ class _Server(uvicorn.Server):
 
 
 @asynccontextmanager
-async def _serving(app: FastAPI, host: str, port: int) -> AsyncIterator[None]:
+async def _serving(app: ASGIApp, host: str, port: int) -> AsyncIterator[None]:
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     listener = socket.create_server((host, port), family=family, backlog=2048)
     config = uvicorn.Config(

@@ -2,7 +2,7 @@
 
 from typing import Literal, TypeVar
 
-from pydantic import SecretStr, ValidationError
+from pydantic import Field, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict, SettingsError
 
 PREFIX = "COUNTERSIGN_"
@@ -23,6 +23,9 @@ class ServiceSettings(Settings):
     internal_tokens: dict[str, SecretStr] = {}
     """A token for each caller of the internal port, as JSON: `{"operator": "..."}`."""
     demo: bool = False
+    environment: Literal["development", "production"] = "development"
+    traces_per_second: float = Field(5, ge=0, allow_inf_nan=False)
+    """How many traces each replica may begin, unless OTEL_TRACES_SAMPLER is set."""
     log_level: Literal["debug", "info", "warning", "error"] = "info"
 
 

@@ -1,13 +1,12 @@
 """Trace context, carried in message headers and outbox rows."""
 
+import random
 import time
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
-from opentelemetry import trace
-from opentelemetry.sdk.resources import Resource
-from opentelemetry.sdk.trace import TracerProvider
+from opentelemetry import context, trace
 from opentelemetry.trace.propagation.tracecontext import TraceContextTextMapPropagator
 
 from countersign_contracts.conversation import Step
@@ -15,11 +14,6 @@ from countersign_contracts.topology import ServiceName
 
 tracer = trace.get_tracer("countersign")
 _propagator = TraceContextTextMapPropagator()
-
-
-def configure_tracing(service: ServiceName) -> None:
-    resource = Resource.create({"service.name": f"countersign-{service}"})
-    trace.set_tracer_provider(TracerProvider(resource=resource))
 
 
 def current_context() -> dict[str, str]:
@@ -33,28 +27,59 @@ def trace_id_of(carrier: Mapping[str, str]) -> str:
     return trace.format_trace_id(span.get_span_context().trace_id)
 
 
-@contextmanager
 def continued(
     carrier: Mapping[str, str],
     name: str,
     kind: trace.SpanKind = trace.SpanKind.INTERNAL,
     attributes: Mapping[str, str] | None = None,
-) -> Iterator[None]:
-    """A span under the one that `carrier` was taken from."""
-    with tracer.start_as_current_span(
-        name,
-        _propagator.extract(carrier),
-        kind,
-        attributes,
-        # An exception's message can quote a customer, so a span gets only its type.
-        record_exception=False,
-        set_status_on_exception=False,
-    ) as span:
-        try:
-            yield
-        except Exception as error:
-            span.set_status(trace.StatusCode.ERROR, type(error).__name__)
-            raise
+) -> AbstractContextManager[trace.Span]:
+    """A span under the one that `carrier` was taken from, or else the first of a new trace."""
+    parent = _propagator.extract(carrier)
+    span = trace.get_current_span(parent)
+    if (ids := span.get_span_context()).is_valid and not ids.trace_flags.sampled:
+        return _only_passing_on(span)
+    return span_under(parent, name, kind, attributes)
+
+
+def unrecorded() -> AbstractContextManager[trace.Span]:
+    """A trace id for the logs, which also tells the services we call to record nothing."""
+    ids = trace.SpanContext(random.getrandbits(128), random.getrandbits(64), is_remote=False)
+    return _only_passing_on(trace.NonRecordingSpan(ids))
+
+
+@contextmanager
+def span_under(
+    parent: context.Context | None,
+    name: str,
+    kind: trace.SpanKind,
+    attributes: Mapping[str, str] | None,
+) -> Iterator[trace.Span]:
+    """With no `parent`, it goes under the current span."""
+    span = tracer.start_span(name, parent, kind, attributes)
+    token = context.attach(trace.set_span_in_context(span))
+    try:
+        yield span
+    except Exception as error:
+        mark_failed(span, type(error).__name__)
+        raise
+    finally:
+        context.detach(token)
+        span.end()
+
+
+def mark_failed(span: trace.Span, error_type: str) -> None:
+    """An exception's message can quote a customer, so a span gets only its type."""
+    span.set_attribute("error.type", error_type)
+    span.set_status(trace.StatusCode.ERROR, error_type)
+
+
+@contextmanager
+def _only_passing_on(span: trace.Span) -> Iterator[trace.Span]:
+    token = context.attach(trace.set_span_in_context(span))
+    try:
+        yield span
+    finally:
+        context.detach(token)
 
 
 class Stopwatch:

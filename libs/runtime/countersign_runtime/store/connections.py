@@ -7,6 +7,7 @@ from sqlalchemy import URL, exc, make_url
 from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, create_async_engine
 
 from countersign_runtime.failures import NotYet
+from countersign_runtime.store.query_spans import TracedCursor
 
 
 def psycopg_url(url: str) -> URL:
@@ -46,6 +47,7 @@ def _engine(url: str, isolation: str) -> AsyncEngine:
         hide_parameters=True,
         connect_args={
             "connect_timeout": 5,
+            "cursor_factory": TracedCursor,
             # A frozen replica must not hold its row locks against the others.
             "options": "-c idle_in_transaction_session_timeout=20s -c timezone=UTC",
         },

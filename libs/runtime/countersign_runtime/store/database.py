@@ -10,6 +10,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from countersign_contracts.base import Event
 from countersign_contracts.topology import CHANNEL_OF_EVENT
+from countersign_runtime import metrics
 from countersign_runtime.broker_setup import STREAM_RETENTION
 from countersign_runtime.bus import E, Handler
 from countersign_runtime.envelope import Envelope
@@ -17,6 +18,7 @@ from countersign_runtime.service import Service
 from countersign_runtime.settings import DatabaseSettings
 from countersign_runtime.store.connections import Connections
 from countersign_runtime.store.relay import Relay
+from countersign_runtime.store.schema import require_migrated
 from countersign_runtime.store.tables import inbox, outbox
 
 # An event can be replayed until its outbox row goes, and then waits in the stream.
@@ -38,11 +40,13 @@ class UnitOfWork:
 
 class Database:
     def __init__(self, service: Service, settings: DatabaseSettings) -> None:
+        self._service = service.name
         self._connections = Connections(settings.database_url.get_secret_value())
         self._relay = Relay(self._connections, service.bus)
         service.every(0.5, self._relay.sweep)
         service.every(3600, self._prune)
-        service.readiness["postgres"] = self._ping
+        service.readiness["postgres"] = self._probe
+        service.on_scrape.append(self._measure)
         service.on_stop += [self._relay.drain, self._connections.close]
 
     def reading(self) -> AbstractAsyncContextManager[AsyncConnection]:
@@ -70,9 +74,17 @@ class Database:
 
         return handle
 
-    async def _ping(self) -> None:
+    async def _probe(self) -> None:
         async with self.reading() as db:
-            await db.execute(select(outbox.c.id).limit(0))
+            await require_migrated(db, self._service)
+
+    async def _measure(self) -> None:
+        oldest = select(func.now() - func.min(outbox.c.created_at)).where(
+            outbox.c.sent_at.is_(None)
+        )
+        async with self.reading() as db:
+            age = await db.scalar(oldest)
+        metrics.OUTBOX_AGE.labels(self._service).set(age.total_seconds() if age else 0)
 
     async def _prune(self) -> None:
         async with self._connections.writing() as db:

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import timedelta
 from typing import Any
 from uuid import UUID
@@ -28,9 +28,11 @@ from sqlalchemy import (
 )
 from sqlalchemy.dialects.postgresql import JSONB, insert
 
+from countersign_runtime import metrics
 from countersign_runtime.failures import NotYet, Unacceptable, describe
 from countersign_runtime.service import Service
 from countersign_runtime.store.database import Database, UnitOfWork
+from countersign_runtime.tracing import continued, current_context, mark_failed
 
 log = structlog.get_logger(__name__)
 
@@ -38,6 +40,8 @@ log = structlog.get_logger(__name__)
 LEASE = timedelta(seconds=10)
 AT_ONCE = 16
 GRACE_SECONDS = 3
+# Kept inside the stored body, and taken out before `perform` sees it.
+_TRACE = "_trace"
 
 # A service that uses it declares it with `deliveries.to_metadata(metadata)`.
 deliveries = Table(
@@ -77,6 +81,7 @@ class Delivery:
     body: dict[str, Any]
     attempts: int
     """Counting this one."""
+    trace: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -113,13 +118,27 @@ class Deliveries:
         self._backoff, self._give_up = backoff, give_up
         self._running: dict[asyncio.Task[None], Delivery] = {}
         self._wake = service.every(1, self._start_what_is_due)
+        self._failing = metrics.FAILING_DELIVERIES.labels(service.name, queue)
+        service.on_scrape.append(self._measure)
         service.on_stop.insert(0, self._finish)  # before the database closes
 
     async def add(self, work: UnitOfWork, id: UUID, key: str, body: dict[str, Any]) -> None:
         """The order within a key is that of adding, if the caller holds a lock on the key."""
-        row = {"queue": self._queue, "id": id, "key": key, "body": body}
+        row = {
+            "queue": self._queue,
+            "id": id,
+            "key": key,
+            "body": body | {_TRACE: current_context()},
+        }
         await work.db.execute(insert(deliveries).values(row).on_conflict_do_nothing())
         work.after_commit.append(self._hurry)
+
+    async def _measure(self) -> None:
+        failing = select(func.count()).where(
+            deliveries.c.queue == self._queue, deliveries.c.attempts > 1
+        )
+        async with self._database.reading() as db:
+            self._failing.set(await db.scalar(failing) or 0)
 
     async def _hurry(self) -> None:
         self._wake()
@@ -152,19 +171,24 @@ class Deliveries:
                 .values(attempts=row.attempts + 1)
                 .returning(row.id, row.key, row.body, row.attempts)
             )
-        for delivery in (Delivery(*columns) for columns in claimed):
+        for id, key, body, attempts in claimed:
+            trace = body.pop(_TRACE, {})
+            delivery = Delivery(id, key, body, attempts, trace)
             task = asyncio.create_task(self._attempt(delivery))
             self._running[task] = delivery
             task.add_done_callback(self._forget)
 
     async def _attempt(self, delivery: Delivery) -> None:
-        try:
-            await self._perform(delivery)
-        except Exception as error:
-            await self._note_failure(delivery, error)
-        else:
-            async with self._database.transaction() as work:
-                await work.db.execute(delete(deliveries).where(self._still_ours(delivery)))
+        with continued(delivery.trace, f"deliver {self._queue}") as span:
+            span.set_attribute("countersign.delivery.attempt", delivery.attempts)
+            try:
+                await self._perform(delivery)
+            except Exception as error:
+                mark_failed(span, type(error).__name__)
+                await self._note_failure(delivery, error)
+            else:
+                async with self._database.transaction() as work:
+                    await work.db.execute(delete(deliveries).where(self._still_ours(delivery)))
 
     async def _note_failure(self, delivery: Delivery, error: Exception) -> None:
         log.warning(
