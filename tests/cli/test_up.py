@@ -119,6 +119,29 @@ def test_each_service_s_process_holds_only_its_own_secrets(stack):
         assert stat.S_IMODE((stack.home / name).stat().st_mode) == 0o600
 
 
+def test_doctor_finds_nothing_wrong_with_the_demo(stack):
+    passed = {row["check"] for row in stack.rows("doctor") if row["status"] == "ok"}
+
+    assert passed >= {*SERVICES, "signing key", "policy", "reviewers", "articles"}
+
+
+def test_a_turn_is_one_trace_in_a_jaeger_that_keeps_to_loopback_and_is_restarted(stack):
+    if not stack.info["jaeger_url"]:
+        pytest.skip("Jaeger cannot be had on this machine")
+    [pid] = stack.info["pids"]["jaeger"]
+    assert {each.laddr.ip for each in psutil.Process(pid).net_connections()} == {"127.0.0.1"}
+    os.kill(pid, signal.SIGKILL)
+    wait_for(lambda: "jaeger is ready again" in stack.printed)
+
+    trace_id = ask(stack, "Where is order BH-2210?")["trace_id"]
+
+    def has_every_hop():
+        found = get(f"{stack.info['jaeger_url']}/api/traces/{trace_id}", "-").text
+        return all(f"countersign-{name}" in found for name in ("gateway", "classifier", "refunds"))
+
+    wait_for(has_every_hop)
+
+
 @pytest.mark.parametrize("name", ["refunds", "nats", "postgres"])
 def test_a_killed_child_is_restarted_and_the_stack_answers_again(stack, name):
     [pid] = stack.info["pids"][name]

@@ -5,7 +5,7 @@ import json
 import os
 import signal
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from http.client import HTTPConnection, HTTPException
 from typing import Any, NoReturn
@@ -16,8 +16,9 @@ import filelock
 from countersign_cli.client import Stack
 from countersign_cli.demo import seeding
 from countersign_cli.home import Home, read_json, write_private
-from countersign_cli.stack import nats_server, postgres_server, setup, welcome
-from countersign_cli.stack.child import Child
+from countersign_cli.stack import jaeger_server, nats_server, postgres_server, setup, welcome
+from countersign_cli.stack.child import Child, wait_until_ready
+from countersign_cli.stack.jaeger_server import Jaeger
 from countersign_cli.stack.model_download import ensure_model
 from countersign_cli.stack.ports import LOOPBACK, why_unusable
 from countersign_cli.stack.supervisor import Supervisor
@@ -53,7 +54,9 @@ def _serve(home: Home, port: int, demo: bool, supervisor: Supervisor) -> NoRetur
     _require_free(port)
     _report(f"Starting Countersign in {home.path}")
     wiring = Wiring.on_free_ports(load_secrets(home), port, _refunds_port(port))
+    jaeger_wanted = jaeger_server.is_wanted(os.environ)
     nats, postgres = _servers(home, wiring)
+    jaeger = _begin_jaeger(home, wiring, supervisor) if jaeger_wanted else None
     ensure_model()
     supervisor.start([nats, postgres])
     supervisor.after_restart[nats] = lambda: setup.provision_broker(wiring)
@@ -66,14 +69,17 @@ def _serve(home: Home, port: int, demo: bool, supervisor: Supervisor) -> NoRetur
             "To see the demo, set COUNTERSIGN_HOME to another folder."
         )
         demo = False
-    supervisor.start([_service(service, home, wiring, demo) for service in ServiceName])
+    jaeger = jaeger and _once_ready(jaeger, supervisor)
+    inherited = {**os.environ, **(jaeger.settings if jaeger else {})}
+    supervisor.start([_service(service, home, wiring, inherited, demo) for service in ServiceName])
 
     def description() -> dict[str, Any]:
         return {
             "gateway_url": wiring.public_url(GATEWAY),
             "approvals_url": wiring.public_url(APPROVALS),
-            "jaeger_url": None,
+            "jaeger_url": jaeger.url if jaeger else None,
             "internal_urls": {service: wiring.internal_url(service) for service in ServiceName},
+            "ports": {"nats": wiring.nats_port, "postgres": wiring.postgres_port},
             "supervisor_pid": os.getpid(),
             "pids": supervisor.pids,
         }
@@ -84,6 +90,8 @@ def _serve(home: Home, port: int, demo: bool, supervisor: Supervisor) -> NoRetur
     stack = Stack.described_by(description(), wiring.secrets)
     tour = _open_demo(stack, home) if demo else None
     write_stack_file()
+    if jaeger:
+        _report(f"  traces are at {jaeger.url}")
     _report(welcome.message(stack, home, tour))
     supervisor.watch(on_change=write_stack_file)
 
@@ -117,12 +125,39 @@ def _servers(home: Home, wiring: Wiring) -> tuple[Child, Child]:
     return nats, postgres
 
 
-def _service(service: ServiceName, home: Home, wiring: Wiring, demo: bool) -> Child:
+def _begin_jaeger(home: Home, wiring: Wiring, supervisor: Supervisor) -> Jaeger | None:
+    """It starts while the other servers do, so it adds nothing to the wait."""
+    if not (program := jaeger_server.find_or_fetch(_report)):
+        return None
+    taken = (*wiring.public_ports.values(), *wiring.internal_ports.values())
+    jaeger = jaeger_server.configure(program, home.logs / "jaeger.log", taken)
+    try:
+        supervisor.begin([jaeger.child])
+    except OSError as error:
+        _report(f"Carrying on without Jaeger: {program}: {error.strerror}")
+        supervisor.give_up_on(jaeger.child)
+        return None
+    return jaeger
+
+
+def _once_ready(jaeger: Jaeger, supervisor: Supervisor) -> Jaeger | None:
+    try:
+        wait_until_ready([jaeger.child], _report, seconds=10)
+    except click.ClickException as error:
+        _report(f"Carrying on without Jaeger: {error.message}")
+        supervisor.give_up_on(jaeger.child)
+        return None
+    return jaeger
+
+
+def _service(
+    service: ServiceName, home: Home, wiring: Wiring, inherited: Mapping[str, str], demo: bool
+) -> Child:
     return Child(
         service.value,
         # -P keeps files in the user's current folder from shadowing our imports.
         [sys.executable, "-P", "-m", f"countersign_{service}"],
-        wiring.environment(service, os.environ, demo=demo),
+        wiring.environment(service, inherited, demo=demo),
         home.logs / f"{service}.log",
         lambda: _says_ready(wiring.internal_ports[service]),
     )

@@ -18,13 +18,19 @@ from countersign_runtime.broker_setup import authorization_block
 PROGRAM = "nats-server"
 
 
-def find_or_fetch(report: downloads.Report) -> Path:
+def find() -> Path | None:
     # Debian installs it in /usr/sbin, which is not on an ordinary user's PATH.
     if installed := shutil.which(PROGRAM) or shutil.which(PROGRAM, path="/usr/sbin"):
         return Path(installed).absolute()
     for folder in downloads.fetched("nats-*"):
         if program := _program_in(folder):
             return program
+    return None
+
+
+def find_or_fetch(report: downloads.Report) -> Path:
+    if program := find():
+        return program
     reasons = ""
     for source, fetch in (
         ("Debian", downloads.from_debian),

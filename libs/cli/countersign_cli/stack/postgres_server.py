@@ -30,15 +30,18 @@ _USUAL_PLACES = (
 )
 
 
-def find_or_fetch(data: Path, report: downloads.Report) -> Path:
+def find(data: Path) -> Path | None:
     """The folder of its programs. Existing data can be read only by the version that wrote it."""
-    version_file = data / "PG_VERSION"
-    needed = int(version_file.read_text()) if version_file.exists() else None
+    needed = _written_by(data)
     for programs in _candidates():
         major = _major_version(programs)
         if major and (major == needed if needed else major >= OLDEST_MAJOR):
             return programs
-    return fetch(needed or FETCHED_MAJOR, report)
+    return None
+
+
+def find_or_fetch(data: Path, report: downloads.Report) -> Path:
+    return find(data) or fetch(_written_by(data) or FETCHED_MAJOR, report)
 
 
 def fetch(major: int, report: downloads.Report) -> Path:
@@ -99,6 +102,11 @@ def configure(
         orphan_signal=signal.SIGINT,
         popen_options=options,
     )
+
+
+def _written_by(data: Path) -> int | None:
+    version_file = data / "PG_VERSION"
+    return int(version_file.read_text()) if version_file.exists() else None
 
 
 def _candidates() -> Iterator[Path]:

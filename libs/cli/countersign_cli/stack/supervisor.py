@@ -66,11 +66,19 @@ class Supervisor:
 
     def start(self, tier: Sequence[Child]) -> None:
         """Starts these side by side and waits for them. They stop before any earlier tier."""
+        self.begin(tier)
+        wait_until_ready(tier, self._report)
+
+    def begin(self, tier: Sequence[Child]) -> None:
+        """Like `start`, without the wait."""
         self._tiers.append(tier)
         for child in tier:
             self._children[child] = _Recovery()
             self._spawn(child)
-        wait_until_ready(tier, self._report)
+
+    def give_up_on(self, child: Child) -> None:
+        child.stop()
+        del self._children[child]
 
     def watch(self, on_change: Callable[[], None]) -> NoReturn:
         pids, housekeeping_at = self.pids, 0.0

@@ -43,6 +43,7 @@ PRIVATE_TO = {
     "COUNTERSIGN_CHATWOOT_": (GATEWAY,),
     "COUNTERSIGN_JWKS_": (GATEWAY,),
     "COUNTERSIGN_JWT_": (GATEWAY,),
+    "COUNTERSIGN_OPERATOR_": (),
     "COUNTERSIGN_SHOP_": (REFUNDS,),
     "COUNTERSIGN_STRIPE_": (REFUNDS,),
     "COUNTERSIGN_WEAVIATE_": (RETRIEVER,),
@@ -54,8 +55,7 @@ JWT_SECRET = "gateway.jwt_secret"
 _NATS_USERS = (broker_setup.ADMIN, *ServiceName)
 
 
-def load_secrets(home: Home) -> dict[str, str]:
-    """Makes those that are missing, so that a new version can add some."""
+def fresh_secrets() -> dict[str, str]:
     roles = (postgres_server.ADMIN, *WITH_DATABASE, *map(owner_of, WITH_DATABASE))
     names = [
         AUDIT_KEY,
@@ -66,7 +66,12 @@ def load_secrets(home: Home) -> dict[str, str]:
     ]
     fresh = {name: secrets.token_hex(32) for name in names}
     fresh[SIGNING_KEY] = _base64(Ed25519PrivateKey.generate().private_bytes_raw())
-    kept = read_json(home.secrets_file)
+    return fresh
+
+
+def load_secrets(home: Home) -> dict[str, str]:
+    """Makes those that are missing, so that a new version can add some."""
+    fresh, kept = fresh_secrets(), read_json(home.secrets_file)
     if fresh.keys() - kept.keys():
         write_private(home.secrets_file, json.dumps(fresh | kept, indent=2) + "\n")
     return fresh | kept

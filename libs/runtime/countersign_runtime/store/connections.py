@@ -8,6 +8,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, create_async_en
 
 from countersign_runtime.failures import NotYet
 from countersign_runtime.store.query_spans import TracedCursor
+from countersign_runtime.store.write_behind import WriteBehind
 
 
 def psycopg_url(url: str) -> URL:
@@ -27,10 +28,13 @@ class Connections:
                 yield connection
 
     @asynccontextmanager
-    async def writing(self) -> AsyncIterator[AsyncConnection]:
+    async def writing(self) -> AsyncIterator[WriteBehind]:
         with _outages_as_not_yet():
-            async with self._writes.begin() as connection:
+            connection = WriteBehind(self._writes)
+            async with connection:
                 yield connection
+                await connection.flush()
+                await connection.commit()
 
     async def close(self) -> None:
         await self._reads.dispose()

@@ -20,17 +20,17 @@ from countersign_runtime.store.connections import Connections
 from countersign_runtime.store.relay import Relay
 from countersign_runtime.store.schema import require_migrated
 from countersign_runtime.store.tables import inbox, outbox
+from countersign_runtime.store.write_behind import WriteBehind
 
 # An event can be replayed until its outbox row goes, and then waits in the stream.
 INBOX_RETENTION = 3 * STREAM_RETENTION
 
 _RECEIVE = insert(inbox).on_conflict_do_nothing().returning(inbox.c.id)
-_EMIT = insert(outbox).on_conflict_do_nothing()
 
 
 @dataclass
 class UnitOfWork:
-    db: AsyncConnection
+    db: WriteBehind
     emitted: list[Envelope] = field(default_factory=list)
     after_commit: list[Callable[[], Awaitable[None]]] = field(default_factory=list)
 
@@ -57,8 +57,8 @@ class Database:
         async with self._connections.writing() as db:
             work = UnitOfWork(db)
             yield work
-            if work.emitted:
-                await db.execute(_EMIT, [vars(envelope) for envelope in work.emitted])
+            for envelope in work.emitted:
+                await db.later("insert_if_new", outbox, vars(envelope))
         self._relay.send_now(work.emitted)
         for callback in work.after_commit:
             await callback()
