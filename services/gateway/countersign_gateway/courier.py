@@ -31,12 +31,22 @@ class Courier:
         message: Message,
         focus: Focus | None = None,
     ) -> None:
-        """Does nothing for a message that was delivered before."""
-        if await transcript.add(work.db, conversation, message, focus):
-            self._listeners.wake_after(work, conversation.id, message)
-            channel = self.channels.get(conversation.channel)
-            if channel and message.role is not Speaker.CUSTOMER:
-                await channel.send(work, conversation, message)
+        await transcript.add(work.db, conversation, message, focus)
+        self._listeners.wake_after(work, conversation.id, message)
+        channel = self.channels.get(conversation.channel)
+        if channel and message.role is not Speaker.CUSTOMER:
+            await channel.send(work, conversation, message)
+
+    async def deliver_once(
+        self,
+        work: UnitOfWork,
+        conversation: Conversation,
+        message: Message,
+        focus: Focus | None = None,
+    ) -> None:
+        """For news that may come again under the same id."""
+        if not await transcript.message(work.db, message.id):
+            await self.deliver(work, conversation, message, focus)
 
     async def hand_off(
         self, work: UnitOfWork, conversation: Conversation, event: HandoffRequested

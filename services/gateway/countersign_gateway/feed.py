@@ -9,9 +9,11 @@ from countersign_contracts.conversation import Speaker
 from countersign_gateway import transcript, turn_store
 from countersign_gateway.listeners import Listeners, Progress
 from countersign_gateway.transcript import Message
-from countersign_gateway.turn_store import StoredTurn
+from countersign_gateway.turn_store import StoredTurn, TurnState
 from countersign_runtime.failures import NotYet
 from countersign_runtime.store.database import Database
+
+LOOK_AGAIN_SECONDS = 2
 
 
 class Feed:
@@ -21,6 +23,8 @@ class Feed:
     async def reply_to(self, turn: StoredTurn, seconds: float) -> Message | None:
         deadline = time.monotonic() + seconds
         with self._listeners.listening(turn.conversation_id) as listener:
+            if turn.state is TurnState.RUNNING:
+                await listener.wait(min(seconds, LOOK_AGAIN_SECONDS))
             while True:
                 if listener.latest and listener.latest.id == turn_store.reply_id(turn.id):
                     return listener.latest
@@ -32,20 +36,20 @@ class Feed:
                 left = deadline - time.monotonic()
                 if left <= 0 or self._listeners.closed:
                     return None
-                await listener.wait(min(left, 2))
+                await listener.wait(min(left, LOOK_AGAIN_SECONDS))
 
     async def follow(
         self, conversation_id: UUID, after: UUID | None, until: float
     ) -> AsyncIterator[Message | Progress]:
         """Every message that follows `after`, and progress, up to the Unix time `until`."""
         open_turns: set[UUID | None] = set()
-        with self._listeners.listening(conversation_id) as listener:
+        with self._listeners.listening(conversation_id, to_progress=True) as listener:
             while not self._listeners.closed and time.time() < until:
                 try:
                     async with self._database.reading() as db:
                         fresh = await transcript.read(db, conversation_id, after)
                 except NotYet:
-                    await listener.wait(2)
+                    await listener.wait(LOOK_AGAIN_SECONDS)
                     continue
                 for message in fresh:
                     after = message.id

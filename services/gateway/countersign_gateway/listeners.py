@@ -26,13 +26,16 @@ class Progress(Frozen):
 
 
 class Listener:
-    def __init__(self) -> None:
+    def __init__(self, to_progress: bool) -> None:
+        self._to_progress = to_progress
         self.latest: Message | None = None
         """The last message that this replica added, which saves reading it back."""
         self._woken = asyncio.Event()
         self._progress: Progress | None = None
 
     def wake(self, progress: Progress | None = None) -> None:
+        if progress and not self._to_progress:
+            return
         self._progress = progress or self._progress
         self._woken.set()
 
@@ -57,8 +60,8 @@ class Listeners:
         bus.on_reconnect.append(self._wake_all)
 
     @contextmanager
-    def listening(self, conversation_id: UUID) -> Iterator[Listener]:
-        listener = Listener()
+    def listening(self, conversation_id: UUID, *, to_progress: bool = False) -> Iterator[Listener]:
+        listener = Listener(to_progress)
         self._listeners[conversation_id].add(listener)
         try:
             yield listener

@@ -107,7 +107,7 @@ class Notices:
 
     async def _add(self, work: UnitOfWork, conversation_id: UUID, message: Message) -> None:
         if conversation := await transcript.find(work.db, conversation_id, lock=True):
-            await self._courier.deliver(work, conversation, message)
+            await self._courier.deliver_once(work, conversation, message)
 
 
 async def change_hold(event: HoldChanged, work: UnitOfWork) -> None:

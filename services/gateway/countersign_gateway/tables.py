@@ -36,6 +36,7 @@ turns = Table(
     "turns",
     metadata,
     Column("id", Uuid, primary_key=True),
+    Column("position", BigInteger),
     Column("conversation_id", Uuid),
     Column("customer_email", Text),
     Column("vip", Boolean),

@@ -10,7 +10,6 @@ from uuid import UUID, uuid4
 
 from pydantic import AwareDatetime, Field
 from sqlalchemy import bindparam, exists, func, select, update
-from sqlalchemy.dialects.postgresql import insert
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from countersign_contracts.base import Frozen, now
@@ -23,6 +22,7 @@ from countersign_contracts.conversation import (
     Speaker,
 )
 from countersign_gateway.tables import conversations, messages, turns
+from countersign_runtime.store.write_behind import WriteBehind
 
 CHAT = "chat"
 HISTORY_MESSAGES = 10
@@ -79,8 +79,6 @@ _FIND = select(
     conversations.c.channel,
 ).where(conversations.c.id == bindparam("id"))
 _LOCK = _FIND.with_for_update(key_share=True)
-_START = insert(conversations)
-_ADD = insert(messages).on_conflict_do_nothing().returning(messages.c.id)
 _MESSAGE = select(messages).where(messages.c.id == bindparam("id"))
 _HISTORY = (
     select(messages.c.role, messages.c.text, messages.c.outcome, messages.c.focus)
@@ -93,9 +91,11 @@ _HISTORY = (
 )
 
 
-async def start(db: AsyncConnection, customer_email: str) -> Conversation:
+async def start(db: WriteBehind, customer_email: str) -> Conversation:
     conversation = Conversation(uuid4(), customer_email, is_new=True)
-    await db.execute(_START, {"id": conversation.id, "customer_email": customer_email})
+    await db.later(
+        "insert", conversations, {"id": conversation.id, "customer_email": customer_email}
+    )
     return conversation
 
 
@@ -135,14 +135,13 @@ async def revise_hold(db: AsyncConnection, id: UUID, *, held: bool, revision: in
 
 
 async def add(
-    db: AsyncConnection, conversation: Conversation, message: Message, focus: Focus | None = None
-) -> bool:
-    """False if a message with that id is there already."""
+    db: WriteBehind, conversation: Conversation, message: Message, focus: Focus | None = None
+) -> None:
     row = message.model_dump() | {
         "conversation_id": conversation.id,
         "focus": focus.model_dump() if focus else None,
     }
-    return await db.scalar(_ADD, row) is not None
+    await db.later("insert", messages, row)
 
 
 async def message(db: AsyncConnection, id: UUID) -> Message | None:

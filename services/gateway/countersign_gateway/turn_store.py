@@ -6,12 +6,13 @@ from enum import StrEnum
 from uuid import UUID
 
 from pydantic import AwareDatetime
-from sqlalchemy import Executable, bindparam, func, insert, select, update
+from sqlalchemy import Executable, bindparam, func, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from countersign_contracts.base import Frozen, derived_id, now
 from countersign_contracts.conversation import Customer, Reply, Step, Turn
 from countersign_gateway.tables import turns
+from countersign_runtime.store.write_behind import WriteBehind
 
 
 class TurnState(StrEnum):
@@ -47,15 +48,22 @@ def reply_id(turn_id: UUID) -> UUID:
 _TURNS = select(*(turns.c[name] for name in StoredTurn.model_fields))
 _UNFINISHED = _TURNS.where(
     turns.c.conversation_id == bindparam("id"), turns.c.state != TurnState.CLOSED
-).order_by(turns.c.created_at)
-_ADD = insert(turns).returning(turns.c.created_at)
-_UPDATE = update(turns).where(turns.c.id == bindparam("turn_id"))
+).order_by(turns.c.position)
+_WITH_KEY = _TURNS.where(
+    turns.c.customer_email == bindparam("email"), turns.c.idempotency_key == bindparam("key")
+)
+_LOCK_CUSTOMER = select(func.pg_advisory_xact_lock(func.hashtextextended(bindparam("email"), 0)))
+_NTH_LATEST = (
+    select(turns.c.created_at)
+    .where(turns.c.customer_email == bindparam("email"))
+    .order_by(turns.c.created_at.desc())
+    .offset(bindparam("newer"))
+    .limit(1)
+)
 
 
-async def add(db: AsyncConnection, turn: StoredTurn) -> StoredTurn:
-    # The database's clock orders turns, since replicas' clocks can differ.
-    row = turn.model_dump(exclude={"created_at"}) | {"masked": list(turn.masked)}
-    return turn.model_copy(update={"created_at": await db.scalar(_ADD, row)})
+async def add(db: WriteBehind, turn: StoredTurn) -> None:
+    await db.later("insert", turns, turn.model_dump() | {"masked": list(turn.masked)})
 
 
 async def unfinished(db: AsyncConnection, conversation_id: UUID) -> list[StoredTurn]:
@@ -64,8 +72,7 @@ async def unfinished(db: AsyncConnection, conversation_id: UUID) -> list[StoredT
 
 
 async def with_key(db: AsyncConnection, email: str, key: str) -> StoredTurn | None:
-    query = _TURNS.where(turns.c.customer_email == email, turns.c.idempotency_key == key)
-    return next(iter(await _read(db, query)), None)
+    return next(iter(await _read(db, _WITH_KEY, email=email, key=key)), None)
 
 
 async def expired(db: AsyncConnection) -> list[StoredTurn]:
@@ -73,13 +80,13 @@ async def expired(db: AsyncConnection) -> list[StoredTurn]:
     return await _read(db, query.limit(500))
 
 
-async def mark_running(db: AsyncConnection, turn: Turn) -> None:
+async def mark_running(db: WriteBehind, turn: Turn) -> None:
     change = turn.model_dump(include={"expires_at", "token_allowance"})
-    await db.execute(_UPDATE, {"turn_id": turn.id, "state": TurnState.RUNNING, **change})
+    await db.later("update", turns, {"id": turn.id, "state": TurnState.RUNNING, **change})
 
 
 async def mark_closed(
-    db: AsyncConnection, turn: StoredTurn, reply: Reply, steps: Sequence[Step], tokens: int
+    db: WriteBehind, turn: StoredTurn, reply: Reply, steps: Sequence[Step], tokens: int
 ) -> None:
     change = {
         "state": TurnState.CLOSED,
@@ -91,7 +98,7 @@ async def mark_closed(
         "cost_usd": _cost(steps, tokens),
         "injection": any(step.result.get("injection") for step in steps),
     }
-    await db.execute(_UPDATE, {"turn_id": turn.id, **change})
+    await db.later("update", turns, {"id": turn.id, **change})
 
 
 def _cost(steps: Sequence[Step], tokens: int) -> float | None:
@@ -104,20 +111,14 @@ def _cost(steps: Sequence[Step], tokens: int) -> float | None:
 
 async def lock_customer(db: AsyncConnection, email: str) -> None:
     """Until the transaction ends, no other replica can accept a message from this customer."""
-    await db.execute(select(func.pg_advisory_xact_lock(func.hashtextextended(email, 0))))
+    await db.execute(_LOCK_CUSTOMER, {"email": email})
 
 
 async def wait_for_allowance(db: AsyncConnection, email: str, per_minute: int) -> timedelta | None:
     """How long until the customer has sent fewer than `per_minute` in the last minute."""
-    frees_in = turns.c.created_at + timedelta(minutes=1) - func.clock_timestamp()
-    wait: timedelta | None = await db.scalar(
-        select(frees_in)
-        .where(turns.c.customer_email == email)
-        .order_by(turns.c.created_at.desc())
-        .offset(per_minute - 1)
-        .limit(1)
-    )
-    return wait if wait and wait > timedelta() else None
+    oldest_counted = await db.scalar(_NTH_LATEST, {"email": email, "newer": per_minute - 1})
+    wait = oldest_counted + timedelta(minutes=1) - now() if oldest_counted else timedelta()
+    return wait if wait > timedelta() else None
 
 
 async def _read(db: AsyncConnection, query: Executable, **values: object) -> list[StoredTurn]:

@@ -30,7 +30,7 @@ from countersign_gateway.masking import Masked
 from countersign_gateway.screen import Screen
 from countersign_gateway.settings import GatewaySettings
 from countersign_gateway.transcript import Conversation, Message
-from countersign_gateway.turn_store import StoredTurn
+from countersign_gateway.turn_store import StoredTurn, TurnState
 from countersign_runtime.store.database import Database, UnitOfWork
 from countersign_runtime.tracing import continued, current_context
 
@@ -128,13 +128,13 @@ class Turns:
             trace=current_context(),
             created_at=now(),
         )
-        turn = await turn_store.add(work.db, turn)
+        await turn_store.add(work.db, turn)
         message = Message(id=turn.id, turn_id=turn.id, role=Speaker.CUSTOMER, text=turn.text)
         await self._courier.deliver(work, conversation, message)
         if reply:
             await self._close(work, conversation, turn, reply, steps=())
-        elif not busy:
-            await self._start_next(work, conversation, [turn])
+        elif not busy and await self._start_next(work, conversation, [turn]):
+            return turn.model_copy(update={"state": TurnState.RUNNING})
         return turn
 
     async def take_reply(self, event: ReplyReady) -> None:
@@ -166,16 +166,20 @@ class Turns:
 
     async def _start_next(
         self, work: UnitOfWork, conversation: Conversation, queued: Sequence[StoredTurn]
-    ) -> None:
+    ) -> bool:
+        """Closes those that need no other service, up to one that does. False if none did."""
         for turn in queued:
             with continued(turn.trace, "dispatch"):
                 if not conversation.held and not turn.masked:
-                    return await self._dispatch(work, turn)
+                    await self._dispatch(work, conversation, turn)
+                    return True
                 reply = _about_masking(turn.masked) if turn.masked else WITH_A_PERSON
                 await self._close(work, conversation, turn, reply, steps=())
-        return None
+        return False
 
-    async def _dispatch(self, work: UnitOfWork, stored: StoredTurn) -> None:
+    async def _dispatch(
+        self, work: UnitOfWork, conversation: Conversation, stored: StoredTurn
+    ) -> None:
         turn = Turn(
             id=stored.id,
             conversation_id=stored.conversation_id,
@@ -183,7 +187,9 @@ class Turns:
             text=stored.text,
             asked_at=stored.created_at,
             expires_at=now() + self._timeout,
-            history=await transcript.history(work.db, stored.conversation_id),
+            history=()
+            if conversation.is_new
+            else await transcript.history(work.db, conversation.id),
             token_allowance=await self._budget.reserve(work.db, stored),
         )
         await turn_store.mark_running(work.db, turn)
@@ -231,4 +237,4 @@ class Turns:
         closing = await transcript.message(work.db, turn_store.reply_id(event.turn_id))
         if closing and closing.outcome != event.reply.outcome:
             message = Message.from_agent(event.id, event.reply, event.turn_id)
-            await self._courier.deliver(work, conversation, message, event.reply.focus)
+            await self._courier.deliver_once(work, conversation, message, event.reply.focus)

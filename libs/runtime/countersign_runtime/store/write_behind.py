@@ -12,7 +12,7 @@ Action = Literal["insert", "insert_if_new", "update"]
 
 
 class WriteBehind(AsyncConnection):
-    """Queued writes go out before any other statement, so no query can miss one."""
+    """Queued writes go out before any other statement that is executed, so no query misses one."""
 
     def __init__(self, engine: AsyncEngine) -> None:
         super().__init__(engine)
@@ -43,9 +43,6 @@ class WriteBehind(AsyncConnection):
     async def execute(self, *args: Any, **kwargs: Any) -> CursorResult[Any]:
         await self.flush()
         return await super().execute(*args, **kwargs)
-
-    async def scalar(self, *args: Any, **kwargs: Any) -> Any:
-        return (await self.execute(*args, **kwargs)).scalar()
 
 
 @lru_cache(maxsize=256)

@@ -24,6 +24,7 @@ def upgrade() -> None:
 
         CREATE TABLE turns (
             id              uuid PRIMARY KEY,
+            position        bigint GENERATED ALWAYS AS IDENTITY,
             conversation_id uuid NOT NULL REFERENCES conversations ON DELETE CASCADE,
             customer_email  text NOT NULL,
             vip             boolean NOT NULL,
@@ -32,7 +33,7 @@ def upgrade() -> None:
             masked          text[] NOT NULL,
             trace           jsonb NOT NULL,
             state           text NOT NULL CHECK (state IN ('queued', 'running', 'closed')),
-            created_at      timestamptz NOT NULL DEFAULT clock_timestamp(),
+            created_at      timestamptz NOT NULL,
             expires_at      timestamptz,
             closed_at       timestamptz,
             outcome         text,
@@ -43,7 +44,7 @@ def upgrade() -> None:
             cost_usd        double precision,
             injection       boolean NOT NULL DEFAULT false
         );
-        CREATE INDEX turns_by_conversation ON turns (conversation_id, created_at);
+        CREATE INDEX turns_by_conversation ON turns (conversation_id, position);
         CREATE INDEX turns_by_customer ON turns (customer_email, created_at);
         CREATE INDEX turns_by_age ON turns (created_at);
         CREATE UNIQUE INDEX turns_by_key ON turns (customer_email, idempotency_key)
