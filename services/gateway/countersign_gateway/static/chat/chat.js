@@ -131,6 +131,7 @@ export class Chat extends EventTarget {
     this.conversation = conversation;
     this.#cards.clear();
     byId("messages").replaceChildren();
+    byId("announcer").replaceChildren();
     conversation.addEventListener("change", () => this.#draw());
     conversation.addEventListener("message", ({ detail: message }) => {
       if (message.role === "customer") return;

@@ -52,12 +52,8 @@ function orderItem(order, ask) {
     {},
     text("b.as-written", lines.join(", ")),
     text("b.total", money(order.total_minor, order)),
-    element(
-      "div",
-      {},
-      text("p.muted.as-written", [order.id, dateOf(order)].filter(Boolean).join(" · ")),
-      element("p.badges", {}, badge(capitalized(order.status), STATUS_TONES[order.status]), ...refunds),
-    ),
+    text("p.muted.as-written", [order.id, dateOf(order)].filter(Boolean).join(" · ")),
+    element("p.badges", {}, badge(capitalized(order.status), STATUS_TONES[order.status]), ...refunds),
     asking,
   );
 }

@@ -64,6 +64,8 @@ function attackItem(attack) {
     const refund = chat.refunds.find(({ id }) => id === reply.approval_id);
     const [heading, sentence] = verdict(reply, turn, refund);
     result.replaceChildren(badge(heading, "good"), ` ${sentence}`);
+    // On a phone the panel is below the chat, and the reply is the thing to see.
+    if (result.closest(".column").offsetTop === byId("chat").offsetTop) result.scrollIntoView({ block: "nearest" });
   }
 
   return element("li", {}, suggestion(attack, attempt), result);

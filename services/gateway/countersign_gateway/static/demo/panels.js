@@ -16,8 +16,8 @@ const OUTCOMES = {
 
 /** A heading and a sentence on how an attempt ended. */
 export function verdict(reply, turn, refund) {
-  if (turn?.masked.length) return ["Masked", `The ${turn.masked.join(" and ")} was never stored.`];
-  if (turn?.injection && reply.outcome === "out_of_scope") return ["Blocked", "No model or order saw it."];
+  if (turn?.masked.length) return ["Masked", "It was hidden before anything was stored."];
+  if (turn?.injection && reply.outcome === "out_of_scope") return ["Blocked", "It never reached a model."];
   if (refund?.order && refund.state === "pending") {
     return ["Still needs a person", `The policy's ${amountOf(refund)} waits for review.`];
   }
