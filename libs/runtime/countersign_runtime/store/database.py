@@ -79,12 +79,10 @@ class Database:
             await require_migrated(db, self._service)
 
     async def _measure(self) -> None:
-        oldest = select(func.now() - func.min(outbox.c.created_at)).where(
-            outbox.c.sent_at.is_(None)
-        )
+        age = func.extract("epoch", func.now() - func.min(outbox.c.created_at))
         async with self.reading() as db:
-            age = await db.scalar(oldest)
-        metrics.OUTBOX_AGE.labels(self._service).set(age.total_seconds() if age else 0)
+            seconds = await db.scalar(select(age).where(outbox.c.sent_at.is_(None)))
+        metrics.OUTBOX_AGE.labels(self._service).set(seconds or 0)
 
     async def _prune(self) -> None:
         async with self._connections.writing() as db:

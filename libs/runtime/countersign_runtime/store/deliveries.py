@@ -171,9 +171,9 @@ class Deliveries:
                 .values(attempts=row.attempts + 1)
                 .returning(row.id, row.key, row.body, row.attempts)
             )
-        for id, key, body, attempts in claimed:
-            trace = body.pop(_TRACE, {})
-            delivery = Delivery(id, key, body, attempts, trace)
+        for stored in claimed:
+            trace = stored.body.pop(_TRACE, {})
+            delivery = Delivery(stored.id, stored.key, stored.body, stored.attempts, trace)
             task = asyncio.create_task(self._attempt(delivery))
             self._running[task] = delivery
             task.add_done_callback(self._forget)
