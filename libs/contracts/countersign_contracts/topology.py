@@ -85,6 +85,10 @@ def inbox_prefix(service: ServiceName) -> str:
     return f"_INBOX_{service}"
 
 
+def streams_written_by(service: ServiceName) -> list[str]:
+    return sorted({c.stream for c in CHANNELS if c.stream and service in c.publishers})
+
+
 def permissions(service: ServiceName) -> dict[str, list[str]]:
     """The subjects that a service's NATS user may use. It can create or change no stream."""
     dead_letters = dead_letter_stream(service)
@@ -93,6 +97,7 @@ def permissions(service: ServiceName) -> dict[str, list[str]]:
         f"$JS.API.STREAM.INFO.{dead_letters}",
         f"$JS.API.STREAM.MSG.GET.{dead_letters}",
         f"$JS.API.STREAM.MSG.DELETE.{dead_letters}",
+        *(f"$JS.API.STREAM.INFO.{stream}" for stream in streams_written_by(service)),
     ]
     subscribe = [f"{inbox_prefix(service)}.>"]
     for channel in CHANNELS:

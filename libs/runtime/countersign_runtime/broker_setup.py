@@ -3,11 +3,11 @@
 import json
 from collections.abc import Mapping
 from dataclasses import replace
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 
 import nats
 from nats.js import JetStreamContext
-from nats.js.api import AckPolicy, ConsumerConfig, StorageType, StreamConfig
+from nats.js.api import AckPolicy, ConsumerConfig, StorageType, StreamConfig, StreamInfo
 from nats.js.errors import NotFoundError
 
 from countersign_contracts.topology import (
@@ -21,6 +21,7 @@ from countersign_contracts.topology import (
 ADMIN = "admin"
 ACK_WAIT_SECONDS = 9
 STREAM_RETENTION = timedelta(days=7)
+_BEGUN = "Holds what was sent since "
 
 
 def authorization_block(passwords: Mapping[str, str]) -> str:
@@ -60,6 +61,14 @@ async def provision(url: str, admin_password: str, replicas: int = 1) -> None:
         await connection.close()
 
 
+def begun_at(stream: StreamInfo) -> datetime:
+    """From the description, because the server's own `created` can move when it restarts."""
+    description = stream.config.description or ""
+    if description.startswith(_BEGUN):
+        return datetime.fromisoformat(description.removeprefix(_BEGUN))
+    return stream.created or datetime.fromtimestamp(0, UTC)
+
+
 def _streams() -> list[StreamConfig]:
     events = [
         StreamConfig(
@@ -85,8 +94,8 @@ def _streams() -> list[StreamConfig]:
 
 async def _put_stream(jetstream: JetStreamContext, stream: StreamConfig) -> None:
     try:
-        await jetstream.stream_info(str(stream.name))
+        existing = await jetstream.stream_info(str(stream.name))
     except NotFoundError:
-        await jetstream.add_stream(stream)
+        await jetstream.add_stream(replace(stream, description=f"{_BEGUN}{datetime.now(UTC)}"))
     else:
-        await jetstream.update_stream(stream)
+        await jetstream.update_stream(replace(stream, description=f"{_BEGUN}{begun_at(existing)}"))

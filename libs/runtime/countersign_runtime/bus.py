@@ -5,6 +5,7 @@ import time
 from collections import Counter
 from collections.abc import Awaitable, Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, suppress
+from datetime import datetime
 from typing import Any, TypeVar
 
 import nats.errors
@@ -25,9 +26,10 @@ from countersign_contracts.topology import (
     CHANNEL_OF_SUBJECT,
     ServiceName,
     inbox_prefix,
+    streams_written_by,
 )
 from countersign_runtime import metrics
-from countersign_runtime.broker_setup import ACK_WAIT_SECONDS
+from countersign_runtime.broker_setup import ACK_WAIT_SECONDS, begun_at
 from countersign_runtime.dead_letters import DeadLetters
 from countersign_runtime.envelope import Envelope
 from countersign_runtime.failures import NotYet, Unacceptable, describe, retry_delay
@@ -107,23 +109,34 @@ class Bus:
             with suppress(nats.errors.Error):
                 await self._nats.publish(subject, event.model_dump_json().encode())
 
-    async def send(self, envelope: Envelope) -> None:
-        """Returns once the stream has stored it."""
+    async def send(self, envelope: Envelope) -> bool:
+        """Returns once the stream has stored it: True, unless it knew it for a repeat."""
         if not self.connected:
             raise NotYet("NATS is not connected")
         with _span("send", envelope.subject, SpanKind.PRODUCER, envelope.trace) as span:
             span.set_attribute(_MESSAGE_ID, str(envelope.id))
             try:
-                await self._broker.publish(
+                receipt = await self._broker.publish(
                     envelope.body.encode(),
                     envelope.subject,
                     headers={"Nats-Msg-Id": str(envelope.id), **current_context()},
                     correlation_id=str(envelope.id),
-                    stream=CHANNEL_OF_SUBJECT[envelope.subject].stream,
+                    stream=str(CHANNEL_OF_SUBJECT[envelope.subject].stream),
                     timeout=3,
                 )
             except (nats.errors.Error, TimeoutError) as error:
                 raise NotYet(f"NATS did not store it: {describe(error)}") from error
+        return not receipt.duplicate
+
+    async def stream_beginnings(self) -> dict[str, datetime]:
+        """When each stream that we publish to was created."""
+        try:
+            return {
+                stream: begun_at(await self._nats.jetstream().stream_info(stream))
+                for stream in streams_written_by(self._service)
+            }
+        except (nats.errors.Error, TimeoutError) as error:
+            raise NotYet(f"NATS did not describe its streams: {describe(error)}") from error
 
     @property
     def connected(self) -> bool:
@@ -147,7 +160,17 @@ class Bus:
         self._connection = await self._broker.connect()
         for subject, receive in self._watchers.items():
             await self._connection.subscribe(subject, cb=receive)
+        await self._wait_for_consumers()
         await self._broker.start()
+
+    async def _wait_for_consumers(self) -> None:
+        """FastStream would try to create a missing one, be refused, and end the process."""
+        while True:
+            try:
+                return await self.probe()
+            except (NotYet, nats.errors.Error, TimeoutError) as error:
+                log.warning("waiting for NATS", reason=describe(error))
+                await asyncio.sleep(1)
 
     async def stop_consuming(self) -> None:
         """Lets the handlers that are running finish."""
