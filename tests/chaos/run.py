@@ -1,0 +1,126 @@
+"""One run: open a shop, send traffic through the faults, let it settle, and check."""
+
+import asyncio
+import time
+from collections import Counter
+from contextlib import AsyncExitStack
+from dataclasses import dataclass
+from random import Random
+
+from tests.chaos import checks, evidence
+from tests.chaos.faults import PROVIDER_TIMEOUT_SECONDS, Faults
+from tests.chaos.model import Model
+from tests.chaos.rig import PATIENCE_SECONDS, Rig
+from tests.chaos.traffic import Traffic, plan
+from tests.support.claude_stand_in import ClaudeStandIn
+from tests.support.stripe_stand_in import KEY, StripeStandIn
+
+FAULTS_AT_ONCE = 5
+
+
+@dataclass(frozen=True)
+class Options:
+    seed: int = 1
+    refunds: int = 1000
+    faults: int = 102
+    replicas: int = 2
+    nodes: int = 3
+    gap: float = 3.5
+    """Seconds between one fault's start and the next's."""
+    kinds: tuple[str, ...] = ()
+    """In place of a seeded choice of `faults`."""
+
+
+@dataclass(frozen=True)
+class Result:
+    evidence: evidence.Evidence
+    violations: dict
+    faults: Counter
+    retries: Counter
+    model_calls: int
+    payment_calls: int
+
+
+async def run(options, folder, report):
+    model, stripe = Model(), StripeStandIn()
+    journeys = plan(Random(options.seed), options.refunds)
+    async with AsyncExitStack() as stack:
+        claude = stack.enter_context(ClaudeStandIn(model))
+        await stack.enter_async_context(stripe.running())
+        rig = Rig(folder, options.replicas, options.nodes, _settings(claude, stripe))
+        await stack.enter_async_context(rig.running())
+        traffic, faults = Traffic(rig, journeys), Faults(rig, stripe, model)
+        await stack.enter_async_context(traffic.http)
+        await asyncio.to_thread(traffic.open_shop, stripe)
+        schedule = _schedule(faults, options)
+
+        async with asyncio.TaskGroup() as group:
+            reviewing = group.create_task(traffic.review())
+            customers = await _storm(group, faults, schedule, traffic, journeys, options, report)
+            unsettled = await _settle(rig, customers, report)
+            for task in (reviewing, *customers):
+                task.cancel()
+
+        found = await evidence.gather(rig, stripe, traffic, journeys)
+    others = {"never_settled": unsettled, "drained_badly": faults.unclean_exits}
+    return Result(
+        found,
+        checks.violations(found) | {name: cases for name, cases in others.items() if cases},
+        Counter(fault.kind for fault in schedule),
+        traffic.retries,
+        len(claude.asked),
+        len(stripe.keys_sent),
+    )
+
+
+def _settings(claude, stripe):
+    return {name.upper(): value for name, value in claude.settings.items()} | {
+        "COUNTERSIGN_STRIPE_API_KEY": KEY,
+        "COUNTERSIGN_STRIPE_API_BASE": stripe.url,
+        "COUNTERSIGN_STRIPE_TIMEOUT_SECONDS": str(PROVIDER_TIMEOUT_SECONDS),
+        "COUNTERSIGN_TOKENS_PER_DAY": str(10**12),
+    }
+
+
+def _schedule(faults, options):
+    random = Random(options.seed)
+    if not options.kinds:
+        return faults.schedule(random, options.faults)
+    dealt = iter(faults.schedule(random, 100 * len(options.kinds)))
+    return [next(fault for fault in dealt if fault.kind == kind) for kind in options.kinds]
+
+
+async def _storm(group, faults, schedule, traffic, journeys, options, report):
+    """Each fault has its share of the customers, so that none strikes an idle system."""
+    room, customers, striking = asyncio.Semaphore(FAULTS_AT_ONCE), [], []
+    for number, fault in enumerate(schedule):
+        await room.acquire()
+        share = journeys[number :: len(schedule)]
+        for place, journey in enumerate(share):
+            delay = options.gap * place / len(share)
+            customers.append(group.create_task(traffic.travel(journey, delay)))
+        await asyncio.sleep(options.gap / 2)
+        waiting = sum(not customer.done() for customer in customers)
+        report(f"{number + 1}. {fault.kind} ({fault.victim}), with {waiting} customers waiting")
+        striking.append(group.create_task(faults.inflict(fault)))
+        striking[-1].add_done_callback(lambda _: room.release())
+        await asyncio.sleep(options.gap / 2)
+    await asyncio.wait(striking)
+    return customers
+
+
+async def _settle(rig, customers, report):
+    """What is still unfinished when patience runs out."""
+    deadline, quiet_looks = time.monotonic() + PATIENCE_SECONDS, 0
+    # More than one look, because work moves between the places while they are read.
+    while quiet_looks < 3:
+        busy = await evidence.work_in_hand(rig)
+        if waiting := sum(not customer.done() for customer in customers):
+            busy.append(f"{waiting} customers")
+        if busy and time.monotonic() > deadline:
+            return busy
+        if busy:
+            report(f"waiting for {'; '.join(busy)}")
+        quiet_looks = 0 if busy else quiet_looks + 1
+        await asyncio.sleep(3 if busy else 1)
+    return []
