@@ -115,7 +115,7 @@ class Relay:
             outbox.c.sent_at > latest - REPLAY_WINDOW, _RETAINED
         )
         async with self._connections.reading() as db:
-            unsynced = dict((await db.execute(recent.order_by(outbox.c.created_at))).tuples().all())
+            unsynced = dict((await db.execute(recent.order_by(outbox.c.created_at))).all())
 
         async def replay(envelope: Envelope) -> None:
             if await self._bus.send(envelope) and unsynced[envelope.id]:
