@@ -1,14 +1,12 @@
 import os
-import shutil
 
 import pytest
 from opentelemetry import trace
 from opentelemetry.sdk.trace import TracerProvider
 
-from countersign_cli.stack import nats_server
 from tests.support.claude_stand_in import ClaudeStandIn
 from tests.support.harness import Harness
-from tests.support.servers import Nats, Postgres
+from tests.support.servers import CHOICE, choose_servers
 from tests.support.weaviate import WHERE_WEAVIATE_IS, weaviate  # noqa: F401
 
 _WHERE_DOWNLOADS_ARE = (
@@ -16,40 +14,52 @@ _WHERE_DOWNLOADS_ARE = (
     "COUNTERSIGN_CONDA_CHANNEL",
     "COUNTERSIGN_EMBEDDING_FOLDER",
 )
+_SERVERS = pytest.StashKey()
 
 
-def pytest_configure():
+def pytest_configure(config):
+    config.stash[_SERVERS] = choose_servers(os.environ.get(CHOICE))
     trace.set_tracer_provider(TracerProvider())
     # A developer's own keys and settings must not reach the services under test.
     for name in list(os.environ):
         ours = name.startswith(("COUNTERSIGN_", "ANTHROPIC_", "OTEL_"))
-        if ours and name not in (*_WHERE_DOWNLOADS_ARE, *WHERE_WEAVIATE_IS):
+        if ours and name not in (CHOICE, *_WHERE_DOWNLOADS_ARE, *WHERE_WEAVIATE_IS):
             del os.environ[name]
 
 
-@pytest.fixture(scope="session")
-def nats_program():
-    return nats_server.find_or_fetch(print)
+def pytest_report_header(config):
+    return f"servers: {config.stash[_SERVERS].description}"
 
 
 @pytest.fixture(scope="session")
-def postgres(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("postgres")
-    server = Postgres(folder)
-    yield server
-    server.stop()
-    shutil.rmtree(folder / "data")
+def servers(pytestconfig):
+    """Makes NATS, Postgres, Weaviate and Jaeger: in containers if Docker answers, else locally."""
+    return pytestconfig.stash[_SERVERS]
+
+
+@pytest.fixture(scope="session")
+def postgres(servers, tmp_path_factory):
+    with servers.postgres(tmp_path_factory.mktemp("postgres")) as server:
+        yield server
 
 
 @pytest.fixture
-async def harness(nats_program, postgres, tmp_path_factory):
+def jaeger(servers, tmp_path_factory):
+    with servers.jaeger(tmp_path_factory.mktemp("jaeger")) as server:
+        server.start()
+        yield server
+
+
+@pytest.fixture
+async def harness(servers, postgres, tmp_path_factory):
     """A broker and databases that no other test has used."""
-    harness = Harness(Nats(nats_program, tmp_path_factory.mktemp("nats")), postgres)
-    try:
-        await harness.open()
-        yield harness
-    finally:
-        await harness.close()
+    with servers.nats(tmp_path_factory.mktemp("nats")) as nats:
+        harness = Harness(nats, postgres)
+        try:
+            await harness.open()
+            yield harness
+        finally:
+            await harness.close()
 
 
 @pytest.fixture

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 import pytest
 
+from countersign_cli.stack.ports import LOOPBACK, free_port
+
 URL, GRPC, API_KEY = WHERE_WEAVIATE_IS = (
     "COUNTERSIGN_TEST_WEAVIATE_URL",
     "COUNTERSIGN_TEST_WEAVIATE_GRPC",
@@ -31,7 +33,11 @@ class Weaviate:
 
 
 @pytest.fixture(scope="session")
-def weaviate():
-    if not os.environ.get(URL):
-        pytest.skip(f"needs a Weaviate server: set {URL}")
-    return Weaviate(*(os.environ.get(name) or None for name in WHERE_WEAVIATE_IS))
+def weaviate(servers):
+    if os.environ.get(URL):
+        yield Weaviate(*(os.environ.get(name) or None for name in WHERE_WEAVIATE_IS))
+        return
+    port, grpc_port, api_key = free_port(), free_port(), "weaviate-key"
+    with servers.weaviate(port, grpc_port, api_key) as server:
+        server.start()
+        yield Weaviate(f"http://{LOOPBACK}:{port}", f"{LOOPBACK}:{grpc_port}", api_key)

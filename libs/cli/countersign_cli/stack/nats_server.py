@@ -65,7 +65,7 @@ def configure(
         [program, "--config", config, "--jetstream", "--store_dir", folder],
         {"PATH": os.defpath},
         log,
-        lambda: _greets(port),
+        lambda: greets(port),
         stop_signal=signal.SIGINT,
         orphan_signal=signal.SIGINT,
     )
@@ -76,7 +76,7 @@ def _program_in(folder: Path) -> Path | None:
     return next((program for program in places if program.exists()), None)
 
 
-def _greets(port: int) -> bool:
+def greets(port: int) -> bool:
     """It takes clients only once JetStream has recovered its streams."""
     try:
         with socket.create_connection((LOOPBACK, port), timeout=1) as connection:

@@ -96,7 +96,7 @@ def configure(
         [programs / "postgres", "-D", path, *flags],
         _ENVIRONMENT,
         log,
-        lambda: _accepts_connections(port),
+        lambda: accepts_connections(port),
         # SIGTERM would wait for every client to leave.
         stop_signal=signal.SIGINT,
         orphan_signal=signal.SIGINT,
@@ -196,6 +196,6 @@ def _hand_over(data: Path) -> tuple[str, dict[str, Any]]:
     return f"/proc/self/fd/{handle}", {**options, "pass_fds": (handle,)}
 
 
-def _accepts_connections(port: int) -> bool:
+def accepts_connections(port: int) -> bool:
     address = f"host={LOOPBACK} port={port} user={ADMIN} connect_timeout=2"
     return psycopg.pq.PGconn.ping(address.encode()) == psycopg.pq.Ping.OK

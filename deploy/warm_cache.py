@@ -1,0 +1,22 @@
+"""Run while an image is built, so that its container need not download, train or write."""
+
+import sys
+
+
+def warm(service: str) -> None:
+    # Imported late, because each image holds only its own service's libraries.
+    if service not in ("classifier", "retriever"):
+        return
+    from countersign_runtime.embedding import Embedder, EmbeddingSettings
+
+    settings = EmbeddingSettings()
+    embedder = Embedder(settings)
+    if service == "classifier":
+        from countersign_classifier.examples import SHIPPED, read_examples
+        from countersign_classifier.model_cache import trained_model
+
+        trained_model(read_examples(SHIPPED), embedder, settings.cache_dir)
+
+
+if __name__ == "__main__":
+    warm(sys.argv[1])
