@@ -3,13 +3,20 @@ RECENT := import sys; sys.exit(sys.version_info < (3, 11))
 PYTHON ?= $(shell for name in python3 python3.14 python3.13 python3.12 python3.11 python; do \
 	if $$name -c '$(RECENT)' 2>/dev/null; then echo $$name; break; fi; done)
 
-.PHONY: up test lint browser install constraints
+.PHONY: up test chaos test-alone lint browser install constraints
 
 up: install
 	@exec $(BIN)/countersign up $(ARGS)
 
 test: lint browser
 	$(BIN)/pytest $(ARGS)
+
+# Installs each service by itself, and starts it with the settings that Compose gives it.
+test-alone: install
+	$(BIN)/pytest tests/deploy/installed_alone.py $(ARGS)
+
+chaos: install
+	$(BIN)/python -m tests.chaos $(ARGS)
 
 lint: install
 	$(BIN)/ruff check .

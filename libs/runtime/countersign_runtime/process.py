@@ -11,6 +11,7 @@ import uvloop
 
 from countersign_contracts.topology import ServiceName
 from countersign_runtime.logs import configure_logs
+from countersign_runtime.production import require_fit_for_production
 from countersign_runtime.service import Service
 from countersign_runtime.settings import DatabaseSettings, ServiceSettings, load
 from countersign_runtime.trace_export import exporting_traces
@@ -29,6 +30,7 @@ def run(name: ServiceName, kind: type[S], build: Callable[[S], Service]) -> None
         upgrade(name, load(DatabaseSettings).database_url.get_secret_value())
         return
     settings = load(kind)
+    require_fit_for_production(settings)
     configure_logs(name, settings.log_level)
     with exporting_traces(name, settings.traces_per_second):
         uvloop.run(_serve_until_signalled(build(settings)))

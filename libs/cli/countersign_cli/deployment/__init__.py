@@ -1,0 +1,1 @@
+"""The secrets, settings and release step of a deployment in containers."""
