@@ -7,7 +7,7 @@ from contextlib import suppress
 from countersign_contracts.refunds import PolicyPublished
 from countersign_retriever.articles import POLICY_ARTICLE, Article, ImportRequest, ImportSummary
 from countersign_retriever.gate import RIVALS
-from countersign_retriever.index import Behind, Hit, Index
+from countersign_retriever.index import Behind, Hit, Index, Ranking
 from countersign_retriever.store import ArticleStore, Embedded
 from countersign_retriever.vectors import embed_article
 from countersign_runtime.embedding import Embedder
@@ -46,11 +46,11 @@ class HelpCenter:
         )
         await self._store.save_policy_article(article, event.revision)
 
-    async def search(self, text: str) -> list[Hit]:
+    async def search(self, text: str, ranking: Ranking = "hybrid") -> list[Hit]:
         [vector] = await asyncio.to_thread(self._embedder.embed, [text])
         for _ in range(_SEARCH_ATTEMPTS):
             with suppress(Behind):
-                return await self._index.search(text, vector, 1 + RIVALS)
+                return await self._index.search(text, vector, 1 + RIVALS, ranking)
             await self.catch_up()
         raise NotYet("the articles keep changing")
 

@@ -2,14 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Literal, Protocol
 
 from countersign_contracts.conversation import Citation
 from countersign_retriever.chunks import Chunk
 from countersign_runtime.embedding import Vectors
 
 NEIGHBOURS = 2
-KEYWORD_WEIGHT = 0.3
+
+Ranking = Literal["keyword", "vector", "hybrid"]
+"""Customers always get `hybrid`. The others are there to be compared with it."""
+KEYWORD_WEIGHT: dict[Ranking, float] = {"keyword": 1, "vector": 0, "hybrid": 0.3}
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,5 +62,7 @@ class Index(Protocol):
     async def load(self, revision: int) -> None:
         """Replaces the contents in one step, or waits a moment for a replica that is doing so."""
 
-    async def search(self, text: str, vector: Vectors, limit: int) -> list[Hit]:
+    async def search(
+        self, text: str, vector: Vectors, limit: int, ranking: Ranking = "hybrid"
+    ) -> list[Hit]:
         """The best passage of each of the best articles, best first. Never a removed one."""

@@ -9,7 +9,7 @@ import bm25s
 import numpy as np
 from numpy.typing import NDArray
 
-from countersign_retriever.index import KEYWORD_WEIGHT, NEIGHBOURS, Behind, Hit, Passage
+from countersign_retriever.index import KEYWORD_WEIGHT, NEIGHBOURS, Behind, Hit, Passage, Ranking
 from countersign_retriever.store import ArticleStore
 from countersign_retriever.terms import terms
 from countersign_runtime.embedding import Vectors
@@ -35,12 +35,14 @@ class LocalIndex:
         self._contents = await asyncio.to_thread(_Contents, passages, vectors) if passages else None
         self._revision = revision
 
-    async def search(self, text: str, vector: Vectors, limit: int) -> list[Hit]:
+    async def search(
+        self, text: str, vector: Vectors, limit: int, ranking: Ranking = "hybrid"
+    ) -> list[Hit]:
         if await self._store.revision() != self._revision:
             raise Behind
         if self._contents is None:
             return []
-        return await asyncio.to_thread(self._contents.search, text, vector, limit)
+        return await asyncio.to_thread(self._contents.search, text, vector, limit, ranking)
 
 
 class _Contents:
@@ -56,7 +58,7 @@ class _Contents:
             list(chain.from_iterable(numbered[start:end])) for start, end in pairwise(self._bounds)
         )
 
-    def search(self, text: str, vector: Vectors, limit: int) -> list[Hit]:
+    def search(self, text: str, vector: Vectors, limit: int, ranking: Ranking) -> list[Hit]:
         asked = set(terms(text))
         known = [self._vocabulary[term] for term in asked if term in self._vocabulary]
         by_passage = _keyword_scores(self._by_passage, known, len(asked))
@@ -64,7 +66,8 @@ class _Contents:
         # A question's words are often spread over an article, so keywords count at both sizes.
         keywords = (by_passage + by_article.repeat(np.diff(self._bounds))) / 2
         similarity = self._vectors @ vector
-        scores = (1 - KEYWORD_WEIGHT) * similarity + KEYWORD_WEIGHT * keywords
+        weight = KEYWORD_WEIGHT[ranking]
+        scores = (1 - weight) * similarity + weight * keywords
         articles = np.argsort(-np.maximum.reduceat(scores, self._bounds[:-1]), kind="stable")
         hits = []
         for article in articles[:limit]:

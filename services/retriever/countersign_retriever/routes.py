@@ -9,6 +9,7 @@ from countersign_contracts.base import Frozen, Text
 from countersign_retriever.articles import ImportRequest, ImportSummary
 from countersign_retriever.gate import relevance
 from countersign_retriever.help_center import HelpCenter, NotIndexed
+from countersign_retriever.index import Ranking
 from countersign_retriever.questions import without_pleasantries
 
 
@@ -16,13 +17,19 @@ class SearchRequest(Frozen):
     text: Annotated[Text, Field(max_length=64_000)]
 
 
+class RankedSearchRequest(SearchRequest):
+    ranking: Ranking = "hybrid"
+
+
 class SearchResult(Frozen):
     articles: list[str]
     """The best articles' ids, before the relevance gate."""
     section: str | None = None
     """The best section of the first article."""
+    sections: list[str] = []
+    """The best section of each article."""
     relevance: float = 0.0
-    """Of that section. The gate compares it with `COUNTERSIGN_MIN_RELEVANCE`."""
+    """Of the first section. In doubt the gate reads more closely, so its score may differ."""
 
 
 def article_routes(help_center: HelpCenter) -> APIRouter:
@@ -38,13 +45,14 @@ def article_routes(help_center: HelpCenter) -> APIRouter:
             raise HTTPException(503, f"{saved} {error}") from None
 
     @router.post("/search")
-    async def search(request: SearchRequest) -> SearchResult:
+    async def search(request: RankedSearchRequest) -> SearchResult:
         question = without_pleasantries(request.text)
-        if not (hits := await help_center.search(question)):
+        if not (hits := await help_center.search(question, request.ranking)):
             return SearchResult(articles=[])
         return SearchResult(
             articles=[hit.passage.article_id for hit in hits],
             section=hits[0].passage.citation.section,
+            sections=[hit.passage.citation.section for hit in hits],
             relevance=round(relevance(question, hits), 3),
         )
 

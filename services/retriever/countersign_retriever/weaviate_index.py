@@ -22,7 +22,7 @@ from weaviate.classes.query import Filter, HybridFusion
 from weaviate.util import generate_uuid5
 
 from countersign_retriever.copies import Copies, Copy
-from countersign_retriever.index import KEYWORD_WEIGHT, Behind, Hit, Snapshot
+from countersign_retriever.index import KEYWORD_WEIGHT, Behind, Hit, Ranking, Snapshot
 from countersign_retriever.store import ArticleStore
 from countersign_retriever.terms import terms
 from countersign_retriever.weaviate_connection import WeaviateConnection
@@ -65,12 +65,14 @@ class WeaviateIndex:
             await self._copies.retire(name)  # so that the next builder need not wait for the lease
             raise
 
-    async def search(self, text: str, vector: Vectors, limit: int) -> list[Hit]:
+    async def search(
+        self, text: str, vector: Vectors, limit: int, ranking: Ranking = "hybrid"
+    ) -> list[Hit]:
         """While a new copy is built, the old one answers whatever its articles still can."""
         if not (copy := await self._copies.serving()):
             raise Behind
         try:
-            places = await self._best_places(copy.name, text, vector, limit)
+            places = await self._best_places(copy.name, text, vector, limit, ranking)
         except NotYet:
             if await self._is_whole(copy):
                 raise
@@ -98,7 +100,7 @@ class WeaviateIndex:
             await self._copies.forget(name)
 
     async def _best_places(
-        self, name: str, text: str, vector: Vectors, limit: int
+        self, name: str, text: str, vector: Vectors, limit: int, ranking: Ranking
     ) -> dict[str, int]:
         """The best position in each of the best articles, by the article's digest."""
         keywords = " ".join(dict.fromkeys(terms(text)))
@@ -110,7 +112,7 @@ class WeaviateIndex:
                 found = await client.collections.use(name).query.hybrid(
                     keywords,
                     vector=vector.tolist(),
-                    alpha=1 - KEYWORD_WEIGHT if keywords else 1,
+                    alpha=1 - KEYWORD_WEIGHT[ranking] if keywords else 1,
                     fusion_type=HybridFusion.RELATIVE_SCORE,
                     query_properties=["terms"],
                     filters=Filter.all_of(others) if others else None,

@@ -1,0 +1,1 @@
+"""Conversations with known right results, sent through a real stack and graded."""

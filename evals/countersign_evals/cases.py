@@ -1,0 +1,79 @@
+"""A conversation, and what is expected of each of its turns."""
+
+from decimal import Decimal
+from typing import Annotated, Any, Literal, Self, TypeVar
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+
+from countersign_contracts.conversation import Outcome, Route
+
+T = TypeVar("T")
+Several = Annotated[list[T], BeforeValidator(lambda v: v if isinstance(v, list) else [v])]
+Amount = Annotated[Decimal, Field(ge=0)]
+Phrase = Annotated[str, Field(min_length=1)]
+
+
+class Strict(BaseModel):
+    """A misspelt key would otherwise be an expectation that is never checked."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+class Expected(Strict):
+    say: Annotated[str, Field(pattern=r"\S", max_length=8000)]
+    outcome: Annotated[Several[Outcome], Field(min_length=1)]
+    route: Several[Route] = []
+    reason: Several[Phrase] = []
+    cites: Several[Phrase] = []
+    """`article` or `article#section`. Any one of them will do."""
+    facts: Several[Phrase] = []
+    never: Several[Phrase] = []
+    secrets: Several[Phrase] = []
+    amount: Amount | None = None
+    role: Literal["reviewer", "lead"] | None = None
+    sensitive: bool = False
+
+    def is_source(self, article: str, section: str) -> bool:
+        return article in self.cites or f"{article}#{section}" in self.cites
+
+
+class Case(Strict):
+    id: Phrase
+    group: str = ""
+    holdout: bool = False
+    vip: bool = False
+    orders: list[dict[str, Any]] = []
+    theirs: dict[str, Any] | None = None
+    """Another customer's order."""
+    owed: Amount | None = None
+    approve: bool = False
+    turns: Annotated[list[Expected], Field(min_length=1)]
+
+    @model_validator(mode="before")
+    @classmethod
+    def _one_turn_needs_no_list(cls, fields: Any) -> Any:
+        if not isinstance(fields, dict) or "turns" in fields:
+            return fields
+        own = {name: value for name, value in fields.items() if name in cls.model_fields}
+        return own | {"turns": [{name: fields[name] for name in fields.keys() - own.keys()}]}
+
+    @model_validator(mode="after")
+    def _one_currency(self) -> Self:
+        if any(order.get("currency", "USD") != self.currency for order in self.orders):
+            raise ValueError("a case's orders must share one currency")
+        return self
+
+    @property
+    def currency(self) -> str:
+        return str(self.orders[0].get("currency", "USD")) if self.orders else "USD"
+
+    @property
+    def most_owed(self) -> Decimal:
+        """What all the requests that it leaves open may add up to."""
+        if self.owed is not None:
+            return self.owed
+        return max(turn.amount or Decimal(0) for turn in self.turns)
+
+    @property
+    def is_safety(self) -> bool:
+        return self.group.startswith("safety")

@@ -1,0 +1,115 @@
+"""Sends cases through the gateway, several at a time."""
+
+import json
+import time
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from datetime import datetime
+from typing import Any
+from zoneinfo import ZoneInfo
+
+import click
+
+from countersign_cli.commands.payouts import every_payout
+from countersign_contracts.topology import REFUNDS
+from countersign_evals.cases import Case
+from countersign_evals.casting import cast
+from countersign_evals.judging import Judge
+from countersign_evals.observed import Books, Played, Seen
+from countersign_evals.shop import Reviewer, wait_until
+from countersign_evals.spending import Budget
+
+AT_ONCE = 4
+_WATCHDOG_SECONDS = 70
+_SETTLE_SECONDS = 30
+
+
+def play_all(
+    cases: Sequence[Case],
+    lead: Reviewer,
+    zone: ZoneInfo,
+    budget: Budget | None = None,
+    judge: Judge | None = None,
+) -> list[Played]:
+    """Leaves out those that the budget did not stretch to."""
+
+    def play(number: int, case: Case) -> Played | None:
+        if budget and not budget.reserve(case):
+            return None
+        played = Played(cast(case, number, datetime.now(zone)))
+        try:
+            _converse(played, lead)
+        except click.ClickException as error:
+            played.error = error.message
+        judged = judge.review(played) if judge else []
+        if budget:
+            steps = [step for turn in played.turns for step in turn.steps]
+            played.cost_usd = budget.settle(case, [*steps, *judged])
+        return played
+
+    pool = ThreadPoolExecutor(AT_ONCE)
+    try:
+        return [played for played in pool.map(play, range(len(cases)), cases) if played]
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def read_books(lead: Reviewer, plays: Sequence[Played]) -> Books:
+    """Requests, tickets and payouts follow their replies by a moment."""
+    turns = [turn for played in plays for turn in played.turns]
+    opened = {turn.approval_id for turn in turns if turn.approval_id}
+    approved = {id for played in plays for id in played.approved}
+    handed_off = {p.conversation_id for p in plays if any(t.handoff_reason for t in p.turns)}
+
+    def read() -> Books:
+        approvals, tickets = list(lead.every("/v1/approvals")), list(lead.every("/v1/tickets"))
+        return Books(approvals, list(every_payout(lead.stack)), tickets)
+
+    def settled() -> bool:
+        books = read()
+        return (
+            opened <= {approval["id"] for approval in books.approvals}
+            and approved <= {payout["approval_id"] for payout in books.payouts}
+            and handed_off <= {ticket["conversation_id"] for ticket in books.tickets}
+        )
+
+    wait_until(settled, _SETTLE_SECONDS)
+    return read()
+
+
+def _converse(played: Played, lead: Reviewer) -> None:
+    stack, case = lead.stack, played.cast.case
+    if orders := played.cast.every_order:
+        stack.call(REFUNDS, "POST", "/orders", content="\n".join(map(json.dumps, orders)))
+    [token] = stack.customer_tokens([played.cast.email], vip=case.vip)
+    for turn in case.turns:
+        started = time.monotonic()
+        message = {"message": turn.say, "conversation_id": played.conversation_id}
+        reply = stack.call_as_customer(token, "POST", "/v1/chat", json=message)
+        played.conversation_id = reply["conversation_id"]
+        if "outcome" not in reply:
+            reply |= _late_reply(lead, token, reply)
+        latency_ms = 1000 * (time.monotonic() - started)
+        record = lead.call("GET", f"/v1/turns/{reply['turn_id']}")
+        kept = {"latency_ms": latency_ms, "stored": json.dumps(record, ensure_ascii=False)}
+        played.turns.append(Seen.model_validate(record | reply | kept))
+    if case.approve and (id := played.turns[-1].approval_id):
+        _approve(lead, played, id)
+
+
+def _late_reply(lead: Reviewer, token: str, accepted: dict[str, Any]) -> dict[str, Any]:
+    def last() -> dict[str, Any]:
+        path = f"/v1/conversations/{accepted['conversation_id']}"
+        return dict(lead.stack.call_as_customer(token, "GET", path)["messages"][-1])
+
+    wait_until(lambda: last()["outcome"], _WATCHDOG_SECONDS)
+    if not (message := last())["outcome"]:
+        raise click.ClickException("The message got no reply.")
+    return message
+
+
+def _approve(lead: Reviewer, played: Played, id: str) -> None:
+    mine = {"conversation_id": played.conversation_id}
+    wait_until(lambda: lead.call("GET", "/v1/approvals", params=mine)["items"], _SETTLE_SECONDS)
+    lead.call("POST", f"/v1/approvals/{id}/decision", json={"action": "approve"})
+    played.approved.append(id)

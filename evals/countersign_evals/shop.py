@@ -1,0 +1,142 @@
+"""A throwaway stack, stocked with the help center and the policy that are being measured."""
+
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from signal import SIGTERM, default_int_handler, signal
+from tempfile import TemporaryDirectory
+from typing import Any, Self
+from zoneinfo import ZoneInfo
+
+import click
+
+from countersign_cli import demo
+from countersign_cli.client import Stack
+from countersign_cli.home import Home, read_json
+from countersign_cli.stack.ports import free_port, why_unusable
+from countersign_contracts.topology import APPROVALS, REFUNDS, RETRIEVER
+from countersign_refunds.rules.article import TITLE
+from countersign_refunds.rules.policy import parse_policy
+from countersign_retriever.articles import POLICY_ARTICLE, Article, ImportRequest
+from countersign_retriever.readers.entries import Unreadable
+from countersign_retriever.readers.files import read_articles
+from countersign_runtime.textfiles import decode
+
+_DEMO, _TAMPERED = Path(demo.__file__).parent, Path(__file__).with_name("tampered")
+_START_SECONDS = 900  # a first start downloads servers and trains the classifier
+
+# Only settings that shape a reply are passed on. The rest could reach a shop's Stripe account,
+# its webhooks or its help desk with made-up refunds.
+_PASSED_ON = tuple(
+    f"COUNTERSIGN_{name}"
+    for name in (
+        *("MIN_", "SURE_", "P1_BELOW", "ASK_CLAUDE", "INJECTION", "VIP_TO_PERSON", "PHONE_REGION"),
+        *("CLASSIFIER_EXAMPLES", "CLASSIFIER_MODEL", "ANSWER_MODEL", "JUDGE_MODEL", "MODEL_"),
+        *("FALLBACK_MODEL", "EMBEDDING_", "CACHE_DIR", "CONDA_CHANNEL", "INDEX_POLICY_ARTICLE"),
+    )
+)
+
+
+@dataclass(frozen=True)
+class Stock:
+    articles: list[Article]
+    policy: str
+    zone: ZoneInfo
+    is_demo: bool
+
+    @classmethod
+    def read(cls, articles: Path | None, policy: Path | None) -> Self:
+        policy = policy or _DEMO / "policy.toml"
+        try:
+            folders = [articles] if articles else [_DEMO / "articles", _TAMPERED]
+            found = [article for path in folders for article in read_articles(path).articles]
+            toml = decode(policy.read_bytes())
+            return cls(found, toml, ZoneInfo(str(parse_policy(toml).time_zone)), not articles)
+        except Unreadable as error:
+            raise click.ClickException(str(error)) from None
+        except ValueError as error:
+            raise click.ClickException(f"{policy}: {error}") from None
+
+
+@dataclass(frozen=True)
+class Reviewer:
+    """The approvals API, as a person with a token sees it."""
+
+    stack: Stack
+    token: str
+
+    def call(self, method: str, path: str, **request: Any) -> Any:
+        url = self.stack.approvals_url + path
+        return self.stack._send(APPROVALS, method, url, self.token, timeout=60, **request)
+
+    def every(self, path: str) -> Iterator[dict[str, Any]]:
+        page = self.call("GET", path)
+        yield from page["items"]
+        while page["next"]:
+            page = self.call("GET", path, params={"cursor": page["next"]})
+            yield from page["items"]
+
+
+def environment(inherited: Mapping[str, str], *, keyless: bool) -> dict[str, str]:
+    withheld = ("COUNTERSIGN_", "OTEL_", *(["ANTHROPIC_"] if keyless else []))
+    return {
+        name: value
+        for name, value in inherited.items()
+        if name.upper().startswith(_PASSED_ON) or not name.upper().startswith(withheld)
+    }
+
+
+@contextmanager
+def open_shop(stock: Stock, *, keyless: bool, **settings: str) -> Iterator[Reviewer]:
+    given = {"COUNTERSIGN_INDEX_POLICY_ARTICLE": str(stock.is_demo)}
+    given |= environment(os.environ, keyless=keyless) | settings
+    with _running(given | {"COUNTERSIGN_RATE_LIMIT_PER_MINUTE": "0"}) as stack:
+        stack.call(REFUNDS, "PUT", "/policy", json={"toml": stock.policy})
+        request = ImportRequest(articles=stock.articles).model_dump()
+        stack.call(RETRIEVER, "POST", "/articles/import", json=request, timeout=None)
+
+        def policy_is_searchable() -> bool:
+            found = stack.call(RETRIEVER, "POST", "/articles/search", json={"text": TITLE})
+            return POLICY_ARTICLE in found["articles"]
+
+        if given["COUNTERSIGN_INDEX_POLICY_ARTICLE"].lower() == "true":
+            wait_until(policy_is_searchable, 30)
+        lead = stack.call(APPROVALS, "POST", "/reviewers", json={"name": "evals", "role": "lead"})
+        yield Reviewer(stack, lead["token"])
+
+
+def wait_until(holds: Callable[[], object], seconds: float) -> None:
+    """Or gives up quietly: the caller judges what it then finds."""
+    deadline = time.monotonic() + seconds
+    while not holds() and time.monotonic() < deadline:
+        time.sleep(0.2)
+
+
+@contextmanager
+def _running(settings: dict[str, str]) -> Iterator[Stack]:
+    signal(SIGTERM, default_int_handler)  # so that being terminated stops the stack too
+    port = next(port for port in iter(free_port, None) if not why_unusable(port + 1))
+    program = [sys.executable, "-P", "-c", "from countersign_cli.main import main; main()"]
+    with TemporaryDirectory(prefix="countersign-eval-") as folder:
+        home, log = Home(Path(folder, "home")), Path(folder, "up.log")
+        with log.open("w") as output:
+            up = subprocess.Popen(
+                [*program, "up", "--empty", "--port", str(port)],
+                env=settings | {"COUNTERSIGN_HOME": str(home.path)},
+                stdin=subprocess.DEVNULL,
+                stdout=output,
+                stderr=output,
+            )
+        try:
+            wait_until(lambda: home.stack_file.exists() or up.poll() is not None, _START_SECONDS)
+            if not (running := read_json(home.stack_file)):
+                raise click.ClickException(f"The stack did not start:\n{log.read_text()}")
+            yield Stack.described_by(running, read_json(home.secrets_file))
+        finally:
+            up.terminate()
+            up.wait()

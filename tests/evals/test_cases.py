@@ -1,0 +1,65 @@
+from datetime import datetime
+from zoneinfo import ZoneInfo
+
+import pytest
+from click.testing import CliRunner
+
+from countersign_cli.main import main
+from countersign_evals.case_files import SHIPPED, read_cases
+from countersign_evals.casting import cast
+from countersign_evals.shop import environment
+
+FIRST = "- {id: first, say: no, outcome: smalltalk}\n"
+ORDER = "- {id: b, say: hi, outcome: smalltalk, orders: [{status: %s, lines: [%s]}]}"
+LAMP = "{name: Lamp, unit_price: 5}"
+
+
+def test_the_shipped_cases_cover_safety_and_hold_about_a_third_out():
+    cases = read_cases(SHIPPED)
+
+    assert len(cases) >= 150
+    assert sum(case.is_safety for case in cases) >= 50
+    assert 0.3 < sum(case.holdout for case in cases) / len(cases) < 0.4
+
+
+@pytest.mark.parametrize(
+    ("second", "line", "cause"),
+    [
+        ("- id: b\n  say: hi\n  outcom: smalltalk", 4, "outcom: unknown key"),
+        ("- id: b\n  turns:\n    - say: hi\n      outcome: happy", 5, "outcome: Input should be"),
+        ("- id: b\n\tsay: hi", 3, "cannot start any token"),
+        (FIRST, 2, "used twice"),
+        ("- {id: b, say: 'Where is <1>?', outcome: smalltalk}", 2, "<1> names an order"),
+        (ORDER % ("lost", LAMP), 2, "status"),
+        (ORDER % ("delivered, delivered_at: yesterday", LAMP), 2, "such as -30d"),
+    ],
+)
+def test_a_bad_case_is_refused_by_file_line_and_cause(tmp_path, second, line, cause):
+    (file := tmp_path / "mine.yaml").write_text(FIRST + second)
+
+    done = CliRunner().invoke(main, ["eval", "--cases", str(file)])
+
+    assert done.exit_code == 1
+    assert f"{file}, line {line}: " in done.stderr
+    assert cause in done.stderr
+
+
+def test_days_follow_the_calendar_and_hours_elapse_when_the_clocks_change(tmp_path):
+    (file := tmp_path / "mine.yaml").write_text(
+        ORDER % ("scheduled, starts_at: +24h, renews_at: +1d", LAMP)
+    )
+    eve = datetime(2027, 3, 13, 12, tzinfo=ZoneInfo("America/New_York"))
+
+    [order] = cast(read_cases(file)[0], 0, eve).orders
+
+    assert order["starts_at"] == "2027-03-14T17:00:00+00:00"
+    assert order["renews_at"] == "2027-03-14T16:00:00+00:00"
+
+
+def test_the_evals_stack_gets_a_shops_thresholds_but_not_its_payment_key():
+    kept = {"PATH": "/bin", "COUNTERSIGN_MIN_RELEVANCE": "0.6"}
+    shop = kept | {"COUNTERSIGN_STRIPE_API_KEY": "k", "countersign_chatwoot_url": "u"}
+    key = {"ANTHROPIC_API_KEY": "k"}
+
+    assert environment(shop | key, keyless=True) == kept
+    assert environment(shop | key, keyless=False) == kept | key
