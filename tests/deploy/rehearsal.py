@@ -44,7 +44,7 @@ class Rehearsal:
         for name in services:
             self._services[name] = Child(
                 name,
-                [self._bin(name) / f"countersign-{name}"],
+                self._command(name),
                 self.environment(name),
                 self.folder / f"{name}.log",
                 lambda name=name: self._is_ready(name),
@@ -108,6 +108,11 @@ class Rehearsal:
         with suppress(httpx2.TransportError):
             return set((self.readiness(service) | {"weaviate": "ok"}).values()) == {"ok"}
         return False
+
+    def _command(self, service):
+        if service in self._installed:
+            return [self._installed[service] / f"countersign-{service}"]
+        return [sys.executable, "-m", f"countersign_{service}"]  # the root has no such scripts
 
     def _bin(self, container):
         return self._installed.get(container, Path(sys.executable).parent)
