@@ -32,8 +32,10 @@ TURNS_AT_ONCE_WITH_MODEL = 256
 """A turn spends seconds waiting for a model, and must not hold up the others."""
 
 
-def add_answering(service: Service, help_center: HelpCenter, settings: RetrieverSettings) -> None:
-    finder = Finder(help_center, CloseReader(Embedder(settings)), settings.min_relevance)
+def add_answering(
+    service: Service, help_center: HelpCenter, embedder: Embedder, settings: RetrieverSettings
+) -> None:
+    finder = Finder(help_center, CloseReader(embedder), settings.min_relevance)
     if claude := settings.claude():
         answerer = Answerer(finder, Writer(claude, settings), settings)
         service.bus.on(QuestionClassified, answerer.answer, workers=TURNS_AT_ONCE_WITH_MODEL)

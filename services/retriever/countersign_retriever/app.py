@@ -34,7 +34,7 @@ def build(settings: RetrieverSettings) -> Service:
         index = _weaviate_index(service, settings, Copies(database, recipe), store)
     help_center = HelpCenter(store, embedder, index)
 
-    add_answering(service, help_center, settings)
+    add_answering(service, help_center, embedder, settings)
     service.bus.on(PolicyPublished, help_center.publish_policy)
     service.serve_internally(article_routes(help_center))
     service.serve_internally(staff_routes(help_center), APPROVALS)

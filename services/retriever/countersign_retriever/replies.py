@@ -1,6 +1,7 @@
 """What the customer is told, given what the search found and what came of it."""
 
 from countersign_contracts.conversation import (
+    OUT_OF_SCOPE_TEXT,
     Citation,
     Draft,
     Handoff,
@@ -55,11 +56,7 @@ def not_relevant(intent: Intent, finding: Finding, needed: float) -> Reply:
 
 def no_answer(intent: Intent, finding: Finding, detail: str) -> Reply:
     if intent.route is Route.OUT_OF_SCOPE:
-        return Reply(
-            outcome=Outcome.OUT_OF_SCOPE,
-            text="I can't help with that here. I can answer questions from our help center, "
-            "look up your orders and start a refund.",
-        )
+        return Reply(outcome=Outcome.OUT_OF_SCOPE, text=OUT_OF_SCOPE_TEXT)
     if tampered := sorted({passage.article_id for passage in finding.dropped}):
         detail += f" Text that gives instructions was left out of: {', '.join(tampered)}."
     return Reply.handing_off(
