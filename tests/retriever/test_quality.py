@@ -33,8 +33,9 @@ def verdict(row, reply):
         ("bike_share_chatty", 8, 0),
         ("payroll", 24, 0),
         ("payroll_chatty", 8, 0),
-        # Never tune on this one: it shows how the defaults do on a help center they have not seen.
         ("vet", 31, 1),
+        # Never tune on this one: it shows how the defaults do on a help center they have not seen.
+        ("storage", 26, 1),
     ],
 )
 async def test_the_default_gate_answers_most_questions_and_few_wrongly(
