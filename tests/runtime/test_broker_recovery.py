@@ -1,6 +1,9 @@
 import asyncio
 import shutil
 
+from nats.js import JetStreamContext
+from nats.js.errors import ServiceUnavailableError
+
 from countersign_contracts.conversation import HandoffRequested
 from countersign_contracts.topology import GATEWAY
 from tests.support import eventually
@@ -115,3 +118,19 @@ async def test_a_service_that_starts_before_its_consumer_exists_waits_for_it(har
     await harness.publish(event := incoming())
 
     assert await eventually(lambda: received, 30) == [event]
+
+
+async def test_a_pull_that_is_refused_at_once_is_not_repeated_at_once(harness, monkeypatch):
+    pulls = []
+
+    async def refuse(_subscription, **request):
+        pulls.append(request)
+        await asyncio.sleep(0)
+        raise ServiceUnavailableError
+
+    monkeypatch.setattr(JetStreamContext.PullSubscription, "fetch", refuse)
+    await start_consumer(harness, lambda _event: asyncio.sleep(0))
+    pulls.clear()
+    await eventually(lambda: len(pulls) >= 2)
+
+    assert len(pulls) < 10

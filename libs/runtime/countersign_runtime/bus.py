@@ -33,6 +33,7 @@ from countersign_runtime.broker_setup import ACK_WAIT_SECONDS, begun_at
 from countersign_runtime.dead_letters import DeadLetters
 from countersign_runtime.envelope import Envelope
 from countersign_runtime.failures import NotYet, Unacceptable, describe, retry_delay
+from countersign_runtime.pulling import pause_when_refused
 from countersign_runtime.settings import ServiceSettings
 from countersign_runtime.tracing import continued, current_context, mark_failed
 
@@ -162,6 +163,8 @@ class Bus:
             await self._connection.subscribe(subject, cb=receive)
         await self._wait_for_consumers()
         await self._broker.start()
+        for subscriber in self._broker.subscribers:
+            pause_when_refused(subscriber)
 
     async def _wait_for_consumers(self) -> None:
         """FastStream would try to create a missing one, be refused, and end the process."""
