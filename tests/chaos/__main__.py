@@ -1,4 +1,5 @@
 import asyncio
+import logging
 import shutil
 import sys
 import tempfile
@@ -21,8 +22,10 @@ POSITIVE = click.IntRange(min=1)
 @click.option("--replicas", default=Options.replicas, type=POSITIVE, help="Of each service.")
 @click.option("--nodes", default=Options.nodes, type=POSITIVE, help="Of NATS.")
 @click.option("--gap", default=Options.gap, help="Seconds from one fault to the next.")
+@click.option("--minutes", default=Options.minutes, type=float, help="Then wind down early.")
 def main(**options):
     """Breaks a stack of its own under traffic. Exits 0 only if every promise held."""
+    logging.getLogger("nats").setLevel(logging.CRITICAL)  # it logs every retry with a traceback
     folder, started = Path(tempfile.mkdtemp(prefix="countersign-chaos-")), time.monotonic()
 
     def report(text):

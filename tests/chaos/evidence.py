@@ -32,7 +32,7 @@ class Evidence:
     dead_letters: dict
 
 
-async def gather(rig, stripe, traffic, journeys):
+async def gather(rig, stripe, traffic):
     async def table(service, name):
         return await _rows(rig, service, f"SELECT * FROM {name}")
 
@@ -42,7 +42,7 @@ async def gather(rig, stripe, traffic, journeys):
             for name in ServiceName
         }
     return Evidence(
-        references={journey.order_id: journey.reference for journey in journeys},
+        references={journey.order_id: journey.reference for journey in traffic.begun},
         accepted=set(traffic.accepted),
         decided=dict(traffic.decided),
         approvals=await table(APPROVALS, "approvals"),

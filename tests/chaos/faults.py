@@ -3,7 +3,7 @@
 import asyncio
 import signal
 import time
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -31,7 +31,7 @@ class Faults:
     def __init__(self, rig, stripe, model):
         self._rig, self._stripe, self._model = rig, stripe, model
         self._busy = defaultdict(asyncio.Lock)
-        self.unclean_exits = []
+        self.inflicted, self.unclean_exits = Counter(), []
 
     def schedule(self, random, count):
         """Dealt from shuffled decks, so that a long run has every kind and a short one a spread."""
@@ -45,6 +45,7 @@ class Faults:
     async def inflict(self, fault):
         async with self._busy[fault.victim]:
             await fault.strike()
+        self.inflicted[fault.kind] += 1
 
     def _deck(self, random):
         rig, deck = self._rig, []

@@ -5,6 +5,7 @@ import time
 from collections import Counter
 from contextlib import AsyncExitStack
 from dataclasses import dataclass
+from itertools import takewhile
 from random import Random
 
 from tests.chaos import checks, evidence
@@ -27,6 +28,8 @@ class Options:
     nodes: int = 3
     gap: float = 3.5
     """Seconds between one fault's start and the next's."""
+    minutes: float = 60
+    """From the start. No fault or customer begins after that, and the run settles what it has."""
     kinds: tuple[str, ...] = ()
     """In place of a seeded choice of `faults`."""
 
@@ -42,6 +45,7 @@ class Result:
 
 
 async def run(options, folder, report):
+    closing_time = time.monotonic() + 60 * options.minutes
     model, stripe = Model(), StripeStandIn()
     journeys = plan(Random(options.seed), options.refunds)
     async with AsyncExitStack() as stack:
@@ -53,20 +57,23 @@ async def run(options, folder, report):
         await stack.enter_async_context(traffic.http)
         await asyncio.to_thread(traffic.open_shop, stripe)
         schedule = _schedule(faults, options)
+        # Each fault has its share of the customers, so that none strikes an idle system.
+        rounds = [(fault, journeys[n :: len(schedule)]) for n, fault in enumerate(schedule)]
+        in_time = takewhile(lambda _: time.monotonic() < closing_time, rounds)
 
         async with asyncio.TaskGroup() as group:
             reviewing = group.create_task(traffic.review())
-            customers = await _storm(group, faults, schedule, traffic, journeys, options, report)
+            customers = await _storm(group, faults, traffic, in_time, options.gap, report)
             unsettled = await _settle(rig, customers, report)
             for task in (reviewing, *customers):
                 task.cancel()
 
-        found = await evidence.gather(rig, stripe, traffic, journeys)
+        found = await evidence.gather(rig, stripe, traffic)
     others = {"never_settled": unsettled, "drained_badly": faults.unclean_exits}
     return Result(
         found,
         checks.violations(found) | {name: cases for name, cases in others.items() if cases},
-        Counter(fault.kind for fault in schedule),
+        faults.inflicted,
         traffic.retries,
         len(claude.asked),
         len(stripe.keys_sent),
@@ -90,22 +97,20 @@ def _schedule(faults, options):
     return [next(fault for fault in dealt if fault.kind == kind) for kind in options.kinds]
 
 
-async def _storm(group, faults, schedule, traffic, journeys, options, report):
-    """Each fault has its share of the customers, so that none strikes an idle system."""
+async def _storm(group, faults, traffic, rounds, gap, report):
     room, customers, striking = asyncio.Semaphore(FAULTS_AT_ONCE), [], []
-    for number, fault in enumerate(schedule):
+    for number, (fault, share) in enumerate(rounds, 1):
         await room.acquire()
-        share = journeys[number :: len(schedule)]
         for place, journey in enumerate(share):
-            delay = options.gap * place / len(share)
+            delay = gap * place / len(share)
             customers.append(group.create_task(traffic.travel(journey, delay)))
-        await asyncio.sleep(options.gap / 2)
+        await asyncio.sleep(gap / 2)
         waiting = sum(not customer.done() for customer in customers)
-        report(f"{number + 1}. {fault.kind} ({fault.victim}), with {waiting} customers waiting")
+        report(f"{number}. {fault.kind} ({fault.victim}), with {waiting} customers waiting")
         striking.append(group.create_task(faults.inflict(fault)))
         striking[-1].add_done_callback(lambda _: room.release())
-        await asyncio.sleep(options.gap / 2)
-    await asyncio.wait(striking)
+        await asyncio.sleep(gap / 2)
+    await asyncio.gather(*striking)
     return customers
 
 

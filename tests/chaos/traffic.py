@@ -81,6 +81,7 @@ class Traffic:
             trust_env=False,
             limits=httpx2.Limits(max_connections=None, max_keepalive_connections=0),
         )
+        self.begun = []
         self.accepted = set()
         """The key and the turn of each message that a gateway said it had."""
         self.decided = {}
@@ -104,6 +105,7 @@ class Traffic:
 
     async def travel(self, journey, after_seconds):
         await asyncio.sleep(after_seconds)
+        self.begun.append(journey)
         asides = [self._say(journey, "aside", journey.aside)] if journey.aside else []
         await asyncio.gather(self._ask_for_refund(journey), *asides)
         self._withdrawing.discard(journey.order_id)
