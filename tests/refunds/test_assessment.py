@@ -125,6 +125,15 @@ def test_a_deposit_limits_the_refund():
     visit = purchase(booking(price="200", payments=[{"method": "card", "amount": "50"}]))
 
     assert ask(visit).amount_minor == 5000
+    assert ask(visit, at=visit.order.starts_at - timedelta(hours=30)).amount_minor == 2500
+
+
+def test_a_cancelled_order_whose_payout_failed_goes_to_a_person():
+    visit = purchase(booking())
+    failed = with_request(visit, ask(visit), "failed").requests
+    cancelled = purchase(booking() | {"status": "cancelled"}).order
+
+    assert ask(Purchase(order=cancelled, requests=failed)) is NeedsPerson.FAILED_PAYOUT
 
 
 @pytest.mark.parametrize("state", ["pending", "withdrawing", "approved", "paid"])

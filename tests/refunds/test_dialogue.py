@@ -110,6 +110,12 @@ def account():
         ("Cancel my massage, BK-7", 12000),
         ("Cancel BK-7 but keep BK-8", 12000),
         ("Please don't cancel BK-7", "order_status"),
+        ("I got a jacket and a belt. The belt is great but the jacket is big. Take it back", 7000),
+        ("The teapot is lovely, but I have to return it", 3000),
+        ("I bought a jacket and a belt, and want to return it", "needs_details"),
+        ("The stool and cushion order, please cancel it", 6500),
+        ("Return the candles, but only two", 800),
+        ("Return some of the candles", "needs_details"),
         ("Return the kettle", "needs_details"),
         ("Return the mug", "needs_details"),
         ("Return 5 mugs", "needs_details"),
@@ -270,8 +276,8 @@ def test_refund_status_states_each_amount():
     assert "$120.00" in talk.reply.text and "waiting" in talk.reply.text
 
 
-WORDS = """return cancel refund keep not don't but except and the a of all both it one two 0 7 x3 yes
-    no first last mug mugs kettle tea blue t-shirt candle K-1 C-2 N-4 BK-7 #9 , . ? rest other"""
+WORDS = """return cancel refund keep not don't but except and the a of all both it one two 0 7 x3
+    yes no first last mug mugs kettle tea blue t-shirt candle K-1 C-2 N-4 BK-7 #9 , . ? rest other"""
 
 
 @settings(derandomize=True, deadline=None, max_examples=300)

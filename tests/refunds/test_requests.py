@@ -162,3 +162,18 @@ async def test_a_turn_that_has_gone_to_a_person_opens_nothing(harness):
     await harness.settled()
 
     assert not await harness.events(ApprovalRequested)
+
+
+async def test_an_exports_total_is_set_against_only_the_payouts_that_came_before_it(harness):
+    pair = delivered("A-1", line("Vase", "50"), line("Bowl", "50"), line("Jug", "50"))
+    refunds = await start_refunds(harness, pair)
+    vase = await request_refund(harness, "Return the vase")
+    await import_orders(refunds, pair | {"refunded_in_all": "30"})
+    await paid(harness, vase)
+
+    bowl = await request_refund(harness, "Return the bowl")
+    await paid(harness, bowl)
+    await import_orders(refunds, pair | {"refunded_in_all": "100"})
+
+    assert bowl.amount_minor == 2000
+    assert (await request_refund(harness, "Return the jug")).amount_minor == 5000

@@ -50,4 +50,6 @@ class RefundsSettings(ServiceSettings, DatabaseSettings):
             raise ValueError("COUNTERSIGN_SHOP_WEBHOOK_URL needs COUNTERSIGN_SHOP_WEBHOOK_SECRET")
         if self.stripe_webhook_secret and not self.stripe_api_key:
             raise ValueError("COUNTERSIGN_STRIPE_WEBHOOK_SECRET needs COUNTERSIGN_STRIPE_API_KEY")
+        if self.demo and self.stripe_api_key and "_live_" in self.stripe_api_key.get_secret_value():
+            raise ValueError("anyone can approve in the demo, so it takes no live Stripe key")
         return self

@@ -104,11 +104,11 @@ def _read(path: Path, reading: Reading) -> Iterator[Order]:
 def _send(stack: Stack, orders: Iterator[Order], as_json: bool) -> None:
     body, count = BytesIO(), 0
     for order in orders:
-        body.write(f"{json_line(order)}\n".encode())
+        body.write(f"{order.model_dump_json(exclude_defaults=True)}\n".encode())
         count += 1
     if count >= PROGRESS_EVERY:
         click.echo(f"Saving {count:,} orders...", err=True)
-    counts = stack.call(REFUNDS, "POST", "/orders", content=body.getvalue(), timeout=600)
+    counts = stack.call(REFUNDS, "POST", "/orders/as-stored", content=body.getvalue(), timeout=600)
     if as_json:
         click.echo(json.dumps(counts))
     else:

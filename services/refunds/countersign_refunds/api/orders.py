@@ -1,6 +1,7 @@
 """Orders in, from the command line and the shop's backend, and out, to the gateway."""
 
 import asyncio
+from collections.abc import Callable, Iterable, Iterator
 from io import BytesIO
 from typing import Any
 
@@ -10,6 +11,7 @@ from pydantic import BaseModel
 from countersign_contracts.base import Email
 from countersign_refunds.importing.json_lines import read_orders
 from countersign_refunds.importing.reading import Reading
+from countersign_refunds.rules.order import Order
 from countersign_refunds.rules.purchase import Purchase
 from countersign_refunds.store import orders, policies, purchases
 from countersign_runtime.store.database import Database
@@ -18,7 +20,10 @@ from countersign_runtime.textfiles import read_lines
 MEGABYTE = 1024 * 1024
 IMPORT_LIMIT = 512 * MEGABYTE
 PUSH_LIMIT = 4 * MEGABYTE
-ORDERS_BETWEEN_PAUSES = 10
+ORDERS_BETWEEN_PAUSES = 25
+
+
+Reader = Callable[[Iterable[str], Reading], Iterator[Order]]
 
 
 class CustomerQuery(BaseModel):
@@ -33,9 +38,9 @@ class Intake:
         # Writers queue here, because waiting in Postgres would use up the chat's connections.
         self._turn = asyncio.Lock()
 
-    async def take(self, request: Request) -> dict[str, int]:
+    async def take(self, request: Request, read: Reader = read_orders) -> dict[str, int]:
         # All is validated before the transaction opens, so that it never sits idle.
-        prepared = await self._validated(await self._body(request))
+        prepared = await self._validated(await self._body(request), read)
         async with self._turn, self._database.transaction() as work:
             changed = await orders.upsert(work.db, prepared)
         return {"orders": len(prepared), "changed": changed}
@@ -53,12 +58,12 @@ class Intake:
             raise HTTPException(413, f"No order was imported: send at most {limit} at a time.")
         return body
 
-    async def _validated(self, body: BytesIO) -> list[orders.Prepared]:
+    async def _validated(self, body: BytesIO, read: Reader) -> list[orders.Prepared]:
         async with self._database.reading() as db:
             reading = Reading((await policies.current(db)).zone)
         prepared = []
         try:
-            for order in read_orders(read_lines(body), reading):
+            for order in read(read_lines(body), reading):
                 prepared.append(orders.Prepared.of(order))
                 # Pauses let chat turns in sooner than a thread, which would hold the GIL for 5 ms.
                 if len(prepared) % ORDERS_BETWEEN_PAUSES == 0:
@@ -75,6 +80,11 @@ def import_routes(database: Database) -> APIRouter:
     async def import_orders(request: Request) -> dict[str, int]:
         """Takes JSON Lines. All or nothing."""
         return await intake.take(request)
+
+    @router.post("/orders/as-stored")
+    async def import_read_orders(request: Request) -> dict[str, int]:
+        """Takes orders that the command line has read and checked, which halves a long import."""
+        return await intake.take(request, lambda lines, _: map(Order.model_validate_json, lines))
 
     @router.get("/orders/currency")
     async def usual_currency() -> dict[str, str | None]:

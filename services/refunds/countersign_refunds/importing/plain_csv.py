@@ -13,6 +13,8 @@ def _read(order: OrderRows, currency: str) -> Fields:
     total = sum(value_of(line) + line["tax_minor"] for line in lines) - discount + shipping
     if order.text("total") and (stated := order.amount("total", currency)) != total:
         raise mismatch(order, stated, total, currency)
+    if not order.text("total"):
+        _refuse_repeats(order, lines)
     return {
         "status": order.text("status"),
         "lines": lines,
@@ -24,6 +26,14 @@ def _read(order: OrderRows, currency: str) -> Fields:
         "refunded_in_all_minor": order.amount("refunded_in_all", currency),
         "payments": _payments(order, total, currency),
     }
+
+
+def _refuse_repeats(order: OrderRows, lines: list[Fields]) -> None:
+    """Two overlapping exports pasted together would double what was paid."""
+    for place, (row, line) in enumerate(zip(order.rows, lines, strict=True)):
+        if line in lines[:place]:
+            first = order.rows[lines.index(line)].number
+            raise row.error("name", f"repeats row {first}; if both were bought, add a total column")
 
 
 def _line(row: Row, currency: str) -> Fields:

@@ -16,8 +16,10 @@ CREATE TABLE orders (
     placed_at      timestamptz NOT NULL,
     document       jsonb NOT NULL,
     disputed       boolean NOT NULL DEFAULT false,
+    refunded_in_export_minor bigint NOT NULL DEFAULT 0,
     refunded_at_provider_minor bigint NOT NULL DEFAULT 0
 );
+CREATE INDEX orders_by_key ON orders (lookup_key);
 CREATE INDEX orders_by_customer ON orders (customer_email);
 CREATE INDEX orders_by_payment ON orders USING gin ((document->'payments') jsonb_path_ops);
 

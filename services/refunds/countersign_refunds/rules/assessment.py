@@ -9,7 +9,7 @@ from countersign_contracts.refunds import BreakdownLine
 from countersign_refunds.rules.amounts import paid_by_line, running_share
 from countersign_refunds.rules.order import Line, Status
 from countersign_refunds.rules.policy import Bookings, Policy, Returns, category_key
-from countersign_refunds.rules.purchase import Grant, Purchase, Units
+from countersign_refunds.rules.purchase import Grant, Purchase, RequestState, Units
 
 
 class Bar(StrEnum):
@@ -32,6 +32,7 @@ class NeedsPerson(StrEnum):
     COMPLETED_WORK = "completed_work"
     SUBSCRIPTION = "subscription"
     DISPUTED_PAYMENT = "disputed_payment"
+    FAILED_PAYOUT = "failed_payout"
     NO_POLICY = "no_policy"
     MISSING_DATE = "missing_date"
     ORDER_CHANGED = "order_changed"
@@ -107,6 +108,8 @@ def last_day_to_return(policy: Policy, returns: Returns, delivered_at: datetime)
 
 def _terms(policy: Policy, purchase: Purchase, at: datetime) -> Terms | Declined | NeedsPerson:
     match purchase.status:
+        case Status.CANCELLED if any(r.state is RequestState.FAILED for r in purchase.requests):
+            return NeedsPerson.FAILED_PAYOUT
         case Status.CANCELLED:
             return Declined(Bar.ALREADY_CANCELLED)
         case Status.COMPLETED:
@@ -182,7 +185,9 @@ def _entitlement(
     }
     shipping = _shipping(purchase, units, values, terms)
     returned = sum(values.values()) + shipping
-    owed = returned * terms.percent // 100
+    # A tier's percent is of what was paid, which for a deposit is less than the price.
+    paid_for = min(returned, order.paid_minor)
+    owed = paid_for * terms.percent // 100
     undeducted = purchase.refunded_elsewhere_minor - sum(grant.deducted_minor for grant in grants)
     deducted = min(owed, max(0, undeducted))
     amount = min(owed - deducted, purchase.balance_minor)
@@ -191,7 +196,8 @@ def _entitlement(
 
     adjustments = {
         "Shipping": shipping,
-        f"Not refunded at this notice ({100 - terms.percent}%)": owed - returned,
+        "Not paid": paid_for - returned,
+        f"Not refunded at this notice ({100 - terms.percent}%)": owed - paid_for,
         "Already returned elsewhere": -deducted,
         "Beyond what was paid": amount - (owed - deducted),
     }

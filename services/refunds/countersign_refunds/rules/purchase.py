@@ -63,6 +63,8 @@ class Purchase(Frozen):
     requests: tuple[Request, ...] = ()
     """Oldest first."""
     disputed: bool = False
+    refunded_in_export_minor: int = 0
+    """An export's total of refunds, less the payouts that had been made here when it came."""
     refunded_at_provider_minor: int = 0
     """Refunds that the payment provider has, and that were not made here."""
 
@@ -88,10 +90,9 @@ class Purchase(Frozen):
     @property
     def refunded_elsewhere_minor(self) -> int:
         """The shop and the provider report the same refunds, so the figures are never added."""
-        paid_here = sum(r.owed_minor for r in self.requests if r.state is RequestState.PAID)
         return max(
             self.order.refunded_minor,
-            self.order.refunded_in_all_minor - paid_here,
+            self.refunded_in_export_minor,
             self.refunded_at_provider_minor,
         )
 

@@ -15,10 +15,13 @@ BATCH = 500
 _TAKE_TURN = text("SELECT pg_advisory_xact_lock(hashtext('orders.upsert'))")
 # Unchanged and stale orders are dropped before the insert, which would lock them against refunds.
 # An order that arrives without `updated_at` keeps the stored one, so stale pushes stay stale.
+# An export's total is set against our payouts only when it changes: later ones are not in it.
 _UPSERT = text("""
-    INSERT INTO orders (id, lookup_key, customer_email, paid_minor, placed_at, document)
+    INSERT INTO orders (id, lookup_key, customer_email, paid_minor, placed_at, document,
+                        refunded_in_export_minor)
     SELECT merged->>'id', incoming.lookup_key, merged->>'customer_email', incoming.paid_minor,
-           coalesce((merged->>'placed_at')::timestamptz, stored.placed_at, now()), merged
+           coalesce((merged->>'placed_at')::timestamptz, stored.placed_at, now()), merged,
+           coalesce((merged->>'refunded_in_all_minor')::bigint, 0)
     FROM ROWS FROM (
         jsonb_to_recordset(CAST(:batch AS jsonb))
             AS (lookup_key text, paid_minor bigint, document jsonb)
@@ -37,7 +40,16 @@ _UPSERT = text("""
         customer_email = excluded.customer_email,
         paid_minor = excluded.paid_minor,
         placed_at = excluded.placed_at,
-        document = excluded.document
+        document = excluded.document,
+        refunded_in_export_minor = CASE
+            WHEN orders.document->'refunded_in_all_minor'
+                = excluded.document->'refunded_in_all_minor'
+            THEN orders.refunded_in_export_minor
+            ELSE greatest(0, excluded.refunded_in_export_minor - (
+                SELECT coalesce(sum(amount_minor), 0) FROM payouts
+                WHERE order_id = orders.id AND status NOT IN ('held', 'failed')
+            ))
+        END
 """)
 _USUAL_CURRENCY = text("""
     SELECT document->>'currency' FROM orders GROUP BY 1 ORDER BY count(*) DESC, 1 LIMIT 1

@@ -22,6 +22,7 @@ _ITS_REQUESTS = (
 _PURCHASES = select(
     orders.c.document,
     orders.c.disputed,
+    orders.c.refunded_in_export_minor,
     orders.c.refunded_at_provider_minor,
     _ITS_REQUESTS.label("requests"),
 )

@@ -18,6 +18,7 @@ orders = Table(
     Column("placed_at", DateTime(timezone=True)),
     Column("document", JSONB),
     Column("disputed", Boolean),
+    Column("refunded_in_export_minor", BigInteger),
     Column("refunded_at_provider_minor", BigInteger),
 )
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import pairwise
 
@@ -95,11 +95,13 @@ def _in_clause(clause: Clause, names: Mapping[str, _Name], known: frozenset[str]
                 said=tuple(run),
                 stance=clause.stance,
                 quantity=_quantity(before, after),
-                plural=is_plural(run[-1]) or after[:1] == ["ones"] or "all" in before,
+                plural=_means_every_one(before, run[-1], after),
                 certain=bool(by_head) or len(run) > 1 or after[:1] in (["one"], ["ones"]),
                 names_the_order=_names_the_order(before, after),
             )
         )
+        if before == ["and"] and mentions[-1].names_the_order and len(mentions) > 1:
+            mentions[-2] = replace(mentions[-2], names_the_order=True)  # "the cup and jug order"
         start = floor = end
     return mentions
 
@@ -116,6 +118,11 @@ def _end_of_name(said: list[str], stems: list[str], start: int, names: Mapping[s
     while said[end - 1] in _JOINERS:
         end -= 1
     return end
+
+
+def _means_every_one(before: list[str], noun: str, after: list[str]) -> bool:
+    plural = is_plural(noun) or after[:1] == ["ones"] or "all" in before
+    return plural and not words.SOME.intersection(before[-3:])
 
 
 def is_plural(name: str) -> bool:

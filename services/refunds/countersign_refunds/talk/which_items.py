@@ -39,6 +39,8 @@ def which_items(reading: Reading, purchase: Purchase, memory: Memory) -> Units |
     if memory.question in (Question.WHICH_ITEMS, Question.HOW_MANY):
         return _answer(reading, purchase, memory, wanted, count)
     unknown = _unknown_object(reading.clauses, mentions)
+    if _points_at_one_of_several(reading.clauses, wanted):
+        return Unclear(Question.WHICH_ITEMS, tuple(purchase.remaining or lines), {})
     if wanted and not unknown:
         return _named(purchase, wanted, count, {})
 
@@ -74,7 +76,17 @@ def _wanted(found: Sequence[Clause], mentions: Sequence[Mention]) -> list[Mentio
     if (asked and not points_back) or (not asked and asking & {"everything", "whole", "entire"}):
         return asked
     named = {mention.keys for mention in items if mention.stance is not Stance.REMARKS}
-    return [m for m in items if m.stance is Stance.REMARKS and m.keys not in named] + asked
+    remarked = [m for m in items if m.stance is Stance.REMARKS and m.keys not in named]
+    # "The lamp is lovely, but I must return it" praises the only thing that it can mean.
+    praised = [mention for mention in items if mention.stance is Stance.PRAISES]
+    return remarked + asked or praised
+
+
+def _points_at_one_of_several(found: Sequence[Clause], wanted: Sequence[Mention]) -> bool:
+    """As in "I bought a hat and a coat, and want to return it"."""
+    asking = {word for clause in found if clause.stance is Stance.ASKS for word in clause.words}
+    remarked = {mention.keys for mention in wanted if mention.stance is not Stance.ASKS}
+    return len(remarked) > 1 and not asking & {"them", "both", "all", "these", "those"}
 
 
 def _answer(
@@ -203,7 +215,8 @@ def _bare_quantity(found: Sequence[Clause]) -> int | None:
             )
             verb_before = place > 0 and said[place - 1] in words.REQUESTING | {"send"}
             ends = after[:1] in ([], ["from"], ["back"], ["please"], ["more"], ["units"], ["items"])
-            if of_them or counted or (verb_before and ends):
+            alone = said == [word] and {"just", "only"}.intersection(clause.words)
+            if of_them or counted or alone or (verb_before and ends):
                 return count
     return None
 

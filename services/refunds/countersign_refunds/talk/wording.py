@@ -22,6 +22,7 @@ HANDOFFS = {
     NeedsPerson.COMPLETED_WORK: "{id} has taken place, so a refund is for our team to judge.",
     NeedsPerson.SUBSCRIPTION: "{id} is a subscription, and our team handles those personally.",
     NeedsPerson.DISPUTED_PAYMENT: "The payment for {id} is disputed with your bank.",
+    NeedsPerson.FAILED_PAYOUT: "{id} is cancelled, but its refund did not go through.",
     NeedsPerson.NO_POLICY: "I can't work out a refund for {id} myself.",
     NeedsPerson.MISSING_DATE: "I don't have the date that I need to work out a refund for {id}.",
     NeedsPerson.ORDER_CHANGED: "{id} has changed since an earlier refund.",

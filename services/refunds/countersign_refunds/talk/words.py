@@ -28,9 +28,12 @@ REQUESTING = CANCELLING | RETURNING | vocabulary("refund refunding refunded reim
 DETERMINERS = vocabulary("the my our this that these those a an another other")
 PRONOUNS = vocabulary("it them both")
 EVERYTHING = vocabulary("everything all whole entire both lot rest remaining")
+SOME = vocabulary("some few several half most part")
 ADDITIONAL = vocabulary("another more other others also too second additional rest remaining well")
 
 _KEEPING = vocabulary("keep keeping kept stay stays")
+_PRAISE = vocabulary("love loves like fine great perfect lovely good fits happy")
+_GRIPES = vocabulary("too isnt arent would id to no")
 _EXCEPTING = vocabulary("except excluding besides apart minus without instead")
 _NEGATIONS = vocabulary("not never dont doesnt didnt wont wouldnt cant cannot shouldnt")
 _SUBJECTS = vocabulary("i im id ill ive we wed it its they theyre please can could")
@@ -63,6 +66,7 @@ class Stance(Enum):
     """Asks for a refund, or continues a clause that does."""
     KEEPS = auto()
     REMARKS = auto()
+    PRAISES = auto()
 
 
 @dataclass(frozen=True)
@@ -137,7 +141,8 @@ def _stance(words: tuple[str, ...], opener: str, previous: Clause | None) -> Sta
     if negated and {"want", "need"} & set(words):
         return Stance.ASKS
     if (_VERBS | _SUBJECTS - {"please"}) & set(words):
-        return Stance.REMARKS
+        praises = _PRAISE & set(words) and not (_NEGATIONS | _GRIPES) & set(words)
+        return Stance.PRAISES if praises else Stance.REMARKS
     if words[0] == "not" or opener == "except":
         return Stance.KEEPS
     if previous is None or {"only", "just"} & set(words):
