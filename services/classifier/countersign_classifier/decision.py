@@ -123,7 +123,7 @@ def _routed(reading: Reading, context: Context, gate: Thresholds) -> Decision:
     if likeliest.intent.confidence < gate.route:
         return _in_doubt(reading, gate)
     if likeliest.intent.route is Route.REFUND_REQUEST:
-        return _with_act(likeliest, scores)
+        return _with_act(likeliest, scores, context)
     return likeliest
 
 
@@ -199,10 +199,12 @@ def _in_doubt(reading: Reading, gate: Thresholds) -> Decision:
     return Decision(intent, label, Basis.LOW_CONFIDENCE)
 
 
-def _with_act(decision: Decision, scores: Scores) -> Decision:
+def _with_act(decision: Decision, scores: Scores, context: Context) -> Decision:
     label, confidence = decision.label, decision.intent.confidence
     sure = label is Label.REFUND_QUOTE or scores[label] >= SURE_ENOUGH_TO_ACT
-    if label is Label.REFUND_WITHDRAW and not sure:
+    # Straight after an order's status, a doubtful "cancel that" is about the order itself.
+    after_status = context.last_outcome is Outcome.ORDER_STATUS
+    if label is Label.REFUND_WITHDRAW and not sure and not after_status:
         # The status tells the customer that the request still stands.
         intent = Intent(route=Route.REFUND_STATUS, confidence=confidence)
     else:
