@@ -102,6 +102,7 @@ async def test_a_visitor_decides_their_own_request_in_demo_mode_only(harness, ap
 
     assert (await play(approvals, as_customer())).status_code == 404
     assert (await play(demo, bearer("forged"))).status_code == 401
+    assert (await play(demo, as_customer("real@shop.test"))).status_code == 401
     assert (await play(demo, as_customer(BEN))).status_code == 404
     assert (await play(demo, as_customer())).json()["decided_by"] == "demo-visitor"
     assert await sign_in(demo.public, "demo-visitor", "-") == 401

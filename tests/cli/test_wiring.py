@@ -3,7 +3,7 @@ import json
 import pytest
 
 from countersign_cli.home import Home
-from countersign_cli.stack.wiring import Wiring, load_secrets
+from countersign_cli.stack.wiring import CALLS, Wiring, load_secrets
 from countersign_contracts.topology import GATEWAY, ServiceName
 
 
@@ -23,7 +23,7 @@ def holders(wiring, value, inherited=None):
 def test_only_a_caller_s_token_is_ever_shared_between_two_services(wiring):
     shared = {name for name, value in wiring.secrets.items() if len(holders(wiring, value)) > 1}
 
-    assert shared == {"refunds.token.gateway"}
+    assert shared == {f"{callee}.token.{caller}" for caller, callee in CALLS}
 
 
 def test_no_service_gets_an_owner_s_password(wiring):

@@ -10,6 +10,7 @@ from countersign_contracts.conversation import (
     AttentionRequested,
     Handoff,
     HandoffRequested,
+    HoldChanged,
     MessageReceived,
     Outcome,
     Reply,
@@ -138,7 +139,7 @@ async def test_a_redelivered_message_is_accepted_before_its_one_reply_exists(cha
 async def test_the_agent_ignores_what_is_not_its_to_answer(chatwoot):
     await chatwoot.deliver(
         message(status="open"),
-        message(meta={"assignee": {"id": 9, "type": "user"}}),
+        message(status="snoozed"),
         message(private=True),
         message(message_type="outgoing", sender={"id": 1, "type": "agent_bot"}),
         message(message_type="template"),
@@ -152,14 +153,35 @@ async def test_it_stops_when_a_person_speaks_and_resumes_after_resolve(chatwoot)
     assigned = {"assignee": {"id": 9, "type": "user"}}
     await chatwoot.deliver(message(), from_staff())
     await chatwoot.agent_says()
-    await chatwoot.deliver(message("Hello?"))
-    assert (len(await chatwoot.turns()), chatwoot.posts) == (1, [])
+    await chatwoot.deliver(message("Hello?"), message("Hello??"), message(number=2, meta=assigned))
+    assert (len(await chatwoot.turns()), chatwoot.posts) == (1, ["open"] * 3)
 
     resolved = {"event": "conversation_resolved", "id": 1, "status": "resolved", "meta": assigned}
     await chatwoot.deliver(resolved, message("To Ireland?", meta=assigned))
     await chatwoot.agent_says()
 
-    assert chatwoot.posts == ["We do."]
+    assert chatwoot.posts[3:] == ["We do."]
+
+
+async def test_a_reply_that_is_finished_after_a_person_has_resolved_is_not_sent(chatwoot):
+    resolved = {"event": "conversation_resolved", "id": 1, "status": "resolved"}
+    await chatwoot.deliver(message(), from_staff(), resolved)
+
+    await chatwoot.agent_says()
+
+    assert chatwoot.posts == []
+
+
+async def test_a_message_reaches_a_person_who_holds_it_in_the_console(harness, chatwoot):
+    await chatwoot.deliver(message())
+    await chatwoot.agent_says()
+    talk = (await chatwoot.turns())[0].conversation_id
+    await harness.publish(HoldChanged(conversation_id=talk, held=True, revision=1))
+    await harness.settled()
+
+    await chatwoot.deliver(message("Any news?"))
+
+    assert (await harness.event(HandoffRequested)).message == "Any news?"
 
 
 async def test_a_handoff_is_whole_despite_a_failure_and_does_not_outlast_itself(harness, chatwoot):
@@ -192,10 +214,12 @@ async def test_a_typed_address_is_not_an_identity(chatwoot):
         message(number=1, meta={"hmac_verified": False}),
         message(number=2),
         message(number=3, sender=claims_another),
+        message(number=4, sender=claims_another | {"identifier": "user-42"}),
     )
 
     emails = [turn.customer.email for turn in await chatwoot.turns()]
-    assert emails == ["visitor-1-5@chatwoot.invalid", ADA, "ben@example.com"]
+    nobody = "visitor-1-5@chatwoot.invalid"
+    assert emails == [nobody, ADA, "ben@example.com", nobody]
 
 
 async def test_an_auto_responder_gets_five_replies_and_raises_one_alert(harness, chatwoot):
@@ -222,7 +246,7 @@ async def test_a_customers_text_stays_text_and_masked_in_a_note(chatwoot):
 
     note = chatwoot.received[1][1]["content"]
     assert "contact.email" in note and "card ending 1111" in note
-    assert not any(syntax in note for syntax in ("{{", "{%", "](", "4111"))
+    assert not any(syntax in note for syntax in ("{{", "{%", "](", "mention://", "4111"))
 
 
 async def test_a_later_notice_reaches_the_conversation_once(harness, chatwoot):

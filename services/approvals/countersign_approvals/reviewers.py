@@ -89,11 +89,13 @@ async def renew_demo_login(db: AsyncConnection) -> Credentials:
     return credentials
 
 
-async def demo_persona(db: AsyncConnection, name: str, role: Role) -> Reviewer:
+async def demo_persona(db: AsyncConnection, name: str, role: Role) -> Reviewer | Refusal:
     """Someone to record a visitor's actions under. No password or token matches theirs."""
     persona = Reviewer(name=name, role=role, demo=True)
     adding = insert(reviewers).values(**persona.model_dump(), password_hash="-", token_hash=name)
     await db.execute(adding.on_conflict_do_nothing())
+    if await db.scalar(select(reviewers.c.disabled).where(reviewers.c.name == name)):
+        return Refusal(Cause.ROLE_TOO_LOW, f"{name} is disabled.")
     return persona
 
 

@@ -15,6 +15,7 @@ from countersign_contracts.conversation import (
 )
 
 NOTE_CHARACTERS = 20_000
+QUOTING = "The customer wrote:"
 NOTE_IS_FULL = "Later messages are in the transcript."
 
 
@@ -82,4 +83,4 @@ class Ticket(Frozen):
 
 def _paragraph(event: HandoffRequested) -> str:
     why = "" if event.follow_up else f"Reason: {event.handoff.reason.replace('_', ' ')}."
-    return f"{why} {event.handoff.detail}\nThe customer wrote: {event.message}".strip()
+    return f"{why} {event.handoff.detail}\n{QUOTING} {event.message}".strip()

@@ -2,10 +2,10 @@
 
 from datetime import timedelta
 
-from sqlalchemy import ColumnElement, delete, exists, func, select
+from sqlalchemy import ColumnElement, delete, exists, func, select, union
 
 from countersign_contracts.conversation import ConversationsErased
-from countersign_gateway.tables import conversations, messages
+from countersign_gateway.tables import conversations, messages, turns
 from countersign_runtime.store.database import Database
 from countersign_runtime.store.forgetting import forget_sent
 
@@ -13,7 +13,12 @@ AT_ONCE = 500
 
 
 async def erase_customer(database: Database, email: str) -> int:
-    return await _erase(database, conversations.c.customer_email == email, on_request=True)
+    # By their turns, since a Chatwoot conversation changes hands when its visitor signs out.
+    wrote_in = select(turns.c.conversation_id).where(turns.c.customer_email == email)
+    theirs = union(
+        wrote_in, select(conversations.c.id).where(conversations.c.customer_email == email)
+    )
+    return await _erase(database, conversations.c.id.in_(theirs), on_request=True)
 
 
 async def erase_old(database: Database, days: int) -> None:

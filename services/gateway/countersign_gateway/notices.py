@@ -101,7 +101,7 @@ class Notices:
             outcome=event.outcome,
             citations=event.citations,
             text=event.text,
-            author=event.author,
+            author=None if event.outcome is Outcome.HANDOFF else event.author,
         )
         await self._add(work, event.conversation_id, reply)
 

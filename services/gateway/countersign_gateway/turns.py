@@ -153,6 +153,12 @@ class Turns:
             elif event.reply.outcome in NEWS:
                 await self._add_late_news(work, conversation, event)
 
+    async def leave_to_a_person(self, work: UnitOfWork, conversation_id: UUID) -> None:
+        """Closes what is unfinished in a held conversation, so that no late reply is sent."""
+        if conversation := await transcript.find(work.db, conversation_id, lock=True):
+            for turn in await turn_store.unfinished(work.db, conversation_id):
+                await self._close(work, conversation, turn, WITH_A_PERSON, steps=None)
+
     async def hand_off_expired(self) -> None:
         async with self._database.reading() as db:
             expired = await turn_store.expired(db)

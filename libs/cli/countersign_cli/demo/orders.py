@@ -18,7 +18,7 @@ def demo_orders(now: datetime) -> list[Order]:
         return (hour + timedelta(days=days, hours=hours)).isoformat()
 
     def order(order_id: str, email: str, status: str, *lines: Order, **more: Any) -> Order:
-        usual = {"currency": "USD", "placed_at": at(days=-3)}
+        usual = {"currency": "USD", "placed_at": at(days=-3), "updated_at": at()}
         given = {"id": order_id, "customer_email": email, "status": status, "lines": lines}
         return given | usual | more
 

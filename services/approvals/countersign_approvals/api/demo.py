@@ -17,6 +17,9 @@ from countersign_approvals.work import Store
 from countersign_contracts.refunds import Role
 from countersign_runtime.internal import Bearer, Peer
 
+# Reserved, so that no real customer can approve their own refund if demo mode is left on.
+DEMO_DOMAIN = "@example.com"
+
 
 def add_demo(app: FastAPI, store: Store, signer: Signer, gateway: Peer, *, https: bool) -> None:
     router = APIRouter(prefix="/demo", tags=["demo"])
@@ -38,12 +41,12 @@ def add_demo(app: FastAPI, store: Store, signer: Signer, gateway: Peer, *, https
     ) -> Approval:
         """Lets a visitor decide their own request, with their customer token."""
         email = bearer and await gateway.ask("/token-holder", {"token": bearer.credentials})
-        if not email:
-            raise access.failures.refuse(request, "Send your customer token.")
+        if not email or not email.endswith(DEMO_DOMAIN):
+            raise access.failures.refuse(request, "Send a demo customer's token.")
         async with store.transaction() as work:
             approval = await decisions.find(work.db, known_id(id))
             theirs = isinstance(approval, Approval) and approval.customer_email == email
-            visitor = await reviewers.demo_persona(work.db, DEMO_VISITOR, Role.LEAD)
+            visitor = accepted(await reviewers.demo_persona(work.db, DEMO_VISITOR, Role.LEAD))
             target = known_id(id) if theirs else UUID(int=0)
             return accepted(await decisions.decide(work, signer, target, visitor, decision))
 

@@ -4,8 +4,15 @@
 const STEPS = { j: 1, k: -1 };
 
 export function useKeys() {
+  document.addEventListener("click", (event) => {
+    if (!event.target.matches("#keys")) return;
+    localStorage.keys = event.target.checked ? "on" : "off";
+  });
+  const toggle = document.getElementById("keys");
+  if (toggle) toggle.checked = localStorage.keys !== "off";
+
   document.addEventListener("keydown", (event) => {
-    if (event.ctrlKey || event.metaKey || event.altKey) return;
+    if (!toggle?.checked || event.ctrlKey || event.metaKey || event.altKey) return;
     if (event.target.matches("input, textarea, select")) {
       if (event.key === "Escape") event.target.blur();
       return;

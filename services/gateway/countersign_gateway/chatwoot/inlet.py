@@ -3,7 +3,13 @@
 from uuid import NAMESPACE_OID, UUID, uuid4, uuid5
 
 from countersign_contracts.base import now
-from countersign_contracts.conversation import AttentionRequested, Handoff, Priority, Reply
+from countersign_contracts.conversation import (
+    AttentionRequested,
+    Customer,
+    Handoff,
+    Priority,
+    Reply,
+)
 from countersign_gateway import transcript
 from countersign_gateway.chatwoot import threads
 from countersign_gateway.chatwoot.outlet import Outlet
@@ -34,6 +40,7 @@ class Inlet:
         settings: ChatwootSettings,
     ) -> None:
         self._database, self._turns, self._screen, self._outlet = database, turns, screen, outlet
+        self._trust_email = settings.chatwoot_trust_email
         self._dry_run, self._per_hour = (
             settings.chatwoot_dry_run,
             settings.chatwoot_replies_per_hour,
@@ -46,29 +53,41 @@ class Inlet:
         if message.is_from_customer:
             # With room to spare, so that the cut cannot fall inside a card number.
             masked = await self._screen.mask(
-                message.customer, message.text[: 2 * MESSAGE_CHARACTERS]
+                self._customer(message), message.text[: 2 * MESSAGE_CHARACTERS]
             )
         async with self._database.transaction() as work:
-            link = await threads.lock(work.db, message)
+            link = await threads.lock(work.db, message, self._customer(message))
             if not await threads.is_new(work.db, link, message, masked.text):
                 return
+            talk = link.conversation_id
             if message.is_public_word_of_staff and not self._dry_run:
-                await threads.give_to(work.db, link.conversation_id, Owner.PERSON)
+                await threads.give_to(work.db, talk, Owner.PERSON)
+                await self._turns.leave_to_a_person(work, talk)
             elif message.is_from_customer and await self._is_ours(work, link, message):
-                await self._answer(work, link.conversation_id, message, masked)
+                await self._answer(work, talk, message, masked)
+            elif message.is_from_customer and message.conversation.status == "pending":
+                # Not ours to answer, and yet outside the team's open queue.
+                await self._outlet.open_for_the_team(work, talk, uuid4())
 
     async def take_status(self, change: StatusChange) -> None:
+        account = change.account.id if change.account else None
         async with self._database.transaction() as work:
-            for link in await threads.numbered(
-                work.db, change.id, change.account.id if change.account else None
-            ):
-                talk = link.conversation_id
-                if change.status == "resolved":
+            for talk in await threads.numbered(work.db, change.id, account):
+                conversation = await transcript.find(work.db, talk, lock=True)
+                if conversation and change.status == "resolved":
                     await threads.give_to(
                         work.db, talk, Owner.AGENT, resolved_by=change.assigned_person
                     )
-                elif change.status == "open" and link.owner is Owner.AGENT and not self._dry_run:
+                elif (
+                    conversation
+                    and change.status == "open"
+                    and not (conversation.held or self._dry_run)
+                ):
                     await threads.give_to(work.db, talk, Owner.TEAM)
+                    await self._turns.leave_to_a_person(work, talk)
+
+    def _customer(self, message: Message) -> Customer:
+        return message.customer(trust_email=self._trust_email)
 
     async def _is_ours(self, work: UnitOfWork, link: Link, message: Message) -> bool:
         thread = message.conversation
@@ -95,10 +114,12 @@ class Inlet:
                 work.emit(_loop_alert(message, talk))
         elif conversation := await transcript.find(work.db, talk):
             if 0 < len(message.text) <= MESSAGE_CHARACTERS:
-                await self._turns.add(work, conversation, message.customer, masked)
+                await self._turns.add(work, conversation, self._customer(message), masked)
             else:
                 shown = Masked(masked.text[:MESSAGE_CHARACTERS] or "[an attachment]", masked.kinds)
-                await self._turns.add(work, conversation, message.customer, shown, reply=UNREADABLE)
+                await self._turns.add(
+                    work, conversation, self._customer(message), shown, reply=UNREADABLE
+                )
 
 
 def _loop_alert(message: Message, talk: UUID) -> AttentionRequested:

@@ -20,7 +20,7 @@ from countersign_runtime.store.database import Database, UnitOfWork
 from countersign_runtime.store.deliveries import Backoff, Deliveries, Delivery, GiveUp
 
 # Chatwoot renders what we post as a Liquid template, and then as Markdown with mentions.
-_SYNTAX = re.compile(r"(?<=\{)(?=[{%])|(?<=\])(?=\()")
+_SYNTAX = re.compile(r"(?<=\{)(?=[{%])|(?<=\])(?=\()|(?<=mention:)(?=//)")
 
 
 def as_text(content: str) -> str:
@@ -54,6 +54,9 @@ class Outlet:
     async def hand_off(self, work: UnitOfWork, event: HandoffRequested) -> None:
         talk, handoff = event.conversation_id, event.handoff
         if event.follow_up:
+            link = await threads.of_conversation(work.db, talk)
+            if link and link.owner is Owner.AGENT:
+                work.emit(event)  # the person who holds it is in our console, not in Chatwoot
             return
         closest = ", ".join(dict.fromkeys(article.title for article in handoff.closest_articles))
         lines = [
@@ -66,9 +69,12 @@ class Outlet:
         await self.open_for_the_team(work, talk, derived_id(event.id, "open"))
 
     async def open_for_the_team(self, work: UnitOfWork, talk: UUID, id: UUID) -> None:
-        if not self._dry_run:
+        if self._dry_run:
+            return
+        link = await threads.of_conversation(work.db, talk)
+        if link and link.owner is not Owner.PERSON:
             await threads.give_to(work.db, talk, Owner.HANDING_OVER)
-            await self._add(work, talk, id, status="open")
+        await self._add(work, talk, id, status="open")
 
     async def _add(self, work: UnitOfWork, talk: UUID, id: UUID, **body: Any) -> None:
         await self._queue.add(work, id, str(talk), body)

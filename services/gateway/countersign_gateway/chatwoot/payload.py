@@ -119,12 +119,12 @@ class Message(BaseModel):
         sender = self.sender.id if self.sender and self.sender.id else f"in-{self.conversation.id}"
         return f"{self.account.id}-{sender}"
 
-    @property
-    def customer(self) -> Customer:
+    def customer(self, *, trust_email: bool) -> Customer:
         """Anyone can type an address. Without Chatwoot's identity check they own no orders."""
         if self.sender and self.conversation.meta.hmac_verified is True:
-            # The check covers the identifier, so an address there outranks the email field.
-            for address in (self.sender.identifier, self.sender.email):
+            # The check covers the identifier, and not the email field beside it.
+            believed = trust_email or not self.sender.identifier
+            for address in (self.sender.identifier, believed and self.sender.email):
                 with suppress(ValidationError):
                     return Customer(email=address)
         return Customer(email=f"visitor-{self.sender_key}@chatwoot.invalid")

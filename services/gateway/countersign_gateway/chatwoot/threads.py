@@ -10,6 +10,7 @@ from sqlalchemy.dialects.postgresql import insert
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from countersign_contracts.base import Frozen
+from countersign_contracts.conversation import Customer
 from countersign_gateway.chatwoot.payload import Message
 from countersign_gateway.tables import chatwoot_messages, chatwoot_threads, conversations
 
@@ -44,18 +45,14 @@ class Traffic(Frozen):
     repeats: int
 
 
-async def lock(db: AsyncConnection, message: Message) -> Link:
+async def lock(db: AsyncConnection, message: Message, customer: Customer) -> Link:
     """Makes the conversation if it is new, and takes its lock."""
     account, number = message.account.id, message.conversation.id
     id = uuid5(_NAMESPACE, f"{account} {number}")
-    adding = insert(conversations).values(
-        id=id, customer_email=message.customer.email, channel=CHATWOOT
-    )
+    adding = insert(conversations).values(id=id, customer_email=customer.email, channel=CHATWOOT)
     # The visitor may have signed in or out since their last message.
     change = (
-        {"customer_email": message.customer.email}
-        if message.is_from_customer
-        else {"channel": CHATWOOT}
+        {"customer_email": customer.email} if message.is_from_customer else {"channel": CHATWOOT}
     )
     await db.execute(adding.on_conflict_do_update(index_elements=["id"], set_=change))
     linking = insert(chatwoot_threads).values(conversation_id=id, account=account, number=number)
@@ -67,9 +64,10 @@ async def of_conversation(db: AsyncConnection, id: UUID) -> Link | None:
     return next(iter(await _links(db, conversation_id=id)), None)
 
 
-async def numbered(db: AsyncConnection, number: int, account: int | None) -> list[Link]:
+async def numbered(db: AsyncConnection, number: int, account: int | None) -> list[UUID]:
     """Some versions of Chatwoot leave the account out of a status change."""
-    return await _links(db, number=number, **({"account": account} if account else {}))
+    links = await _links(db, number=number, **({"account": account} if account else {}))
+    return [link.conversation_id for link in links]
 
 
 async def give_to(db: AsyncConnection, id: UUID, owner: Owner, **more: object) -> None:

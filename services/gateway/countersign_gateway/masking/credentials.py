@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from countersign_gateway.masking.finding import Finding, Kind, is_cued
 
 _PASSWORD = re.compile(
-    r"""\b(?:pass\ ?(?:word|code|phrase)|passwd|pwd|pw|pin|passwort|kennwort|contraseña
+    r"""\b(?:pass\ ?(?:word|code|phrase)|passwd|pwd|pw|passwort|kennwort|contraseña
         |contrasena|clave|mot\ de\ passe|mdp|парол[ья])(?:\ (?:code|number))?\b
         (?:\ (?:for|to|on)(?:\ \w{1,20}){1,3}?(?=\ (?:is|was)\b|:))?
         (?P<link>\s{0,3}(?:'s|is|was|to|ist|lautet|es|est|c'est|это|це)\b\s{0,3}:?|\s{0,3}[:=-])?
@@ -14,117 +14,21 @@ _PASSWORD = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 # What people say about a password, in place of the password itself.
-_REMARKS = frozenset(
-    [
-        "wrong",
-        "incorrect",
-        "invalid",
-        "correct",
-        "right",
-        "weak",
-        "strong",
-        "short",
-        "long",
-        "lost",
-        "gone",
-        "missing",
-        "fine",
-        "okay",
-        "good",
-        "old",
-        "new",
-        "same",
-        "different",
-        "blank",
-        "empty",
-        "safe",
-        "secure",
-        "simple",
-        "easy",
-        "broken",
-        "forgotten",
-        "stolen",
-        "unknown",
-        "hidden",
-        "visible",
-        "case-sensitive",
-        "necessary",
-        "mandatory",
-        "optional",
-        "valid",
-        "what",
-        "where",
-        "which",
-        "help",
-        "please",
-        "none",
-        "nothing",
-        "here",
-        "there",
-        "that",
-        "this",
-        "again",
-        "login",
-        "log-in",
-        "sign-in",
-        "reset",
-        "change",
-        "recovery",
-        "manager",
-        "protection",
-        "problem",
-        "issue",
-        "error",
-        "work",
-        "continue",
-        "enter",
-        "access",
-        "someone",
-        "anyone",
-        "too",
-        "not",
-        "bad",
-        "mine",
-        "temporary",
-        "unavailable",
-        "useless",
-        "active",
-        "inactive",
-        "default",
-        "falsch",
-        "abgelaufen",
-        "ungültig",
-        "gesperrt",
-        "weg",
-        "richtig",
-        "korrekt",
-        "vergessen",
-        "sicher",
-        "incorrecta",
-        "inválida",
-        "errónea",
-        "correcta",
-        "segura",
-        "válida",
-        "débil",
-        "erroné",
-        "invalide",
-        "expiré",
-        "oublié",
-        "perdu",
-        "bloqué",
-        "refusé",
-        "faux",
-        "bon",
-        "неверный",
-        "неправильный",
-        "забыт",
-        "утерян",
-        "невірний",
-        "неправильний",
-    ]
+_REMARK_WORDS = """
+    wrong incorrect invalid correct right weak strong short long lost gone missing fine okay good
+    old new same different blank empty safe secure simple easy broken forgotten stolen unknown
+    hidden visible case-sensitive necessary mandatory optional valid what where which help please
+    none nothing here there that this again login log-in sign-in reset change recovery manager
+    protection problem issue error work continue enter access someone anyone too not bad mine
+    temporary unavailable useless active inactive default falsch abgelaufen ungültig gesperrt weg
+    richtig korrekt vergessen sicher incorrecta inválida errónea correcta segura válida débil erroné
+    invalide expiré oublié perdu bloqué refusé faux bon неверный неправильный забыт утерян невірний
+    неправильний bent
+"""
+_REMARKS = frozenset(_REMARK_WORDS.split())
+_ENDS_THE_CLAUSE = re.compile(
+    r"\s*(?:$|[,.;!]|\n|(?:and|but|so|please|thanks|thank|can|und|y|et|и|і)\b)"
 )
-_ENDS_THE_CLAUSE = re.compile(r"\s*(?:$|[,.;!]|\n|(?:and|but|so|please|und|y|et|и|і)\b)")
 
 _PASSPORT_CUE = re.compile(
     r"passport|pasaporte|reisepass|passnummer|passeport|паспорт", re.IGNORECASE
@@ -132,6 +36,12 @@ _PASSPORT_CUE = re.compile(
 _PASSPORT = re.compile(
     r"\b(?:\d{2} ?\d{2} ?\d{6}|[A-ZА-ЯІЇЄ]{2} \d{6,7}|(?=(?:[^\W\d]*\d){4})[^\W_]{6,10})\b"
 )
+_PIN = re.compile(
+    r"\bpin\b(?: (?:code|number))?\W{0,3}(?:(?:is|was|ist|es|est) )?(?:now )?(\d{4,8})\b",
+    re.IGNORECASE,
+)
+_REST_OF_CLAUSE = re.compile(r"(?:[ ]{0,3}[^\s,;?]{1,80}(?<![.!])){0,3}[ ]{0,3}[^\s,;?]{0,80}")
+_CODE = re.compile(r"#?(?:[A-Za-z]{0,4}-?\d+|0x[\dA-Fa-f]+)[.!]?")
 _SSN = re.compile(r"\b\d{3}[ -]?\d{2}[ -]?\d{4}\b")
 _SSN_CUE = re.compile(r"\bssn\b|social security", re.IGNORECASE)
 _SECURITY_CODE = re.compile(
@@ -140,6 +50,7 @@ _SECURITY_CODE = re.compile(
 
 
 def passwords(text: str) -> Iterator[Finding]:
+    yield from (Finding(Kind.PASSWORD, *pin.span(1)) for pin in _PIN.finditer(text))
     place = 0
     while match := _PASSWORD.search(text, place):
         # From just after the cue, because the word that it took may be the next cue.
@@ -150,25 +61,49 @@ def passwords(text: str) -> Iterator[Finding]:
             continue
         word = match["word"].rstrip(".,;)")
         start = match.start("word")
-        if _looks_made_up(word) or _stands_for_one(word, match, text[start + len(word) :][:12]):
+        stated = _is_stated(match)
+        following = text[start + len(word) :][:12]
+        if _looks_made_up(word, stated) or (stated and _stands_for_one(word, following)):
             yield Finding(Kind.PASSWORD, start, start + len(word))
+        elif later := _later_in_the_clause(text, start):
+            yield later
 
 
-def _looks_made_up(word: str) -> bool:
+def _is_stated(match: re.Match[str]) -> bool:
+    """Whether "is" or a colon follows the cue."""
+    return (match["link"] or "").strip().casefold() not in ("", "-", "to")
+
+
+def _later_in_the_clause(text: str, start: int) -> Finding | None:
+    """As in "my password is now Hunter22". Order references and error codes are not taken."""
+    clause = _REST_OF_CLAUSE.match(text, start)
+    for word in re.finditer(r"\S+", clause[0] if clause else ""):
+        mixed = re.search(r"[^\W\d]", word[0]) and re.search(r"\d", word[0])
+        if (
+            mixed
+            and len(word[0]) >= 6
+            and not _CODE.fullmatch(word[0])
+            and _looks_made_up(word[0], False)
+        ):
+            return Finding(Kind.PASSWORD, start + word.start(), start + word.end())
+    return None
+
+
+def _looks_made_up(word: str, stated: bool) -> bool:
     core = word.strip("?!\"'()")
     if len(core) < 4 or re.fullmatch(
-        r"\d{1,2}[-+]?\w{0,2}|\d+-\w+|\S+@\S+\.\w+|https?://\S+", core
+        r"\d{1,2}(?:[-+]\w{0,2}|[a-z]{1,2})|\d+-\w+|\S+@\S+\.\w+|https?://\S+", core
     ):
         return False
-    return bool(re.search(r"\d|[@#$%^&*_+=~]|[a-z][A-Z]|\w!\w", core))
+    odd_case = stated and re.search(r"[a-z][A-Z]", core)
+    return bool(odd_case or re.search(r"\d|[@#$%^&*_+=~]|\w!\w", core))
 
 
-def _stands_for_one(word: str, match: re.Match[str], following: str) -> bool:
-    """A plain word counts after "is" or a colon, when it ends the clause and is no remark."""
+def _stands_for_one(word: str, following: str) -> bool:
+    """A plain word counts when it ends the clause and is no remark."""
     plain = word.casefold().strip("!")
-    linked = (match["link"] or "").strip().casefold() not in ("", "-", "to")
     remark = plain in _REMARKS or plain.endswith(("ed", "ing", "?", "n't"))
-    return linked and len(plain) >= 4 and not remark and bool(_ENDS_THE_CLAUSE.match(following))
+    return len(plain) >= 4 and not remark and bool(_ENDS_THE_CLAUSE.match(following))
 
 
 def identity_numbers(text: str) -> Iterator[Finding]:
@@ -181,5 +116,5 @@ def identity_numbers(text: str) -> Iterator[Finding]:
         if cue.search(text):
             for match in number.finditer(text):
                 following = cue.search(text, match.end(), match.end() + 20)
-                if following or is_cued(text, match.start(), cue):
+                if following or is_cued(text, match.start(), cue, reach=100):
                     yield Finding(kind, *match.span())

@@ -33,8 +33,8 @@ def as_plain(text: str) -> str:
     return text if text.isascii() else "".join(map(_plain, text))
 
 
-def is_cued(text: str, place: int, cue: re.Pattern[str]) -> bool:
-    return bool(cue.search(text, max(0, place - CUE_REACH), place))
+def is_cued(text: str, place: int, cue: re.Pattern[str], reach: int = CUE_REACH) -> bool:
+    return bool(cue.search(text, max(0, place - reach), place))
 
 
 def _plain(character: str) -> str:

@@ -8,7 +8,7 @@ from stdnum import iban, luhn
 
 from countersign_gateway.masking.finding import Finding, Kind, is_cued
 
-_DIGIT_GROUPS = re.compile(r"[0-9]+(?:[\W_]{1,3}[0-9]+)*")
+_DIGIT_GROUPS = re.compile(r"[0-9]+(?:[\W_]{1,8}[0-9]+)*")
 _DIGITS = re.compile(r"[0-9]+")
 _CARD_CUE = re.compile(r"card|visa|amex|tarjeta|karte|carte|карт", re.IGNORECASE)
 _CARD_DIGITS = range(13, 20)
@@ -18,15 +18,17 @@ _IBAN_START = re.compile(r"(?<![A-Za-z0-9])[A-Za-z]{2}[ -]?[0-9]{2}")
 _IBAN_BODY = re.compile(r"(?:[\s.-]{0,2}[A-Za-z0-9]){15,34}")
 _IBAN_GROUP = re.compile(r"[A-Za-z0-9]+")
 
-_PHONE = re.compile(r"(?<![0-9#$€£¥+])(?:\+ ?)?\(?[0-9](?:[ ()./-]{0,2}[0-9]){6,17}(?![0-9])")
+_PHONE = re.compile(r"(?<![0-9$€£¥+])(?:\+ ?)?\(?[0-9](?:[ ()./-]{0,2}[0-9]){6,17}(?![0-9])")
 _PHONE_CUE = re.compile(
-    r"\b(?:(?:tele|cell)?phone|call|ring|text me|mobile|cell\b|whats ?app|sms|reach me|contact me"
-    r"|my number|tel\b|tel[eé]fon|t[ée]l[ée]phon|m[oó]vil|celular|ll[aá]m|handy|ruf|anruf|portable"
-    r"|appel|тел\b|телефон|звон|позвон|перезвон|дзвон|подзвон|передзвон|мій номер|мой номер)",
+    r"\b(?:(?:tele|cell)?phone|call|ring (?:me|us)|text me|mobile|cell\b|whats ?app|sms|reach me"
+    r"|contact me|my number|mi n[uú]mero|meine nummer|mon num[eé]ro|мій номер|мой номер"
+    r"|tel\b|tel[eé]fon|t[ée]l[ée]phon|m[oó]vil|celular|ll[aá]m|handy|ruf|anruf|portable|appel"
+    r"|тел\b|телефон|звон|позвон|перезвон|дзвон|подзвон|передзвон)",
     re.IGNORECASE,
 )
 _ORDER_CUE = re.compile(
-    r"(?:order|booking|tracking|invoice|ref)\w*\W+(?:\w+\W+){0,2}$", re.IGNORECASE
+    r"\b(?:order|booking|tracking|invoice|ref|reference|item|sku|model)s?\W+(?:(?:number|no|id|is)\W+){0,2}$",
+    re.IGNORECASE,
 )
 _PHONE_SHAPE = re.compile(
     r"\+.*|\(\d{2,5}\).*|(?:1[ .-])?\d{3}[ .-]\d{3}[ .-]\d{4}|0\d{1,4}[ ./-].{7,}"
@@ -66,7 +68,7 @@ def _card_from(text: str, groups: Sequence[re.Match[str]]) -> Finding | None:
 def _is_grouped_like_a_card(typed: str) -> bool:
     """One list of prices or dates in ten passes the checksum, but its groups are uneven."""
     *sizes, _ = map(len, _DIGITS.findall(typed))
-    return len(set(sizes)) <= 1 or min(sizes) >= 4
+    return len(set(sizes)) <= 1 or (min(sizes) >= 3 and len(sizes) <= 4)
 
 
 def ibans(text: str) -> Iterator[Finding]:
@@ -86,7 +88,8 @@ def phones(text: str, region: str) -> Iterator[Finding]:
         typed, start = match[0], match.start()
         if _NOT_A_PHONE.fullmatch(typed) or sum(map(str.isdecimal, typed)) > 15:
             continue
-        shaped = _PHONE_SHAPE.fullmatch(typed) and _could_be_dialled(typed, region)
+        numbered = text[start - 1 : start] == "#"
+        shaped = not numbered and _PHONE_SHAPE.fullmatch(typed) and _could_be_dialled(typed, region)
         cued = is_cued(text, start, _PHONE_CUE)
         if (shaped and typed[0] in "+(") or (
             (shaped or cued) and not is_cued(text, start, _ORDER_CUE)
