@@ -1,11 +1,15 @@
 """Refuses an oversized request, chunked or not, before any handler sees it."""
 
+import asyncio
+
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from countersign_runtime.problems import problem
 
 # A client that is cut off while it still writes sees a reset, and never reads the 413.
 DISCARDED_BYTES = 4 * 1024 * 1024
+# A body that never ends must not keep its place among the requests in hand.
+BODY_SECONDS = 15
 
 
 class BodyLimit:
@@ -18,8 +22,14 @@ class BodyLimit:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
         chunks, size, more = [], 0, True
+        deadline = asyncio.get_running_loop().time() + BODY_SECONDS
         while more and size <= self._limit + DISCARDED_BYTES:
-            message = await receive()
+            try:
+                async with asyncio.timeout_at(deadline):
+                    message = await receive()
+            except TimeoutError:
+                slow = problem(408, "The request body took too long.", {"Connection": "close"})
+                return await slow(scope, receive, send)
             if message["type"] == "http.disconnect":
                 return None
             size += len(message.get("body", b""))

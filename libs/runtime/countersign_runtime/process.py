@@ -2,8 +2,10 @@
 
 import argparse
 import asyncio
+import resource
 import signal
 from collections.abc import Callable
+from contextlib import suppress
 from importlib.util import find_spec
 from typing import TypeVar
 
@@ -33,7 +35,15 @@ def run(name: ServiceName, kind: type[S], build: Callable[[S], Service]) -> None
     require_fit_for_production(settings)
     configure_logs(name, settings.log_level)
     with exporting_traces(name, settings.traces_per_second):
-        uvloop.run(_serve_until_signalled(build(settings)))
+        _allow_many_connections()
+    uvloop.run(_serve_until_signalled(build(settings)))
+
+
+def _allow_many_connections() -> None:
+    """The usual soft limit of 1,024 open files is fewer than a gateway's event streams."""
+    _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+    with suppress(ValueError, OSError):
+        resource.setrlimit(resource.RLIMIT_NOFILE, (most, most))
 
 
 async def _serve_until_signalled(service: Service) -> None:

@@ -11,6 +11,7 @@ from fastapi import APIRouter, FastAPI
 from starlette.types import ASGIApp
 
 from countersign_contracts.topology import ServiceName
+from countersign_runtime.admission import Admission
 from countersign_runtime.body_limit import BodyLimit
 from countersign_runtime.bus import Bus
 from countersign_runtime.failures import NotYet, describe
@@ -56,6 +57,7 @@ class Service:
     def public_app(self, title: str, port: int) -> FastAPI:
         app = self._ports[port] = self._app(title)
         app.add_middleware(BodyLimit, limit=PUBLIC_BODY_LIMIT)
+        app.add_middleware(Admission, self._settings.max_requests, self._settings.max_streams)
         return app
 
     def every(self, seconds: float, job: Job) -> Callable[[], None]:

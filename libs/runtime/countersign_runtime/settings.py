@@ -22,6 +22,9 @@ class ServiceSettings(Settings):
     internal_port: int = 9000
     internal_tokens: dict[str, SecretStr] = {}
     """A token for each caller of the internal port, as JSON: `{"operator": "..."}`."""
+    max_requests: int = Field(400, gt=0)
+    max_streams: int = Field(5000, gt=0)
+    """Both are how many one replica's public port has in hand before it answers 503."""
     demo: bool = False
     environment: Literal["development", "production"] = "development"
     traces_per_second: float = Field(5, ge=0, allow_inf_nan=False)

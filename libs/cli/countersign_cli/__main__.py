@@ -1,0 +1,3 @@
+from countersign_cli.main import main
+
+main()
