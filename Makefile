@@ -3,7 +3,7 @@ RECENT := import sys; sys.exit(sys.version_info < (3, 11))
 PYTHON ?= $(shell for name in python3 python3.14 python3.13 python3.12 python3.11 python; do \
 	if $$name -c '$(RECENT)' 2>/dev/null; then echo $$name; break; fi; done)
 
-.PHONY: up test chaos test-alone lint browser install constraints
+.PHONY: up test chaos load test-alone lint browser install constraints
 
 up: install
 	@exec $(BIN)/countersign up $(ARGS)
@@ -17,6 +17,9 @@ test-alone: install
 
 chaos: install
 	$(BIN)/python -m tests.chaos $(ARGS)
+
+load: install
+	$(BIN)/python -m tests.load $(ARGS)
 
 lint: install
 	$(BIN)/ruff check .
