@@ -1,15 +1,11 @@
 """A throwaway stack, stocked with the help center and the policy that are being measured."""
 
 import os
-import subprocess
-import sys
 import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from signal import SIGTERM, default_int_handler, signal
-from tempfile import TemporaryDirectory
 from typing import Any, Self
 from zoneinfo import ZoneInfo
 
@@ -17,8 +13,7 @@ import click
 
 from countersign_cli import demo
 from countersign_cli.client import Stack
-from countersign_cli.home import Home, read_json
-from countersign_cli.stack.ports import free_port, why_unusable
+from countersign_cli.stack.scratch import scratch_stack
 from countersign_contracts.topology import APPROVALS, REFUNDS, RETRIEVER
 from countersign_refunds.rules.article import TITLE
 from countersign_refunds.rules.policy import parse_policy
@@ -28,7 +23,6 @@ from countersign_retriever.readers.files import read_articles
 from countersign_runtime.textfiles import decode
 
 _DEMO, _TAMPERED = Path(demo.__file__).parent, Path(__file__).with_name("tampered")
-_START_SECONDS = 900  # a first start downloads servers and trains the classifier
 
 # Only settings that shape a reply are passed on. The rest could reach a shop's Stripe account,
 # its webhooks or its help desk with made-up refunds.
@@ -71,8 +65,7 @@ class Reviewer:
     token: str
 
     def call(self, method: str, path: str, **request: Any) -> Any:
-        url = self.stack.approvals_url + path
-        return self.stack._send(APPROVALS, method, url, self.token, timeout=60, **request)
+        return self.stack.call_as_reviewer(self.token, method, path, **request)
 
     def every(self, path: str) -> Iterator[dict[str, Any]]:
         page = self.call("GET", path)
@@ -95,7 +88,8 @@ def environment(inherited: Mapping[str, str], *, keyless: bool) -> dict[str, str
 def open_shop(stock: Stock, *, keyless: bool, **settings: str) -> Iterator[Reviewer]:
     given = {"COUNTERSIGN_INDEX_POLICY_ARTICLE": str(stock.is_demo)}
     given |= environment(os.environ, keyless=keyless) | settings
-    with _running(given | {"COUNTERSIGN_RATE_LIMIT_PER_MINUTE": "0"}) as stack:
+    with scratch_stack(given | {"COUNTERSIGN_JAEGER": "false"}) as scratch:
+        stack = scratch.stack
         stack.call(REFUNDS, "PUT", "/policy", json={"toml": stock.policy})
         request = ImportRequest(articles=stock.articles).model_dump()
         stack.call(RETRIEVER, "POST", "/articles/import", json=request, timeout=None)
@@ -115,28 +109,3 @@ def wait_until(holds: Callable[[], object], seconds: float) -> None:
     deadline = time.monotonic() + seconds
     while not holds() and time.monotonic() < deadline:
         time.sleep(0.2)
-
-
-@contextmanager
-def _running(settings: dict[str, str]) -> Iterator[Stack]:
-    signal(SIGTERM, default_int_handler)  # so that being terminated stops the stack too
-    port = next(port for port in iter(free_port, None) if not why_unusable(port + 1))
-    program = [sys.executable, "-P", "-c", "from countersign_cli.main import main; main()"]
-    with TemporaryDirectory(prefix="countersign-eval-") as folder:
-        home, log = Home(Path(folder, "home")), Path(folder, "up.log")
-        with log.open("w") as output:
-            up = subprocess.Popen(
-                [*program, "up", "--empty", "--port", str(port)],
-                env=settings | {"COUNTERSIGN_HOME": str(home.path)},
-                stdin=subprocess.DEVNULL,
-                stdout=output,
-                stderr=output,
-            )
-        try:
-            wait_until(lambda: home.stack_file.exists() or up.poll() is not None, _START_SECONDS)
-            if not (running := read_json(home.stack_file)):
-                raise click.ClickException(f"The stack did not start:\n{log.read_text()}")
-            yield Stack.described_by(running, read_json(home.secrets_file))
-        finally:
-            up.terminate()
-            up.wait()

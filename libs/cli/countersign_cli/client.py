@@ -104,6 +104,10 @@ class Stack:
             )
         return url, token
 
+    def call_as_reviewer(self, token: str, method: str, path: str, **request: Any) -> Any:
+        url = self.approvals_url + path
+        return self._send(ServiceName.APPROVALS, method, url, token, timeout=60, **request)
+
     @cached_property
     def _http(self) -> httpx2.Client:
         # A proxy named in the environment must never see these tokens.

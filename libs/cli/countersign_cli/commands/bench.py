@@ -24,7 +24,7 @@ def command(guards: bool, as_json: bool) -> None:
         return
     figures: dict[str, Any] = {}
     _say("Starting a scratch stack")
-    with scratch_stack({"COUNTERSIGN_RATE_LIMIT_PER_MINUTE": "0"}) as scratch:
+    with scratch_stack() as scratch:
         shop = BenchShop(scratch.stack)
         _say("Timing the floor")
         with running_floor(scratch) as url:
