@@ -109,8 +109,9 @@ async def _repeat(seconds: float, job: Job, wanted: asyncio.Event) -> None:
 
 
 async def _cancel(task: asyncio.Task[None]) -> None:
-    task.cancel()
-    await asyncio.wait([task])
+    """More than once, because a library may swallow a cancellation or raise its own error."""
+    while task.cancel():
+        await asyncio.wait([task], timeout=1)
 
 
 class _Server(uvicorn.Server):
