@@ -9,7 +9,7 @@ up: install
 	@exec $(BIN)/countersign up $(ARGS)
 
 test: lint browser
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest --numprocesses 2 --dist loadfile $(ARGS)
 
 # Installs each service by itself, and starts it with the settings that Compose gives it.
 test-alone: install

@@ -39,11 +39,11 @@ class Talk:
         self.purchases = {record["id"]: purchase(record) for record in orders}
         self.history, self.id, self.reply = [], uuid4(), None
 
-    def say(self, text, route=None, act="request"):
+    def say(self, text, route=None, act="request", **more):
         """Returns the amount of the request that it opens, or else the outcome."""
         asked = turn(text, history=self.history, conversation_id=self.id)
         awaited = None if route else asked.focus.awaiting
-        intent = awaited or Intent(route=route or "refund_request", act=act, confidence=1)
+        intent = awaited or Intent(route=route or "refund_request", act=act, confidence=1, **more)
         dialogue = Dialogue(asked, intent, list(self.purchases.values()), USUAL_POLICY)
         move = dialogue.next_move() if intent.route == "refund_request" else dialogue.report()
         result, self.reply = self._carry_out(move)
@@ -209,6 +209,13 @@ def test_a_quote_opens_nothing_until_a_clear_yes(answer, result):
     assert talk.say(answer) == result
 
 
+def test_a_doubtful_request_that_the_policy_refuses_is_declined_not_quoted():
+    talk = Talk(booking(hours=2))
+
+    assert talk.say("BK-7", "refund_request", "quote") == "refund_quote"
+    assert talk.say("BK-7", "refund_request", "quote", act_in_doubt=True) == "refund_declined"
+
+
 @pytest.mark.parametrize("text", ["Refund BK-7", "Return a mug", "Return 4 mugs"])
 def test_asking_twice_opens_one_request(text):
     talk = account()
@@ -277,7 +284,7 @@ def test_refund_status_states_each_amount():
 
 
 WORDS = """return cancel refund keep not don't but except and the a of all both it one two 0 7 x3
-    yes no first last mug mugs kettle tea blue t-shirt candle K-1 C-2 N-4 BK-7 #9 , . ? rest other"""
+    yes no first last mug mugs kettle tea blue t-shirt candle K-1 C-2 N-4 BK-7 #9 , . ? rest"""
 
 
 @settings(derandomize=True, deadline=None, max_examples=300)

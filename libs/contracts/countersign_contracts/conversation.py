@@ -93,6 +93,8 @@ class Intent(Frozen):
     route: Route
     confidence: Score
     act: RefundAct = RefundAct.REQUEST
+    act_in_doubt: bool = False
+    """It is `quote` only because a doubtful request must open nothing."""
     topic: str = "other"
     urgency: Urgency = Urgency.NORMAL
     sentiment: Sentiment = Sentiment.NEUTRAL

@@ -170,7 +170,9 @@ def _added_to_a_refund(reading: Reading, context: Context) -> Decision | None:
         return None
     sure = confidence >= SURE_ENOUGH_TO_ACT and not reading.request.endswith("?")
     act = RefundAct.REQUEST if sure else RefundAct.QUOTE
-    intent = Intent(route=Route.REFUND_REQUEST, confidence=confidence, act=act)
+    intent = Intent(
+        route=Route.REFUND_REQUEST, confidence=confidence, act=act, act_in_doubt=not sure
+    )
     return Decision(intent, Label.REFUND_REQUEST, Basis.ADDITION)
 
 
@@ -211,7 +213,9 @@ def _with_act(decision: Decision, scores: Scores, context: Context) -> Decision:
         # A quote opens nothing, and offers to make the request.
         acts = {Label.REFUND_REQUEST: RefundAct.REQUEST, Label.REFUND_WITHDRAW: RefundAct.WITHDRAW}
         act = acts.get(label, RefundAct.QUOTE) if sure else RefundAct.QUOTE
-        intent = Intent(route=Route.REFUND_REQUEST, confidence=confidence, act=act)
+        intent = Intent(
+            route=Route.REFUND_REQUEST, confidence=confidence, act=act, act_in_doubt=not sure
+        )
     return Decision(intent, label, Basis.MODEL if sure else Basis.DOUBTFUL_ACT)
 
 

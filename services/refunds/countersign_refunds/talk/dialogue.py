@@ -147,10 +147,10 @@ class Dialogue:
         if reply := already_asked(purchase, units, additional=True):
             return reply
         verdict = assess(self._policy, purchase, units, self._turn.asked_at)
-        if isinstance(verdict, Declined):
+        if isinstance(verdict, Declined) and not self._intent.act_in_doubt:
             text = wording.declined(verdict, purchase.order, self._policy)
             return about(purchase, Outcome.REFUND_QUOTE, text)
-        if isinstance(verdict, NeedsPerson):
+        if isinstance(verdict, Declined | NeedsPerson):
             return refusal(verdict, purchase, self._policy)
         # A vague answer continues the quote. Only a yes, or a request of its own, opens anything.
         memory = Memory(order_ids=(purchase.order.id,), question=Question.GO_AHEAD, units=units)
