@@ -15,7 +15,7 @@ from countersign_classifier.reader import Reader
 FEW = [
     example
     for label in Label
-    for example in [each for each in read_examples(SHIPPED) if each.label is label][:4]
+    for example in [each for each in read_examples(SHIPPED) if each.label is label][-4:]
 ]
 
 

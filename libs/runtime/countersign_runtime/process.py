@@ -2,6 +2,7 @@
 
 import argparse
 import asyncio
+import gc
 import resource
 import signal
 from collections.abc import Callable
@@ -51,4 +52,6 @@ async def _serve_until_signalled(service: Service) -> None:
     async with service.running():
         for number in (signal.SIGINT, signal.SIGTERM):
             asyncio.get_running_loop().add_signal_handler(number, signalled.set)
+        # What start-up made lives for good, and scanning it again and again stalls turns.
+        gc.freeze()
         await signalled.wait()

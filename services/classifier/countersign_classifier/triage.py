@@ -21,6 +21,9 @@ from countersign_runtime.tracing import Stopwatch
 
 log = structlog.get_logger(__name__)
 
+SCREENED_IN_PLACE = 300
+"""Characters that take less time to screen than to hand to a thread."""
+
 
 @dataclass(frozen=True)
 class Verdict:
@@ -39,8 +42,11 @@ class Triage:
 
     async def judge(self, turn: Turn, *, may_ask_claude: bool = True) -> Verdict:
         stopwatch = Stopwatch(CLASSIFIER, "guard")
-        # Not on the reader's thread, so that a stuck model holds up no sensitive message.
-        injection, handoff = await asyncio.to_thread(self._screen, turn)
+        if len(turn.text) <= SCREENED_IN_PLACE:
+            injection, handoff = self._screen(turn)
+        else:
+            # Not on the reader's thread, so that a stuck model holds up no sensitive message.
+            injection, handoff = await asyncio.to_thread(self._screen, turn)
         blocked = bool(injection) and self._settings.injection == "block"
         found = {"injection": injection, "blocked": blocked} if injection else {}
         if blocked:

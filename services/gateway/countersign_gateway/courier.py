@@ -32,7 +32,8 @@ class Courier:
         focus: Focus | None = None,
     ) -> None:
         await transcript.add(work.db, conversation, message, focus)
-        self._listeners.wake_after(work, conversation.id, message)
+        if not conversation.is_new:  # nobody knows its id yet
+            self._listeners.wake_after(work, conversation.id, message)
         channel = self.channels.get(conversation.channel)
         if channel and message.role is not Speaker.CUSTOMER:
             await channel.send(work, conversation, message)

@@ -30,6 +30,7 @@ from countersign_runtime.tracing import Stopwatch
 class OrderTurns:
     def __init__(self, database: Database) -> None:
         self._database = database
+        self._recent_policy = policies.RecentPolicy()
         self._act_once = database.once(self._act)
 
     async def handle(self, event: OrderIntentClassified) -> ReplyReady | None:
@@ -42,7 +43,7 @@ class OrderTurns:
             return None
         watch = Stopwatch(REFUNDS, "look_up")
         async with self._database.reading() as db:
-            dialogue = await _dialogue(db, event, await policies.current(db))
+            dialogue = await _dialogue(db, event, await self._recent_policy.get(db))
         reply = dialogue.report()
         return event.turn.answered(reply, watch.step(outcome=reply.outcome))
 

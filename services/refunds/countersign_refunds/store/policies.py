@@ -1,5 +1,7 @@
 """Every policy that has been set. The latest is the current one."""
 
+import math
+import time
 from functools import lru_cache
 
 from sqlalchemy import insert, select
@@ -20,6 +22,20 @@ async def current_toml(db: AsyncConnection) -> str | None:
 async def current(db: AsyncConnection) -> Policy:
     toml = await current_toml(db)
     return _parsed(toml) if toml else NO_POLICY
+
+
+class RecentPolicy:
+    """For replies that take only a time zone from it. A request always reads the current one."""
+
+    SECONDS = 2
+
+    def __init__(self) -> None:
+        self._policy, self._read_at = NO_POLICY, -math.inf
+
+    async def get(self, db: AsyncConnection) -> Policy:
+        if time.monotonic() - self._read_at > self.SECONDS:
+            self._policy, self._read_at = await current(db), time.monotonic()
+        return self._policy
 
 
 async def make_current(db: AsyncConnection, toml: str) -> Policy:
