@@ -23,7 +23,7 @@ def shared(tmp_path_factory):
     stack = LocalStack(
         tmp_path_factory.mktemp("a stack"),
         COUNTERSIGN_RATE_LIMIT_PER_MINUTE="0",
-        COUNTERSIGN_SHOP_EXAMPLE="for refunds",
+        COUNTERSIGN_SHOP_TOKEN="a token that is meant for refunds alone",
         PGSSLMODE="require",
     )
     yield stack

@@ -35,9 +35,9 @@ def run(name: ServiceName, kind: type[S], build: Callable[[S], Service]) -> None
     settings = load(kind)
     require_fit_for_production(settings)
     configure_logs(name, settings.log_level)
+    _allow_many_connections()
     with exporting_traces(name, settings.traces_per_second):
-        _allow_many_connections()
-    uvloop.run(_serve_until_signalled(build(settings)))
+        uvloop.run(_serve_until_signalled(build(settings)))
 
 
 def _allow_many_connections() -> None:
