@@ -41,8 +41,8 @@ async def test_a_hit_has_its_cosine_and_two_neighbours_on_each_side(start, monke
     hire = {"id": "hire", "title": "Hire", "body": body}
     found, real_search = [], HelpCenter.search
 
-    async def recording(self, text):
-        found.extend(hits := await real_search(self, text))
+    async def recording(*args):
+        found.extend(hits := await real_search(*args))
         return hits
 
     monkeypatch.setattr(HelpCenter, "search", recording)

@@ -11,7 +11,8 @@ from psycopg import AsyncCursor
 from countersign_runtime.tracing import span_under
 
 _TABLE = re.compile(r"\b(?:FROM|INTO|UPDATE) ([a-z_]+)\b")
-_LONGEST_TEXT = 2000
+_WRITE_IN_WITH = re.compile(r"\((INSERT|UPDATE)(?: INTO)? ([a-z_]+)\b")
+_LONGEST_TEXT = 4000
 
 
 class TracedCursor(AsyncCursor[Any]):
@@ -44,4 +45,6 @@ class TracedCursor(AsyncCursor[Any]):
 
 @lru_cache(maxsize=512)
 def _summary(text: str) -> str:
+    if writes := _WRITE_IN_WITH.findall(text):
+        return " ".join(map(" ".join, writes))
     return " ".join([*text.split(maxsplit=1)[:1], *_TABLE.findall(text)[:1]])
