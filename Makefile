@@ -8,8 +8,9 @@ PYTHON ?= $(shell for name in python3 python3.14 python3.13 python3.12 python3.1
 up: install
 	@exec $(BIN)/countersign up $(ARGS)
 
-test: lint browser
-	$(BIN)/pytest --numprocesses 2 --dist loadfile $(ARGS)
+test: install
+	@$(MAKE) --no-print-directory --jobs 2 lint browser
+	$(BIN)/pytest --numprocesses 2 --dist loadgroup --no-loadscope-reorder $(ARGS)
 
 # Installs each service by itself, and starts it with the settings that Compose gives it.
 test-alone: install
@@ -42,6 +43,7 @@ constraints: | $(BIN)/uv
 	@echo "Installing Countersign and its libraries into .venv"
 	@$(BIN)/uv pip install --system-certs --python $(BIN)/python -c constraints.txt -e . --group dev \
 		$(if $(PYTHONDONTWRITEBYTECODE),--compile-bytecode)
+	@$(BIN)/python -m compileall -q libs services evals
 	@touch $@
 
 $(BIN)/uv:

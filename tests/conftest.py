@@ -1,3 +1,4 @@
+import gc
 import os
 
 import pytest
@@ -14,6 +15,7 @@ _WHERE_DOWNLOADS_ARE = (
     "COUNTERSIGN_CONDA_CHANNEL",
     "COUNTERSIGN_EMBEDDING_FOLDER",
 )
+_SLOW_FOLDERS = ("browser", "chaos", "cli", "deploy", "evals")
 _SERVERS = pytest.StashKey()
 
 
@@ -25,6 +27,18 @@ def pytest_configure(config):
         ours = name.startswith(("COUNTERSIGN_", "ANTHROPIC_", "OTEL_"))
         if ours and name not in (CHOICE, *_WHERE_DOWNLOADS_ARE, *WHERE_WEAVIATE_IS):
             del os.environ[name]
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """A worker takes a file at a time, the slow ones first, and all that share the demo stack."""
+    for item in items:
+        folder = item.path.parent.name
+        group = folder if folder == "browser" else f"{folder}.{item.path.stem}"
+        item.add_marker(pytest.mark.xdist_group(group))
+    items.sort(key=lambda item: item.path.parent.name not in _SLOW_FOLDERS)
+    # Every library is loaded by now, and each full collection would scan them all.
+    gc.freeze()
 
 
 def pytest_report_header(config):

@@ -8,6 +8,7 @@ import pytest
 from cryptography.hazmat.primitives.asymmetric import ec
 
 from countersign_contracts.base import now
+from countersign_gateway import identity
 from countersign_gateway.identity import InvalidToken, Tokens
 from countersign_gateway.settings import GatewaySettings
 from countersign_runtime.failures import NotYet
@@ -36,6 +37,18 @@ def jwks():
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         yield f"http://127.0.0.1:{server.server_port}"
         server.shutdown()
+
+
+async def test_a_token_that_was_accepted_still_expires(monkeypatch):
+    checker = tokens(jwt_secret=JWT_SECRET)
+    token = jwt.encode({"email": ADA, "exp": now() - timedelta(seconds=1)}, JWT_SECRET)
+    monkeypatch.setattr(identity, "CLOCK_SKEW", timedelta(hours=1))
+    await checker.verify(token)
+
+    monkeypatch.setattr(identity, "CLOCK_SKEW", timedelta())
+
+    with pytest.raises(InvalidToken, match="expired"):
+        await checker.verify(token)
 
 
 async def test_the_address_comes_from_email_or_else_sub_in_lower_case():

@@ -46,6 +46,19 @@ async def test_a_second_message_waits_for_the_first_and_then_knows_its_reply(har
     ]
 
 
+async def test_a_message_that_another_replica_queues_behind_the_first_gets_its_turn(harness, chat):
+    first = chat.send("first")
+    talk = (await chat.turn("first")).conversation_id
+    other = await start_gateway(harness)
+    await chat.send("second", str(talk), headers={"Prefer": "respond-async"}, through=other)
+    await other.stop()
+
+    await chat.answer("first")
+
+    assert (await first).json()["text"] == "Re: first"
+    assert [past.text for past in (await chat.turn("second")).history] == ["first", "Re: first"]
+
+
 async def test_racing_repeats_of_a_key_are_one_turn(harness, chat):
     replicas = [chat.gateway, await start_gateway(harness)] * 3
     repeats = [chat.send("hi", headers={"Idempotency-Key": "k"}, through=one) for one in replicas]

@@ -1,12 +1,15 @@
 from datetime import timedelta
 from pathlib import Path
 
+import pytest
+
 import countersign_cli
-from countersign_contracts.conversation import Citation, Outcome, ReplyReady, Route
+from countersign_contracts.conversation import Citation, Embedding, Outcome, ReplyReady, Route
 from countersign_contracts.topology import RETRIEVER
 from countersign_refunds.rules.article import TITLE, policy_article
 from countersign_refunds.rules.policy import parse_policy
 from countersign_retriever.readers.files import read_articles
+from countersign_runtime.embedding import Embedder, EmbeddingSettings
 from tests.retriever.helpers import DELIVERY, LOGIN, ask, question, start
 
 DEMO = Path(countersign_cli.__file__).parent / "demo"
@@ -136,3 +139,27 @@ async def test_a_careful_rollout_holds_even_a_sure_quotation_as_a_draft(harness)
     assert "€9" in reply.draft.text and "€9" not in reply.text
     assert [source.section for source in reply.draft.sources] == ["Courier service"]
     assert (reply.draft.faithfulness, reply.draft.failed_checks) == (None, ())
+
+
+@pytest.mark.parametrize(
+    ("model", "text", "cited"),
+    [
+        (None, "how do i reset my password?", []),
+        ("another model", "how do i reset my password?", ["login"]),
+        (None, "other words", ["login"]),
+    ],
+)
+async def test_the_classifiers_vector_is_used_only_for_the_same_text_and_model(
+    harness, model, text, cited
+):
+    await start(harness, DELIVERY, LOGIN)
+    embedder = Embedder(EmbeddingSettings())
+    [unrelated] = embedder.embed(["the moons of Jupiter"]).tolist()
+    given = Embedding(model=model or embedder.name, text=text, vector=unrelated)
+
+    await harness.publish(
+        question("How do I reset my password?").model_copy(update={"embedding": given})
+    )
+
+    reply = (await harness.event(ReplyReady)).reply
+    assert [citation.article_id for citation in reply.citations] == cited

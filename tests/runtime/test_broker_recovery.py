@@ -1,11 +1,11 @@
 import asyncio
+import json
 import shutil
 
-from nats.js import JetStreamContext
-from nats.js.errors import ServiceUnavailableError
-
-from countersign_contracts.conversation import HandoffRequested
-from countersign_contracts.topology import GATEWAY
+from countersign_contracts.conversation import HandoffRequested, PersonReplied
+from countersign_contracts.topology import CHANNEL_OF_EVENT, GATEWAY
+from countersign_runtime.broker_setup import ADMIN
+from countersign_runtime.pulling import Pull
 from tests.support import eventually
 from tests.support.probe_service import incoming, outgoing, start_consumer, start_probe
 
@@ -120,17 +120,26 @@ async def test_a_service_that_starts_before_its_consumer_exists_waits_for_it(har
     assert await eventually(lambda: received, 30) == [event]
 
 
-async def test_a_pull_that_is_refused_at_once_is_not_repeated_at_once(harness, monkeypatch):
-    pulls = []
+async def test_a_pull_that_is_refused_at_once_is_repeated_only_after_a_pause(harness, monkeypatch):
+    refusals, note_status = [], Pull.note_status
 
-    async def refuse(_subscription, **request):
-        pulls.append(request)
-        await asyncio.sleep(0)
-        raise ServiceUnavailableError
+    def counting(pull, status):
+        refusals.append(status)
+        note_status(pull, status)
 
-    monkeypatch.setattr(JetStreamContext.PullSubscription, "fetch", refuse)
+    monkeypatch.setattr(Pull, "note_status", counting)
+    channel = CHANNEL_OF_EVENT[PersonReplied]
+    admin, consumer = (
+        await harness.connect_as(ADMIN),
+        f"{channel.stream}.{channel.durable(GATEWAY)}",
+    )
+    config = json.loads((await admin.request(f"$JS.API.CONSUMER.INFO.{consumer}")).data)["config"]
+    one_at_a_time = {"stream_name": channel.stream, "config": config | {"max_batch": 1}}
+    await admin.request(
+        f"$JS.API.CONSUMER.DURABLE.CREATE.{consumer}", json.dumps(one_at_a_time).encode()
+    )
     await start_consumer(harness, lambda _event: asyncio.sleep(0))
-    pulls.clear()
-    await eventually(lambda: len(pulls) >= 2)
+    await eventually(lambda: len(refusals) >= 2)
 
-    assert len(pulls) < 10
+    assert set(refusals) == {"409"}
+    assert len(refusals) < 10

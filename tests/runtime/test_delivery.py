@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import pytest
 
-from countersign_contracts.conversation import HandoffRequested, MessageReceived
+from countersign_contracts.conversation import HandoffRequested, MessageReceived, PersonReplied
 from countersign_contracts.topology import GATEWAY
 from countersign_runtime import broker_setup, bus, failures
 from countersign_runtime.failures import NotYet, Unacceptable, retry_delay
@@ -118,6 +118,28 @@ async def test_a_handler_slower_than_the_acknowledgement_wait_runs_once(harness,
     await harness.settled()
 
     assert len(calls) == 1
+
+
+async def test_a_busy_replica_takes_no_more_than_its_workers_and_leaves_the_rest(harness):
+    stuck, handled, release = [], [], asyncio.Event()
+
+    async def hang(event):
+        stuck.append(event)
+        await release.wait()
+
+    async def handle(event):
+        handled.append(event)
+
+    for _ in range(50):
+        await harness.publish(incoming())
+    await start_probe(harness, lambda service, _: service.bus.on(PersonReplied, hang, workers=3))
+    await eventually(lambda: len(stuck) >= 3)
+    await start_consumer(harness, handle)
+    await eventually(lambda: len(handled) >= 47)
+    release.set()
+    await harness.settled()
+
+    assert (len(stuck), len({event.id for event in stuck + handled})) == (3, 50)
 
 
 async def test_stopping_lets_the_handler_in_hand_finish(harness):

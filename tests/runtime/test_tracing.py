@@ -112,13 +112,13 @@ async def test_a_delivery_continues_the_trace_that_stored_it(harness):
 
 def test_the_sampler_keeps_a_burst_and_then_its_rate():
     clock = [0]
-    sampler = UpToRate(5, lambda: clock[0])
+    sampler = UpToRate(1, lambda: clock[0])
 
     def kept_at(second):
         clock[0] = second
         return sum(sampler.should_sample(None, 1, "turn").decision.is_sampled() for _ in range(99))
 
-    assert [kept_at(second) for second in (0, 0, 1, 1000)] == [50, 0, 5, 50]
+    assert [kept_at(second) for second in (0, 0, 5, 1000)] == [60, 0, 5, 60]
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ from enum import StrEnum
 from typing import Annotated, Any, Literal, Self
 from uuid import UUID
 
-from pydantic import AwareDatetime, Field, model_validator
+from pydantic import AwareDatetime, Field, FiniteFloat, model_validator
 
 from countersign_contracts.base import Email, Event, Frozen, Text, derived_id
 
@@ -265,12 +265,21 @@ class IntentClassified(Event):
     intent: Intent
 
     @classmethod
-    def of(cls, turn: Turn, intent: Intent) -> Self:
-        return cls(id=derived_id(turn.id, cls.__name__), turn=turn, intent=intent)
+    def of(cls, turn: Turn, intent: Intent, **more: Any) -> Self:
+        return cls(id=derived_id(turn.id, cls.__name__), turn=turn, intent=intent, **more)
+
+
+class Embedding(Frozen):
+    model: str
+    text: str
+    vector: tuple[FiniteFloat, ...]
 
 
 class QuestionClassified(IntentClassified):
     """The help center may have the answer."""
+
+    embedding: Embedding | None = None
+    """Of the part that the classifier read. The retriever most often needs the very same."""
 
 
 class OrderIntentClassified(IntentClassified):

@@ -11,11 +11,12 @@ from typing import Any, TypeVar
 import nats.errors
 import structlog
 from faststream import AckPolicy
-from faststream.nats import JStream, NatsBroker, PullSub
+from faststream.nats import NatsBroker
 from faststream.nats.message import NatsMessage
 from faststream.security import SASLPlaintext
 from nats.aio.client import Client
 from nats.aio.msg import Msg
+from nats.js.api import Header
 from nats.js.errors import NotFoundError
 from opentelemetry.trace import Span, SpanKind
 from pydantic import ValidationError
@@ -33,13 +34,15 @@ from countersign_runtime.broker_setup import ACK_WAIT_SECONDS, begun_at
 from countersign_runtime.dead_letters import DeadLetters
 from countersign_runtime.envelope import Envelope
 from countersign_runtime.failures import NotYet, Unacceptable, describe, retry_delay
-from countersign_runtime.pulling import pause_when_refused
+from countersign_runtime.pulling import Pull
 from countersign_runtime.settings import ServiceSettings
 from countersign_runtime.tracing import continued, current_context, mark_failed
+from countersign_runtime.unhurried import Unhurried
 
 log = structlog.get_logger(__name__)
 
 REMEMBERED_FAULTS = 50_000
+DRAIN_SECONDS = 15
 _MESSAGE_ID = "messaging.message.id"
 
 E = TypeVar("E", bound=Event)
@@ -51,9 +54,11 @@ class Bus:
     def __init__(self, service: ServiceName, settings: ServiceSettings) -> None:
         self._service = service
         self._handlers: dict[str, Handler[Any]] = {}
-        self._watchers: dict[str, Callable[[Msg], Awaitable[None]]] = {}
+        self._pulls: list[Pull] = []
+        self._asking: list[asyncio.Task[None]] = []
         self._faults: Counter[tuple[str, int]] = Counter()
         self._connection: Client | None = None
+        self.on_connect: list[Callable[[], Awaitable[None]]] = []
         self.on_reconnect: list[Callable[[], None]] = []
         self.dead_letters = DeadLetters(service, lambda: self._nats.jetstream(), self._retry)
         self._broker = NatsBroker(
@@ -61,7 +66,6 @@ class Bus:
             name=service,
             security=SASLPlaintext(service, settings.nats_password.get_secret_value()),
             inbox_prefix=inbox_prefix(service),
-            # Once its reconnects run out, FastStream's pull loop spins and freezes the process.
             max_reconnect_attempts=-1,
             reconnect_time_wait=1,
             error_cb=self._log_broker_error,
@@ -77,38 +81,44 @@ class Bus:
         if channel.stream is None or self._service not in channel.consumers:
             raise ValueError(f"the topology does not let {self._service} consume {channel.subject}")
         self._handlers[channel.subject] = handler
+        pull = Pull(channel, self._service, workers)
+        self._pulls.append(pull)
+        self.on_reconnect.append(pull.ask_again)
 
         @self._broker.subscriber(
-            channel.subject,
-            stream=JStream(channel.stream, declare=False),
-            durable=channel.durable(self._service),
-            pull_sub=PullSub(batch_size=1),
-            max_workers=workers,
-            inbox_prefix=f"{inbox_prefix(self._service)}.".encode(),
-            # The default would terminate a message on its first exception.
+            pull.inbox,
             ack_policy=AckPolicy.MANUAL,
-            # Otherwise a `reply_to` header makes us publish to any subject, as ourselves.
+            # Otherwise it would answer to the reply address, which acknowledges the message.
             no_reply=True,
+            parser=_unparsed,
             decoder=_undecoded,
         )
         async def receive(message: NatsMessage) -> None:
-            await self._deliver(channel.subject, message)
+            delivery = message.raw_message
+            if delivery.reply:
+                await pull.start(self._deliver(channel.subject, delivery))
+            else:
+                pull.note_status((delivery.headers or {}).get(Header.STATUS, ""))
 
-    def watch(self, kind: type[E], notice: Callable[[E], None]) -> None:
+    async def watch(self, kind: type[E], notice: Callable[[E], None]) -> None:
         """Gives every replica a passing look at each event. Nothing is stored or retried."""
 
         async def receive(message: Msg) -> None:
             with suppress(ValidationError):
                 notice(kind.model_validate_json(message.data))
 
-        self._watchers[CHANNEL_OF_EVENT[kind].subject] = receive
+        await self._nats.subscribe(CHANNEL_OF_EVENT[kind].subject, cb=receive)
 
-    async def announce(self, event: Event) -> None:
+    async def announce(self, event: Event, *, at_once: bool = True) -> None:
         """Tells other replicas' watchers, if the broker is there."""
-        if self.connected:
-            subject = CHANNEL_OF_EVENT[type(event)].subject
+        if not self.connected:
+            return
+        subject, body = CHANNEL_OF_EVENT[type(event)].subject, event.model_dump_json().encode()
+        if at_once:
             with suppress(nats.errors.Error):
-                await self._nats.publish(subject, event.model_dump_json().encode())
+                await self._nats.publish(subject, body)
+        else:
+            self._unhurried.publish(subject, body)
 
     async def send(self, envelope: Envelope) -> bool:
         """Returns once the stream has stored it: True, unless it knew it for a repeat."""
@@ -117,11 +127,10 @@ class Bus:
         with _span("send", envelope.subject, SpanKind.PRODUCER, envelope.trace) as span:
             span.set_attribute(_MESSAGE_ID, str(envelope.id))
             try:
-                receipt = await self._broker.publish(
-                    envelope.body.encode(),
+                receipt = await self._nats.jetstream().publish(
                     envelope.subject,
+                    envelope.body.encode(),
                     headers={"Nats-Msg-Id": str(envelope.id), **current_context()},
-                    correlation_id=str(envelope.id),
                     stream=str(CHANNEL_OF_SUBJECT[envelope.subject].stream),
                     timeout=3,
                 )
@@ -159,15 +168,14 @@ class Bus:
 
     async def start(self) -> None:
         self._connection = await self._broker.connect()
-        for subject, receive in self._watchers.items():
-            await self._connection.subscribe(subject, cb=receive)
+        self._unhurried = Unhurried(self._connection)
+        for job in self.on_connect:
+            await job()
         await self._wait_for_consumers()
         await self._broker.start()
-        for subscriber in self._broker.subscribers:
-            pause_when_refused(subscriber)
+        self._asking = [asyncio.create_task(pull.keep_asking(self._nats)) for pull in self._pulls]
 
     async def _wait_for_consumers(self) -> None:
-        """FastStream would try to create a missing one, be refused, and end the process."""
         while True:
             try:
                 return await self.probe()
@@ -177,10 +185,17 @@ class Bus:
 
     async def stop_consuming(self) -> None:
         """Lets the handlers that are running finish."""
+        for asking in self._asking:
+            asking.cancel()
         await asyncio.gather(*(subscriber.stop() for subscriber in self._broker.subscribers))
+        if running := [task for pull in self._pulls for task in pull.running]:
+            _, unfinished = await asyncio.wait(running, timeout=DRAIN_SECONDS)
+            for task in unfinished:
+                task.cancel()
 
     async def close(self) -> None:
         if self.connected:
+            await self._unhurried.drain()
             with suppress(nats.errors.Error, TimeoutError):
                 await self._nats.flush(timeout=2)
         if self._connection:
@@ -209,22 +224,22 @@ class Bus:
         with _span("process", subject, SpanKind.CONSUMER, headers) as span:
             await self._handle(subject, body, span)
 
-    async def _deliver(self, subject: str, message: NatsMessage) -> None:
+    async def _deliver(self, subject: str, message: Msg) -> None:
         started = time.perf_counter()
-        with _span("process", subject, SpanKind.CONSUMER, message.headers) as span:
+        with _span("process", subject, SpanKind.CONSUMER, message.headers or {}) as span:
             try:
                 with _kept_from_redelivery(message):
-                    await self._handle(subject, message.body, span)
+                    await self._handle(subject, message.data, span)
             except Exception as error:
                 mark_failed(span, type(error).__name__)
                 result = await self._retry_or_give_up(subject, message, error)
             else:
-                await message.ack()
+                self._unhurried.publish(message.reply)  # which acknowledges it
                 result = "handled"
         metrics.EVENTS.labels(self._service, subject, result).observe(time.perf_counter() - started)
 
-    async def _retry_or_give_up(self, subject: str, message: NatsMessage, error: Exception) -> str:
-        delivery = message.raw_message.metadata
+    async def _retry_or_give_up(self, subject: str, message: Msg, error: Exception) -> str:
+        delivery = message.metadata
         attempt = delivery.num_delivered
         if not isinstance(error, NotYet):
             attempt = self._count_fault(subject, delivery.sequence.stream)
@@ -237,11 +252,11 @@ class Bus:
         )
         if delay is not None:
             report.warning("will retry", delay=delay)
-            await message.nack(delay=delay)
+            await message.nak(delay=delay)
             return "retried"
         report.error("dead-lettering")
         # If this fails too, the message stays unacknowledged and comes back.
-        await self.dead_letters.add(subject, message.raw_message, describe(error))
+        await self.dead_letters.add(subject, message, describe(error))
         await message.ack()
         return "dead_lettered"
 
@@ -262,6 +277,11 @@ class Bus:
         log.warning("NATS error", reason=describe(error))
 
 
+async def _unparsed(message: Msg) -> NatsMessage:
+    """FastStream's parser would mark it as one that takes no acknowledgement."""
+    return NatsMessage(message, message.data, correlation_id=message.reply or "status")
+
+
 async def _undecoded(message: Any) -> Any:
     """Junk must reach `_deliver` to be dead-lettered, so FastStream parses nothing."""
     return message
@@ -280,16 +300,23 @@ def _span(
 
 
 @contextmanager
-def _kept_from_redelivery(message: NatsMessage) -> Iterator[None]:
+def _kept_from_redelivery(message: Msg) -> Iterator[None]:
     """A short acknowledgement wait recovers fast from a crash; this lets slow work outlast it."""
+
+    loop = asyncio.get_running_loop()
+    reporter: asyncio.TimerHandle | asyncio.Task[None]
 
     async def report_progress() -> None:
         while True:
-            await asyncio.sleep(ACK_WAIT_SECONDS / 3)
             with suppress(nats.errors.Error):
                 await message.in_progress()
+            await asyncio.sleep(ACK_WAIT_SECONDS / 3)
 
-    reporter = asyncio.create_task(report_progress())
+    def begin() -> None:
+        nonlocal reporter
+        reporter = loop.create_task(report_progress())
+
+    reporter = loop.call_later(ACK_WAIT_SECONDS / 3, begin)
     try:
         yield
     finally:

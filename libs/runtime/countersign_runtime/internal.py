@@ -63,6 +63,7 @@ class Peer:
             headers={"Authorization": f"Bearer {token.get_secret_value()}"},
             timeout=5,
             trust_env=False,
+            verify=not url.startswith("http://"),  # loading certificates slows every start
         )
 
     async def ask(self, path: str, body: Mapping[str, Any]) -> Any:

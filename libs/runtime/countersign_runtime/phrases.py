@@ -23,6 +23,8 @@ _MARKS = {"^": r"\. ", "$": r"\. ", "...": r"(?:\w{1,40} ){0,3}?"}
 
 def fold(text: str) -> str:
     """Without case, accents, apostrophes, invisible characters or full-width forms."""
+    if text.isascii():
+        return text.translate(_APOSTROPHES).lower()
     letters = unicodedata.normalize("NFKD", text.translate(_APOSTROPHES)).casefold()
     return "".join(c for c in letters if unicodedata.category(c) not in _INVISIBLE)
 

@@ -54,4 +54,5 @@ async def _serve_until_signalled(service: Service) -> None:
             asyncio.get_running_loop().add_signal_handler(number, signalled.set)
         # What start-up made lives for good, and scanning it again and again stalls turns.
         gc.freeze()
+        gc.set_threshold(10_000)
         await signalled.wait()

@@ -7,7 +7,7 @@ from typing import Any
 from opentelemetry.context import Context
 from opentelemetry.sdk.trace.sampling import ALWAYS_OFF, ALWAYS_ON, Sampler, SamplingResult
 
-BURST_SECONDS = 10
+BURST_SECONDS = 60
 
 
 class UpToRate(Sampler):

@@ -27,7 +27,7 @@ class ServiceSettings(Settings):
     """Both are how many one replica's public port has in hand before it answers 503."""
     demo: bool = False
     environment: Literal["development", "production"] = "development"
-    traces_per_second: float = Field(5, ge=0, allow_inf_nan=False)
+    traces_per_second: float = Field(1, ge=0, allow_inf_nan=False)
     """How many traces each replica may begin, unless OTEL_TRACES_SAMPLER is set."""
     log_level: Literal["debug", "info", "warning", "error"] = "info"
 

@@ -10,6 +10,9 @@ from countersign_contracts.base import Frozen, Text
 from countersign_contracts.money import Currency, PositiveMinor
 from countersign_contracts.refunds import PayoutControlsChanged
 
+_READ = select(payout_controls)
+_LOCK = _READ.with_for_update()
+
 
 class Controls(Frozen):
     paused: bool
@@ -28,8 +31,7 @@ class ControlsChange(Frozen):
 
 
 async def current(db: AsyncConnection, *, lock: bool = False) -> Controls:
-    query = select(payout_controls)
-    row = (await db.execute(query.with_for_update() if lock else query)).mappings().one()
+    row = (await db.execute(_LOCK if lock else _READ)).mappings().one()
     return Controls.model_validate(row)
 
 

@@ -2,7 +2,7 @@
 
 from uuid import UUID
 
-from sqlalchemy import select, update
+from sqlalchemy import bindparam, select, update
 from sqlalchemy.dialects.postgresql import insert
 from sqlalchemy.ext.asyncio import AsyncConnection
 
@@ -29,10 +29,15 @@ from countersign_runtime.tracing import current_context
 REFUNDS_SERVICE = "service:refunds"
 CUSTOMER = "chat:customer"
 
+_FIND = select(approvals).where(approvals.c.id == bindparam("id"))
+_LOCK = _FIND.with_for_update()
+_NOTE_PAYOUT = update(approvals).where(
+    approvals.c.id == bindparam("approval"), approvals.c.payout_revision < bindparam("revision")
+)
+
 
 async def find(db: AsyncConnection, id: UUID, *, lock: bool = False) -> Approval | Refusal:
-    query = select(approvals).where(approvals.c.id == id)
-    row = (await db.execute(query.with_for_update() if lock else query)).mappings().first()
+    row = (await db.execute(_LOCK if lock else _FIND, {"id": id})).mappings().first()
     if row is None:
         return Refusal(Cause.NOT_FOUND, "There is no approval with that id.")
     return Approval.model_validate(row)
@@ -59,9 +64,9 @@ async def decide(
     approval = pending.decide(reviewer, decision, now())
     if isinstance(approval, Refusal):
         return approval
-    await _close(work, approval, reviewer.name, decision.customer_message or "")
     if command := approval.command((await controls.current(work.db)).revision):
         work.emit(signer.sign(command))
+    await _close(work, approval, reviewer.name, decision.customer_message or "")
     return approval
 
 
@@ -94,11 +99,14 @@ async def expire(work: Work, id: UUID) -> None:
 
 async def note_payout(event: RefundSettled, work: Work) -> None:
     await work.db.execute(
-        update(approvals)
-        .where(approvals.c.id == event.approval_id, approvals.c.payout_revision < event.revision)
-        .values(
-            payout_status=event.status, payout_detail=event.detail, payout_revision=event.revision
-        )
+        _NOTE_PAYOUT,
+        {
+            "approval": event.approval_id,
+            "revision": event.revision,
+            "payout_status": event.status,
+            "payout_detail": event.detail,
+            "payout_revision": event.revision,
+        },
     )
     await work.record(
         REFUNDS_SERVICE,
@@ -115,12 +123,9 @@ def _described(approval: Approval) -> str:
 
 
 async def _close(work: Work, approval: Approval, actor: str, customer_message: str = "") -> None:
-    outcome = {"status", "approved_minor", "decided_by", "decided_at", "note"}
-    this = approvals.c.id == approval.id
-    await work.db.execute(
-        update(approvals).where(this).values(approval.model_dump(include=outcome))
-    )
     await _audit(work, actor, f"approval.{approval.status}", approval, approval.note)
+    outcome = {"id", "status", "approved_minor", "decided_by", "decided_at", "note"}
+    await work.db.later("update", approvals, approval.model_dump(include=outcome))
     work.emit(approval.news(customer_message))
 
 

@@ -8,7 +8,7 @@ from typing import Annotated
 
 from argon2 import PasswordHasher
 from pydantic import AfterValidator
-from sqlalchemy import delete, func, select, update
+from sqlalchemy import bindparam, delete, func, select, update
 from sqlalchemy.dialects.postgresql import insert
 from sqlalchemy.ext.asyncio import AsyncConnection
 
@@ -17,11 +17,15 @@ from countersign_approvals.tables import reviewers, sessions
 from countersign_approvals.work import Work
 from countersign_contracts.base import Frozen
 from countersign_contracts.refunds import Role
+from countersign_runtime.store.direct import Direct, as_sql
 
 DEMO_LOGIN = "demo"
 DEMO_VISITOR = "demo-visitor"
 DEMO_TOUR = "demo-tour"
 
+_WITH_TOKEN = as_sql(
+    select(reviewers).where(reviewers.c.token_hash == bindparam("digest"), ~reviewers.c.disabled)
+)
 _passwords = PasswordHasher()
 
 
@@ -104,9 +108,8 @@ async def everyone(db: AsyncConnection) -> list[ReviewerStatus]:
     return [ReviewerStatus.model_validate(row) for row in rows.mappings()]
 
 
-async def with_token(db: AsyncConnection, token: str, *, demo_mode: bool) -> Reviewer | None:
-    query = select(reviewers).where(reviewers.c.token_hash == digest(token), ~reviewers.c.disabled)
-    row = (await db.execute(query)).mappings().first()
+async def with_token(db: Direct, token: str, *, demo_mode: bool) -> Reviewer | None:
+    row = next(iter(await db.rows(_WITH_TOKEN, {"digest": digest(token)})), None)
     return Reviewer.model_validate(row) if row and (demo_mode or not row["demo"]) else None
 
 

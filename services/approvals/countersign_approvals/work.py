@@ -14,6 +14,7 @@ from countersign_contracts.base import Event
 from countersign_contracts.conversation import PersonReplied
 from countersign_runtime.bus import E, Handler
 from countersign_runtime.store.database import Database, UnitOfWork
+from countersign_runtime.store.write_behind import WriteBehind
 
 OPERATOR = "cli:operator"
 CLOCK = "service:approvals"
@@ -26,7 +27,7 @@ class Work:
     store: "Store"
 
     @property
-    def db(self) -> AsyncConnection:
+    def db(self) -> WriteBehind:
         return self.unit.db
 
     def emit(self, event: Event) -> None:

@@ -1,3 +1,3 @@
-from countersign_classifier.app import main
+from countersign_runtime.startup import start
 
-main()
+start("countersign_classifier.app")

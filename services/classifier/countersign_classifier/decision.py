@@ -8,6 +8,7 @@ from countersign_classifier.labels import ANSWERS, LABELS_OF_ROUTE, Label, Score
 from countersign_classifier.traits import TraitScores, with_traits
 from countersign_classifier.wording import words
 from countersign_contracts.conversation import (
+    Embedding,
     Focus,
     Intent,
     Outcome,
@@ -54,6 +55,7 @@ class Reading:
     names_order: bool
     traits: TraitScores = field(default_factory=dict)
     foreign: bool = False
+    embedding: Embedding | None = None
 
 
 @dataclass(frozen=True)

@@ -31,6 +31,8 @@ async def route_message(triage: Triage, event: MessageReceived) -> Event | None:
         INJECTIONS.labels(verdict.injection, "blocked" if blocked else "flagged").inc()
     if verdict.reply:
         return turn.answered(verdict.reply, *verdict.steps)
+    turn = turn.after(*verdict.steps)
     # Only the help center knows the shop's subject, so it is searched even for `out_of_scope`.
-    kind = QuestionClassified if verdict.intent.route in SEARCHED else OrderIntentClassified
-    return kind.of(turn.after(*verdict.steps), verdict.intent)
+    if verdict.intent.route in SEARCHED:
+        return QuestionClassified.of(turn, verdict.intent, embedding=verdict.embedding)
+    return OrderIntentClassified.of(turn, verdict.intent)

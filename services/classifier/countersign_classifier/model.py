@@ -13,6 +13,8 @@ from countersign_classifier.traits import Trait, TraitScores
 
 Floats = NDArray[np.float32]
 
+_LABELS = tuple(Label)
+
 
 @dataclass(frozen=True)
 class Model:
@@ -71,4 +73,4 @@ class Model:
 
 def _probabilities(logits: Floats) -> Scores:
     odds = np.exp(logits - logits.max())
-    return dict(zip(Label, (odds / odds.sum()).tolist(), strict=True))
+    return dict(zip(_LABELS, (odds / odds.sum()).tolist(), strict=True))

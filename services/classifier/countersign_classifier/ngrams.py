@@ -6,8 +6,10 @@ cached as a pickle.
 
 import math
 import re
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import pairwise
 from typing import Self
 
@@ -18,6 +20,7 @@ _TOKEN = re.compile(r"[#$]?\w+|[?!.,;:]")
 _NEGATION = re.compile(r"not?|never|cannot|(?:do|does|did|is|was|has|have|wo|ca|would|should)nt")
 _ENDS_NEGATION = frozenset({*"?!.,;:", "and", "but", "just", "only", "so", "please"})
 _CHARACTER_SIZES = (3, 4, 5)
+_CACHED_WORDS = 4096
 
 
 def _words(text: str) -> Iterator[str]:
@@ -46,8 +49,11 @@ def _character_grams(words: list[str]) -> set[str]:
 
 def _grams(text: str) -> tuple[set[str], set[str]]:
     words = list(_words(text))
-    plain = [word for word in words if not word.startswith("~")]
-    return _word_grams(words), _character_grams(plain)
+    return _word_grams(words), _character_grams(_not_negated(words))
+
+
+def _not_negated(words: list[str]) -> list[str]:
+    return [word for word in words if not word.startswith("~")]
 
 
 class Vocabulary:
@@ -55,6 +61,11 @@ class Vocabulary:
         self.grams, self.rarity = grams, rarity
         self._columns = {gram: column for column, gram in enumerate(grams)}
         self._unseen_rarity = float(rarity.max())
+        # A message is weighed for its route, and then again for its traits.
+        self.weigh = lru_cache(2)(self._weigh)
+        self._of_word = lru_cache(_CACHED_WORDS)(
+            lambda word: self._numbered(_character_grams([word]))
+        )
 
     @classmethod
     def learn(cls, texts: Sequence[str]) -> Self:
@@ -66,14 +77,23 @@ class Vocabulary:
     def knows(self, word: str) -> bool:
         return f"w {word}" in self._columns
 
-    def weigh(self, text: str) -> tuple[list[int], NDArray[np.float32]]:
+    def _weigh(self, text: str) -> tuple[NDArray[np.intp], NDArray[np.float32]]:
         """The columns of the text's known n-grams, and the weight of each."""
+        words = list(_words(text))
         columns, weights = [], []
-        for grams in _grams(text):
-            known = sorted(self._columns[gram] for gram in grams if gram in self._columns)
+        for grams in (
+            self._numbered(_word_grams(words)),
+            frozenset[int]().union(*map(self._of_word, _not_negated(words))),
+        ):
+            ordered = sorted(grams)
+            known = np.array(ordered[bisect_left(ordered, 0) :], dtype=np.intp)
             rarity = self.rarity[known]
             # Unseen n-grams count in the length, so one known word in a strange text weighs little.
             unseen = (len(grams) - len(known)) * self._unseen_rarity**2
-            columns += known
+            columns.append(known)
             weights.append(rarity / math.sqrt(float(rarity @ rarity) + unseen or 1))
-        return columns, np.concatenate(weights)
+        return np.concatenate(columns), np.concatenate(weights)
+
+    def _numbered(self, grams: set[str]) -> frozenset[int]:
+        """Each n-gram's column, or a negative number of its own if it has none."""
+        return frozenset(self._columns.get(gram, ~abs(hash(gram))) for gram in grams)

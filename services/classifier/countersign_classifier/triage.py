@@ -13,7 +13,7 @@ from countersign_classifier.labels import Label
 from countersign_classifier.reader import Reader
 from countersign_classifier.second_opinion import adopt, call_for, is_unsure
 from countersign_classifier.settings import ClassifierSettings
-from countersign_contracts.conversation import Handoff, Intent, Reply, Route, Step, Turn
+from countersign_contracts.conversation import Embedding, Handoff, Intent, Reply, Route, Step, Turn
 from countersign_contracts.topology import CLASSIFIER
 from countersign_runtime.claude.calls import Failure
 from countersign_runtime.injection import find_injection
@@ -34,6 +34,7 @@ class Verdict:
     """Set when no other service is needed."""
     label: Label | None = None
     injection: str | None = None
+    embedding: Embedding | None = None
 
 
 class Triage:
@@ -102,7 +103,14 @@ class Triage:
             reply = replies.smalltalk(decision)
         elif decision.intent.route is Route.HUMAN:
             reply = replies.handoff(decision, reading.scores, settings.thresholds)
-        return Verdict(decision.intent, decision.basis, steps, reply, decision.label)
+        return Verdict(
+            decision.intent,
+            decision.basis,
+            steps,
+            reply,
+            decision.label,
+            embedding=reading.embedding,
+        )
 
 
 def _record(decision: Decision) -> dict[str, Any]:

@@ -36,7 +36,9 @@ _SENTENCE_END = re.compile(r"(?<=[.!?]) ")
 def neutral(message: str) -> str:
     """Lower case on one line, with each order reference and amount made the same."""
     folded = unicodedata.normalize("NFKC", message.translate(_PUNCTUATION)).casefold()
-    visible = "".join(c for c in folded if unicodedata.category(c) != "Cf")
+    visible = folded
+    if not folded.isascii():
+        visible = "".join(c for c in folded if unicodedata.category(c) != "Cf")
     lines = [line for raw in visible.splitlines() if (line := " ".join(raw.split()))]
     ended = [f"{line}." if line[-1].isalnum() else line for line in lines[:-1]]
     text = _AMOUNT.sub(AMOUNT, " ".join(ended + lines[-1:]))

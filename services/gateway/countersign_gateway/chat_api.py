@@ -83,9 +83,7 @@ def chat_routes(
         reply = await feed.reply_to(turn, 0 if "respond-async" in prefer else reply_wait)
         if reply is None:
             return JSONResponse(ids.model_dump(mode="json"), 202)
-        return ChatReply.model_validate(
-            dict(reply) | dict(ids) | {"trace_id": trace_id_of(turn.trace)}
-        )
+        return ChatReply(**vars(reply) | vars(ids), trace_id=trace_id_of(turn.trace))
 
     @router.get("/conversations")
     async def own_conversations(visitor: SignedIn) -> Conversations:

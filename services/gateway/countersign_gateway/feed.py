@@ -43,6 +43,7 @@ class Feed:
     ) -> AsyncIterator[Message | Progress]:
         """Every message that follows `after`, and progress, up to the Unix time `until`."""
         open_turns: set[UUID | None] = set()
+        await self._listeners.watch_progress()
         with self._listeners.listening(conversation_id, to_progress=True) as listener:
             while not self._listeners.closed and time.time() < until:
                 try:

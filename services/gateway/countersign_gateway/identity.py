@@ -1,6 +1,7 @@
 """Who the customer is, from a JWT that the shop signs."""
 
 import asyncio
+import time
 from dataclasses import dataclass
 from datetime import timedelta
 from json import JSONDecodeError
@@ -18,6 +19,7 @@ SHARED_SECRET_ALGORITHM = "HS256"
 PUBLIC_KEY_ALGORITHMS = ["RS256", "RS384", "RS512", "PS256", "ES256", "ES384", "ES512", "EdDSA"]
 CLOCK_SKEW = timedelta(seconds=5)
 ISSUED_LIFETIME = timedelta(hours=24)
+REMEMBERED_TOKENS, REMEMBERED_SECONDS = 1000, 60
 
 
 class InvalidToken(Exception):
@@ -37,8 +39,19 @@ class Tokens:
             jwt.PyJWKClient(str(settings.jwks_url), timeout=5) if settings.jwks_url else None
         )
         self._issuer, self._audience = settings.jwt_issuer, settings.jwt_audience
+        self._verified: dict[str, tuple[Visitor, float]] = {}
 
     async def verify(self, token: str) -> Visitor:
+        """A customer sends the same token with every message, so a good one is remembered."""
+        visitor, until = self._verified.get(token, (None, 0))
+        if visitor is None or time.time() >= until:
+            visitor = await self._verify(token)
+            if len(self._verified) >= REMEMBERED_TOKENS:
+                self._verified.clear()
+            self._verified[token] = visitor, min(visitor.expires, time.time() + REMEMBERED_SECONDS)
+        return visitor
+
+    async def _verify(self, token: str) -> Visitor:
         try:
             key, algorithms = await self._key_for(token)
             claims = jwt.decode(

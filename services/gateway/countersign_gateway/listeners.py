@@ -4,12 +4,14 @@ import asyncio
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from typing import Literal
 from uuid import UUID
 
 from countersign_contracts.base import Frozen
 from countersign_contracts.conversation import (
     ConversationChanged,
+    IntentClassified,
     OrderIntentClassified,
     QuestionClassified,
 )
@@ -54,10 +56,20 @@ class Listeners:
         self._bus = bus
         self._listeners: defaultdict[UUID, set[Listener]] = defaultdict(set)
         self.closed = False
-        bus.watch(ConversationChanged, lambda event: self._wake(event.conversation_id))
-        bus.watch(QuestionClassified, lambda event: self._report(event, "searching_help_center"))
-        bus.watch(OrderIntentClassified, lambda event: self._report(event, "checking_orders"))
+        self._watching_progress = False
+        bus.on_connect.append(
+            lambda: bus.watch(ConversationChanged, lambda event: self._wake(event.conversation_id))
+        )
         bus.on_reconnect.append(self._wake_all)
+
+    async def watch_progress(self) -> None:
+        """Not from the start: it brings every turn here again, and only event streams use it."""
+        if not self._watching_progress:
+            self._watching_progress = True
+            await self._bus.watch(
+                QuestionClassified, partial(self._report, "searching_help_center")
+            )
+            await self._bus.watch(OrderIntentClassified, partial(self._report, "checking_orders"))
 
     @contextmanager
     def listening(self, conversation_id: UUID, *, to_progress: bool = False) -> Iterator[Listener]:
@@ -72,10 +84,12 @@ class Listeners:
 
     def wake_after(self, work: UnitOfWork, conversation_id: UUID, message: Message) -> None:
         async def wake_everywhere() -> None:
-            for listener in self._listeners.get(conversation_id, ()):
+            here = self._listeners.get(conversation_id, ())
+            for listener in here:
                 listener.latest = message
-            self._wake(conversation_id)
-            await self._bus.announce(ConversationChanged(conversation_id=conversation_id))
+                listener.wake()
+            changed = ConversationChanged(conversation_id=conversation_id)
+            await self._bus.announce(changed, at_once=not here)
 
         work.after_commit.append(wake_everywhere)
 
@@ -83,7 +97,7 @@ class Listeners:
         self.closed = True
         self._wake_all()
 
-    def _report(self, event: QuestionClassified | OrderIntentClassified, stage: Stage) -> None:
+    def _report(self, stage: Stage, event: IntentClassified) -> None:
         self._wake(event.turn.conversation_id, Progress(turn_id=event.turn.id, stage=stage))
 
     def _wake(self, conversation_id: UUID, progress: Progress | None = None) -> None:

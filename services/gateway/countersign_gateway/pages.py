@@ -50,6 +50,8 @@ def add_chat_pages(app: FastAPI, settings: GatewaySettings) -> None:
         return {"title": title}
 
     app.include_router(router)
+    if not settings.allowed_origins:
+        return
     app.add_middleware(
         CORSMiddleware,
         allow_origins=settings.allowed_origins,

@@ -29,6 +29,7 @@ conversations = Table(
     Column("channel", Text),
     Column("held", Boolean),
     Column("hold_revision", BigInteger),
+    Column("version", BigInteger),
     Column("created_at", DateTime(timezone=True)),
 )
 

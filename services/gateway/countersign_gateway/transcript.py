@@ -4,7 +4,7 @@ Whoever adds a message holds the conversation's row lock, so positions commit in
 reader that resumes after one never misses another.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 from uuid import UUID, uuid4
 
@@ -38,6 +38,8 @@ class Conversation:
     held: bool = False
     """A person has the conversation, so the agent is silent."""
     channel: str = CHAT
+    version: int = 0
+    """Raised each time that `find` locks it, as all that changes a chat's turns does first."""
     is_new: bool = False
 
 
@@ -72,13 +74,14 @@ class Summary(Frozen):
     updated_at: AwareDatetime
 
 
-_FIND = select(
-    conversations.c.id,
-    conversations.c.customer_email,
-    conversations.c.held,
-    conversations.c.channel,
-).where(conversations.c.id == bindparam("id"))
-_LOCK = _FIND.with_for_update(key_share=True)
+_COLUMNS = conversations.c["id", "customer_email", "held", "channel", "version"]
+_FIND = select(*_COLUMNS).where(conversations.c.id == bindparam("wanted"))
+_LOCK = (
+    update(conversations)
+    .where(conversations.c.id == bindparam("wanted"))
+    .values(version=conversations.c.version + 1)
+    .returning(*_COLUMNS)
+)
 _MESSAGE = select(messages).where(messages.c.id == bindparam("id"))
 _HISTORY = (
     select(messages.c.role, messages.c.text, messages.c.outcome, messages.c.focus)
@@ -100,8 +103,16 @@ async def start(db: WriteBehind, customer_email: str) -> Conversation:
 
 
 async def find(db: AsyncConnection, id: UUID, *, lock: bool = False) -> Conversation | None:
-    row = (await db.execute(_LOCK if lock else _FIND, {"id": id})).first()
+    row = (await db.execute(_LOCK if lock else _FIND, {"wanted": id})).first()
     return Conversation(*row) if row else None
+
+
+async def lock_unchanged(db: WriteBehind, seen: Conversation) -> Conversation:
+    """Like `find` with `lock`, but reads nothing. If it has changed, the writes are `Outdated`."""
+    locked = replace(seen, version=seen.version + 1, is_new=False)
+    change = {"id": seen.id, "version": locked.version}
+    await db.later("update", conversations, change, version=seen.version, held=seen.held)
+    return locked
 
 
 async def latest(db: AsyncConnection, customer_email: str) -> list[Summary]:
@@ -137,10 +148,7 @@ async def revise_hold(db: AsyncConnection, id: UUID, *, held: bool, revision: in
 async def add(
     db: WriteBehind, conversation: Conversation, message: Message, focus: Focus | None = None
 ) -> None:
-    row = message.model_dump() | {
-        "conversation_id": conversation.id,
-        "focus": focus.model_dump() if focus else None,
-    }
+    row = vars(message) | {"conversation_id": conversation.id, "focus": focus}
     await db.later("insert", messages, row)
 
 

@@ -63,7 +63,7 @@ _NTH_LATEST = (
 
 
 async def add(db: WriteBehind, turn: StoredTurn) -> None:
-    await db.later("insert", turns, turn.model_dump() | {"masked": list(turn.masked)})
+    await db.later("insert", turns, vars(turn))
 
 
 async def unfinished(db: AsyncConnection, conversation_id: UUID) -> list[StoredTurn]:
@@ -81,7 +81,7 @@ async def expired(db: AsyncConnection) -> list[StoredTurn]:
 
 
 async def mark_running(db: WriteBehind, turn: Turn) -> None:
-    change = turn.model_dump(include={"expires_at", "token_allowance"})
+    change = {"expires_at": turn.expires_at, "token_allowance": turn.token_allowance}
     await db.later("update", turns, {"id": turn.id, "state": TurnState.RUNNING, **change})
 
 

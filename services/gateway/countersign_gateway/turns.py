@@ -1,9 +1,11 @@
 """Runs each conversation's turns one at a time, in order, and makes sure that each one ends."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import timedelta
 from enum import Enum, auto
+from functools import partial
 from uuid import UUID, uuid4
 
 from prometheus_client import Counter
@@ -32,9 +34,11 @@ from countersign_gateway.settings import GatewaySettings
 from countersign_gateway.transcript import Conversation, Message
 from countersign_gateway.turn_store import StoredTurn, TurnState
 from countersign_runtime.store.database import Database, UnitOfWork
+from countersign_runtime.store.write_behind import Outdated
 from countersign_runtime.tracing import continued, current_context
 
 OUTCOMES = Counter("countersign_turns", "Turns closed.", ["outcome"])
+REMEMBERED_TURNS = 2000
 
 WITH_A_PERSON = Reply.handing_off(
     "A member of our team has this conversation and will see your message.",
@@ -58,6 +62,10 @@ def _about_masking(kinds: Sequence[str]) -> Reply:
     )
 
 
+async def _count(outcome: Outcome) -> None:
+    OUTCOMES.labels(outcome).inc()
+
+
 class Refusal(Enum):
     NO_SUCH_CONVERSATION = auto()
     KEY_USED_FOR_ANOTHER_MESSAGE = auto()
@@ -76,6 +84,7 @@ class Turns:
         self._budget = Budget(settings)
         self._per_minute = settings.rate_limit_per_minute
         self._timeout = timedelta(seconds=settings.turn_timeout_seconds)
+        self._started: dict[UUID, tuple[Conversation, StoredTurn]] = {}
 
     async def accept(
         self, customer: Customer, typed: str, conversation_id: UUID | None, key: str | None
@@ -104,7 +113,12 @@ class Turns:
             theirs = conversation and conversation.customer_email == email
             if conversation is None or not theirs or conversation.channel != transcript.CHAT:
                 return Refusal.NO_SUCH_CONVERSATION
-            return await self.add(work, conversation, customer, masked, key)
+            turn = await self.add(work, conversation, customer, masked, key)
+        if turn.state is TurnState.RUNNING:
+            if len(self._started) >= REMEMBERED_TURNS:
+                self._started.clear()  # other replicas have closed most of them
+            self._started[turn.id] = conversation, turn
+        return turn
 
     async def add(
         self,
@@ -133,25 +147,23 @@ class Turns:
         await self._courier.deliver(work, conversation, message)
         if reply:
             await self._close(work, conversation, turn, reply, steps=())
-        elif not busy and await self._start_next(work, conversation, [turn]):
-            return turn.model_copy(update={"state": TurnState.RUNNING})
+        elif not busy:
+            return await self._start_next(work, conversation, [turn]) or turn
         return turn
 
     async def take_reply(self, event: ReplyReady) -> None:
         """Needs no inbox: a turn closes once, and each message has an id that repeats with it."""
-        async with self._database.transaction() as work:
-            conversation = await transcript.find(work.db, event.conversation_id, lock=True)
-            if conversation is None:
+        seen, turn = self._started.pop(event.turn_id, (None, None))
+        if seen and turn and seen.id == event.conversation_id:
+            # Most often nothing has happened since, and then one statement does it all.
+            with suppress(Outdated):
+                async with self._database.transaction() as work:
+                    conversation = await transcript.lock_unchanged(work.db, seen)
+                    await self._take(work, conversation, [turn], event)
                 return
-            unfinished = await turn_store.unfinished(work.db, conversation.id)
-            if unfinished and unfinished[0].id == event.turn_id:
-                silenced = conversation.held and event.reply.outcome not in NEWS
-                reply = WITH_A_PERSON if silenced else event.reply
-                steps = None if event.reply is TIMED_OUT else event.steps
-                await self._close(work, conversation, unfinished[0], reply, steps)
-                await self._start_next(work, conversation, unfinished[1:])
-            elif event.reply.outcome in NEWS:
-                await self._add_late_news(work, conversation, event)
+        async with self._database.transaction() as work:
+            if found := await transcript.find(work.db, event.conversation_id, lock=True):
+                await self._take(work, found, await turn_store.unfinished(work.db, found.id), event)
 
     async def leave_to_a_person(self, work: UnitOfWork, conversation_id: UUID) -> None:
         """Closes what is unfinished in a held conversation, so that no late reply is sent."""
@@ -170,22 +182,37 @@ class Turns:
                     )
                 )
 
+    async def _take(
+        self,
+        work: UnitOfWork,
+        conversation: Conversation,
+        unfinished: Sequence[StoredTurn],
+        event: ReplyReady,
+    ) -> None:
+        if unfinished and unfinished[0].id == event.turn_id:
+            silenced = conversation.held and event.reply.outcome not in NEWS
+            reply = WITH_A_PERSON if silenced else event.reply
+            steps = None if event.reply is TIMED_OUT else event.steps
+            await self._close(work, conversation, unfinished[0], reply, steps)
+            await self._start_next(work, conversation, unfinished[1:])
+        elif event.reply.outcome in NEWS:
+            await self._add_late_news(work, conversation, event)
+
     async def _start_next(
         self, work: UnitOfWork, conversation: Conversation, queued: Sequence[StoredTurn]
-    ) -> bool:
-        """Closes those that need no other service, up to one that does. False if none did."""
+    ) -> StoredTurn | None:
+        """Closes those that need no other service, up to one that does, and returns that one."""
         for turn in queued:
             with continued(turn.trace, "dispatch"):
                 if not conversation.held and not turn.masked:
-                    await self._dispatch(work, conversation, turn)
-                    return True
+                    return await self._dispatch(work, conversation, turn)
                 reply = _about_masking(turn.masked) if turn.masked else WITH_A_PERSON
                 await self._close(work, conversation, turn, reply, steps=())
-        return False
+        return None
 
     async def _dispatch(
         self, work: UnitOfWork, conversation: Conversation, stored: StoredTurn
-    ) -> None:
+    ) -> StoredTurn:
         turn = Turn(
             id=stored.id,
             conversation_id=stored.conversation_id,
@@ -200,6 +227,9 @@ class Turns:
         )
         await turn_store.mark_running(work.db, turn)
         work.emit(MessageReceived(id=turn.id, turn=turn))
+        return stored.model_copy(
+            update={"state": TurnState.RUNNING, "token_allowance": turn.token_allowance}
+        )
 
     async def _close(
         self,
@@ -211,7 +241,7 @@ class Turns:
     ) -> None:
         tokens = await self._budget.settle(work.db, turn, steps)
         await turn_store.mark_closed(work.db, turn, reply, steps or (), tokens)
-        OUTCOMES.labels(reply.outcome).inc()
+        work.after_commit.append(partial(_count, reply.outcome))
         message = Message.from_agent(turn_store.reply_id(turn.id), reply, turn.id)
         await self._courier.deliver(work, conversation, message, reply.focus)
         if reply.draft:

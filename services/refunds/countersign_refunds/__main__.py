@@ -1,3 +1,3 @@
-from countersign_refunds.app import main
+from countersign_runtime.startup import start
 
-main()
+start("countersign_refunds.app")

@@ -23,6 +23,7 @@ from countersign_refunds.talk.dialogue import AskForRefund, Dialogue, Withdraw
 from countersign_refunds.talk.references import lookup_key, possible_keys
 from countersign_runtime.failures import NotYet
 from countersign_runtime.store.database import Database, UnitOfWork
+from countersign_runtime.store.direct import Direct
 from countersign_runtime.store.forgetting import forget_sent
 from countersign_runtime.tracing import Stopwatch
 
@@ -30,7 +31,7 @@ from countersign_runtime.tracing import Stopwatch
 class OrderTurns:
     def __init__(self, database: Database) -> None:
         self._database = database
-        self._recent_policy = policies.RecentPolicy()
+        self._recent_policy = policies.RecentPolicy(database)
         self._act_once = database.once(self._act)
 
     async def handle(self, event: OrderIntentClassified) -> ReplyReady | None:
@@ -42,9 +43,8 @@ class OrderTurns:
             await self._act_once(event)
             return None
         watch = Stopwatch(REFUNDS, "look_up")
-        async with self._database.reading() as db:
-            dialogue = await _dialogue(db, event, await self._recent_policy.get(db))
-        reply = dialogue.report()
+        policy = await self._recent_policy.get()
+        reply = (await _dialogue(self._database.direct, event, policy)).report()
         return event.turn.answered(reply, watch.step(outcome=reply.outcome))
 
     async def _act(self, event: OrderIntentClassified, work: UnitOfWork) -> None:
@@ -75,7 +75,9 @@ async def forget_turns(event: ConversationsErased, work: UnitOfWork) -> None:
     await forget_sent(work.db, event.conversation_ids)
 
 
-async def _dialogue(db: AsyncConnection, event: OrderIntentClassified, policy: Policy) -> Dialogue:
+async def _dialogue(
+    db: AsyncConnection | Direct, event: OrderIntentClassified, policy: Policy
+) -> Dialogue:
     turn = event.turn
     keys = possible_keys(turn.text) | set(map(lookup_key, turn.focus.order_ids))
     account = await purchases.of_customer(db, turn.customer.email, keys)

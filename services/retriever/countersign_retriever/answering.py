@@ -55,7 +55,7 @@ class Answerer:
         stopwatch = Stopwatch(RETRIEVER, "search")
         try:
             async with asyncio.timeout(SEARCH_SECONDS):
-                findings = await self._finder.find(turn)
+                findings = await self._finder.find(turn, event.embedding)
         except Exception as error:
             if isinstance(error, NotYet) and now() < turn.asked_at + OUTAGE_PATIENCE:
                 raise

@@ -1,5 +1,6 @@
 """A second look, sentence by sentence, at the best few passages when the gate is in doubt."""
 
+import asyncio
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
@@ -28,13 +29,18 @@ class CloseReader:
         self._passage_vector = lru_cache(_CACHED_PASSAGES)(self._embed_passage)
         self._sentence_vectors = lru_cache(_CACHED_PASSAGES)(self._embed_sentences)
 
-    def best_first(self, question: str, hits: Sequence[Hit]) -> tuple[Sequence[Hit], float]:
-        """The hits, led by the likeliest answer, and its relevance. It blocks."""
+    async def best_first(
+        self, question: str, asked: Vectors, hits: Sequence[Hit]
+    ) -> tuple[Sequence[Hit], float]:
+        """The hits, led by the likeliest answer, and its relevance."""
         at_a_glance = relevance(question, hits)
-        if not HOPELESS < at_a_glance < CLEAR:
-            return hits, at_a_glance
-        [asked] = self._embedder.embed([question])
+        if HOPELESS < at_a_glance < CLEAR:
+            return await asyncio.to_thread(self._read, question, asked, hits)
+        return hits, at_a_glance
 
+    def _read(
+        self, question: str, asked: Vectors, hits: Sequence[Hit]
+    ) -> tuple[Sequence[Hit], float]:
         def score(ordered: Sequence[Hit]) -> float:
             closest = (self._sentence_vectors(ordered[0].passage) @ asked).max()
             return relevance(question, ordered, float(closest))

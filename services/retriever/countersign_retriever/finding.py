@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from countersign_contracts.conversation import Turn
+from countersign_contracts.conversation import Embedding, Turn
 from countersign_retriever.close_reading import CloseReader
 from countersign_retriever.gate import coverage
 from countersign_retriever.help_center import HelpCenter
@@ -41,7 +41,7 @@ class Finder:
         self._help_center, self._reader, self._min_relevance = help_center, reader, min_relevance
         self._searching = asyncio.Semaphore(SEARCHES_AT_ONCE)
 
-    async def find(self, turn: Turn) -> list[Finding]:
+    async def find(self, turn: Turn, known: Embedding | None) -> list[Finding]:
         """The best reading of the message, then those set aside, which a model may still use."""
         question = without_pleasantries(turn.text)
         set_aside = []
@@ -51,7 +51,7 @@ class Finder:
             if self._passes(follow_up) and coverage(question, follow_up.hits) > FOLLOW_UP_COVERAGE:
                 return [follow_up]
             set_aside.append(follow_up)
-        whole = await self._search(question, "message")
+        whole = await self._search(question, "message", known)
         if not self._passes(whole) and (asked := without_story(question)):
             found = await self._search(asked, "question")
             # The story may be what the question is about, so it must point to the same article.
@@ -59,14 +59,13 @@ class Finder:
                 return [found, whole, *set_aside]
         return [whole, *set_aside]
 
-    async def _search(self, text: str, reading: Reading) -> Finding:
+    async def _search(self, text: str, reading: Reading, known: Embedding | None = None) -> Finding:
         async with self._searching:
-            hits = await self._help_center.search(text)
-            return await asyncio.to_thread(self._weigh, text, hits, reading)
-
-    def _weigh(self, text: str, hits: Sequence[Hit], reading: Reading) -> Finding:
-        kept, dropped = without_instructions(hits)
-        return Finding(*self._reader.best_first(text, kept), reading, dropped)
+            vector = await self._help_center.vector_of(text, known)
+            kept, dropped = without_instructions(
+                await self._help_center.search(text, "hybrid", vector)
+            )
+            return Finding(*await self._reader.best_first(text, vector, kept), reading, dropped)
 
     def _passes(self, finding: Finding) -> bool:
         return finding.relevance >= self._min_relevance

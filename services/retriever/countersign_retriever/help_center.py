@@ -4,13 +4,16 @@ import asyncio
 from collections.abc import Iterable
 from contextlib import suppress
 
+import numpy as np
+
+from countersign_contracts.conversation import Embedding
 from countersign_contracts.refunds import PolicyPublished
 from countersign_retriever.articles import POLICY_ARTICLE, Article, ImportRequest, ImportSummary
 from countersign_retriever.gate import RIVALS
 from countersign_retriever.index import Behind, Hit, Index, Ranking
 from countersign_retriever.store import ArticleStore, Embedded
 from countersign_retriever.vectors import embed_article
-from countersign_runtime.embedding import Embedder
+from countersign_runtime.embedding import Embedder, Vectors
 from countersign_runtime.failures import NotYet
 
 # Embedding everything again can take minutes, so its progress is saved as it goes.
@@ -46,8 +49,18 @@ class HelpCenter:
         )
         await self._store.save_policy_article(article, event.revision)
 
-    async def search(self, text: str, ranking: Ranking = "hybrid") -> list[Hit]:
-        [vector] = await asyncio.to_thread(self._embedder.embed, [text])
+    async def vector_of(self, text: str, known: Embedding | None = None) -> Vectors:
+        """Of the text in lower case, which is how the classifier reads it."""
+        if known and (known.model, known.text) == (self.model, text.casefold()):
+            return np.array(known.vector, dtype=np.float32)
+        vector: Vectors = (await asyncio.to_thread(self._embedder.embed, [text.casefold()]))[0]
+        return vector
+
+    async def search(
+        self, text: str, ranking: Ranking = "hybrid", vector: Vectors | None = None
+    ) -> list[Hit]:
+        if vector is None:
+            vector = await self.vector_of(text)
         for _ in range(_SEARCH_ATTEMPTS):
             with suppress(Behind):
                 return await self._index.search(text, vector, 1 + RIVALS, ranking)

@@ -16,6 +16,8 @@ from countersign_runtime.embedding import Vectors
 
 CONVINCING_MATCH = 3
 """How many rare words a text must share with a query to earn the whole keyword score."""
+SEARCHED_IN_PLACE = 2000
+"""Passages that take less time to search than to hand to a thread."""
 
 Scores = NDArray[np.float32]
 
@@ -42,12 +44,14 @@ class LocalIndex:
             raise Behind
         if self._contents is None:
             return []
+        if self._contents.size <= SEARCHED_IN_PLACE:
+            return self._contents.search(text, vector, limit, ranking)
         return await asyncio.to_thread(self._contents.search, text, vector, limit, ranking)
 
 
 class _Contents:
     def __init__(self, passages: Sequence[Passage], vectors: Vectors) -> None:
-        self._passages, self._vectors = passages, vectors
+        self._passages, self._vectors, self.size = passages, vectors, len(passages)
         ids = [passage.article_id for passage in passages]
         starts = [n for n in range(len(ids)) if n == 0 or ids[n] != ids[n - 1]]
         self._bounds = np.array([*starts, len(ids)])

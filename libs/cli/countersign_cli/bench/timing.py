@@ -6,6 +6,7 @@ import time
 import urllib.request
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from itertools import count, islice
 from typing import Any
 
 CLIENTS = 16
@@ -36,14 +37,30 @@ def percentiles(times: Sequence[float]) -> dict[str, float]:
     return {"p50_ms": round(statistics.median(times), 2), "p95_ms": round(p95, 2)}
 
 
-def runs_needed(alone: int, together: int) -> int:
-    return WARM_UP + alone + together
+class Measurement:
+    """Taken a round at a time, in turn with the others, since a machine's speed drifts."""
 
+    def __init__(self, action: Action, alone: int, together: int) -> None:
+        self._action, self._alone, self._together = action, alone, together
+        self._numbers = count()
+        self._times: list[float] = []
+        self._rates: list[float] = []
 
-def measure(action: Action, alone: int, together: int) -> dict[str, float]:
-    times = [milliseconds(action, n) for n in range(WARM_UP + alone)][WARM_UP:]
-    started = time.perf_counter()
-    with ThreadPoolExecutor(CLIENTS) as pool:
-        list(pool.map(action, range(WARM_UP + alone, runs_needed(alone, together))))
-    rate = together / (time.perf_counter() - started)
-    return percentiles(times) | {"turns_per_s": round(rate, 1)}
+    def warm_up(self) -> None:
+        self._at_once(WARM_UP)
+
+    def take_round(self) -> None:
+        alone = islice(self._numbers, self._alone)
+        self._times += [milliseconds(self._action, n) for n in alone]
+        self._rates.append(self._at_once(self._together))
+
+    @property
+    def figures(self) -> dict[str, float]:
+        rate = statistics.harmonic_mean(self._rates)
+        return percentiles(self._times) | {"turns_per_s": round(rate, 1)}
+
+    def _at_once(self, runs: int) -> float:
+        started = time.perf_counter()
+        with ThreadPoolExecutor(CLIENTS) as pool:
+            list(pool.map(self._action, islice(self._numbers, runs)))
+        return runs / (time.perf_counter() - started)

@@ -1,5 +1,6 @@
 """`countersign bench`"""
 
+import time
 from typing import Any
 
 import click
@@ -7,9 +8,15 @@ import click
 from countersign_cli.bench.floor_setup import running_floor
 from countersign_cli.bench.payouts import approving
 from countersign_cli.bench.shop import BenchShop
-from countersign_cli.bench.timing import call, measure, runs_needed
+from countersign_cli.bench.timing import WARM_UP, Measurement, call
 from countersign_cli.output import json_option, print_rows
 from countersign_cli.stack.scratch import scratch_stack
+
+ROUNDS = 5
+PAYOUTS = 20, 40
+"""In each round: one at a time, and then many at once."""
+SETTLING_SECONDS = 0.7
+"""What one measurement leaves to do, such as a payout's notices, must not slow the next."""
 
 
 @click.command("bench")
@@ -22,18 +29,25 @@ def command(guards: bool, as_json: bool) -> None:
 
         print_rows(guard_growth(), as_json)
         return
-    figures: dict[str, Any] = {}
     _say("Starting a scratch stack")
-    with scratch_stack() as scratch:
+    with scratch_stack() as scratch, running_floor(scratch) as url:
         shop = BenchShop(scratch.stack)
-        _say("Timing the floor")
-        with running_floor(scratch) as url:
-            figures["floor"] = measure(lambda n: call(url, "", {"message": n}), 400, 1600)
-        _say("Timing order status, answers and payouts")
-        figures["order_status"] = measure(shop.ask_about_an_order, 300, 800)
-        figures["answer"] = measure(shop.ask_a_question, 200, 400)
-        with approving(scratch, shop, shop.open_refunds(runs_needed(100, 200))) as approve:
-            figures["decision_to_payout"] = measure(approve, 100, 200)
+        waiting = shop.open_refunds(WARM_UP + ROUNDS * sum(PAYOUTS))
+        with approving(scratch, shop, waiting) as approve:
+            measurements = {
+                "floor": Measurement(lambda n: call(url, "", {"message": n}), 100, 500),
+                "order_status": Measurement(shop.ask_about_an_order, 60, 240),
+                "answer": Measurement(shop.ask_a_question, 40, 100),
+                "decision_to_payout": Measurement(approve, *PAYOUTS),
+            }
+            for measurement in measurements.values():
+                measurement.warm_up()
+            for number in range(1, ROUNDS + 1):
+                _say(f"Round {number} of {ROUNDS}")
+                for measurement in measurements.values():
+                    measurement.take_round()
+                    time.sleep(SETTLING_SECONDS)
+    figures = {name: measurement.figures for name, measurement in measurements.items()}
     print_rows([figures] if as_json else _compared(figures), as_json)
 
 

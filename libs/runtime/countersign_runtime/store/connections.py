@@ -7,8 +7,16 @@ from sqlalchemy import URL, exc, make_url
 from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, create_async_engine
 
 from countersign_runtime.failures import NotYet
+from countersign_runtime.store.direct import WAIT_SECONDS, Direct
 from countersign_runtime.store.query_spans import TracedCursor
 from countersign_runtime.store.write_behind import WriteBehind
+
+_OPTIONS = {
+    "connect_timeout": 5,
+    "cursor_factory": TracedCursor,
+    # A frozen replica must not hold its row locks against the others.
+    "options": "-c idle_in_transaction_session_timeout=20s -c timezone=UTC",
+}
 
 
 def psycopg_url(url: str) -> URL:
@@ -20,6 +28,8 @@ class Connections:
         # Reads have their own pool, without the two round trips of BEGIN and ROLLBACK.
         self._reads = _engine(url, "AUTOCOMMIT")
         self._writes = _engine(url, "READ COMMITTED")
+        plain_url = make_url(url).set(drivername="postgresql")
+        self.direct = Direct(plain_url.render_as_string(hide_password=False), _OPTIONS)
 
     @asynccontextmanager
     async def reading(self) -> AsyncIterator[AsyncConnection]:
@@ -30,15 +40,17 @@ class Connections:
     @asynccontextmanager
     async def writing(self) -> AsyncIterator[WriteBehind]:
         with _outages_as_not_yet():
-            connection = WriteBehind(self._writes)
-            async with connection:
+            connection = WriteBehind(self._writes, self.direct)
+            try:
                 yield connection
-                await connection.flush()
-                await connection.commit()
+                await connection.finish()
+            finally:
+                await connection.release()
 
     async def close(self) -> None:
         await self._reads.dispose()
         await self._writes.dispose()
+        await self.direct.close()
 
 
 def _engine(url: str, isolation: str) -> AsyncEngine:
@@ -47,14 +59,10 @@ def _engine(url: str, isolation: str) -> AsyncEngine:
         isolation_level=isolation,
         pool_size=8,
         max_overflow=0,
-        pool_timeout=10,
+        pool_timeout=WAIT_SECONDS,
         hide_parameters=True,
-        connect_args={
-            "connect_timeout": 5,
-            "cursor_factory": TracedCursor,
-            # A frozen replica must not hold its row locks against the others.
-            "options": "-c idle_in_transaction_session_timeout=20s -c timezone=UTC",
-        },
+        skip_autocommit_rollback=True,
+        connect_args=_OPTIONS,
     )
 
 

@@ -42,6 +42,7 @@ class Database:
     def __init__(self, service: Service, settings: DatabaseSettings) -> None:
         self._service = service.name
         self._connections = Connections(settings.database_url.get_secret_value())
+        self.direct = self._connections.direct
         self._relay = Relay(self._connections, service.bus)
         service.every(0.5, self._relay.sweep)
         service.bus.on_reconnect.append(service.every(5, self._relay.refill_new_streams))

@@ -30,8 +30,8 @@ class Access:
 
     async def reviewer(self, request: Request, bearer: Bearer) -> Reviewer:
         if bearer:
-            async with self._store.reading() as db:
-                found = await reviewers.with_token(db, bearer.credentials, demo_mode=self.demo_mode)
+            db = self._store.database.direct
+            found = await reviewers.with_token(db, bearer.credentials, demo_mode=self.demo_mode)
             if found is None:
                 raise self.failures.refuse(request, "That is not a current reviewer token.")
             return found

@@ -18,6 +18,7 @@ def upgrade() -> None:
             channel        text NOT NULL DEFAULT 'chat',
             held           boolean NOT NULL DEFAULT false,
             hold_revision  bigint NOT NULL DEFAULT 0,
+            version        bigint NOT NULL DEFAULT 0,
             created_at     timestamptz NOT NULL DEFAULT now()
         );
         CREATE INDEX conversations_by_customer ON conversations (customer_email, created_at);

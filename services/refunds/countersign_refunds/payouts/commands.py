@@ -1,6 +1,6 @@
 """Turns a signed `refund.execute` that matches its request into one payout."""
 
-from sqlalchemy import insert, select
+from sqlalchemy import bindparam, insert, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from countersign_contracts.conversation import AttentionRequested, Priority
@@ -18,6 +18,8 @@ from countersign_runtime.store.database import Database, UnitOfWork
 from countersign_runtime.trace_links import link_back
 
 _TERMS = {"approval_id", "order_id", "currency", "policy_version", "amount_minor", "reviewer"}
+_SAME = select(commands.c.approval_id).filter_by(**{term: bindparam(term) for term in _TERMS})
+_RECORD = insert(commands)
 
 
 class Commands:
@@ -52,15 +54,12 @@ class Commands:
             only_from=UNDECIDED,
             approved_minor=command.amount_minor,
         )
-        await work.db.execute(
-            insert(commands).values(command.model_dump(include=_TERMS | {"signature"}))
-        )
+        await work.db.execute(_RECORD, command.model_dump(include=_TERMS | {"signature"}))
         await self._release.attempt(work, purchase, Payout(**command.model_dump(include=_TERMS)))
 
 
 async def _was_executed(db: AsyncConnection, command: RefundExecute) -> bool:
-    same = select(commands.c.approval_id).filter_by(**command.model_dump(include=_TERMS))
-    return await db.scalar(same) is not None
+    return await db.scalar(_SAME, command.model_dump(include=_TERMS)) is not None
 
 
 def _open_request(purchase: Purchase | None, command: RefundExecute) -> Request | None:

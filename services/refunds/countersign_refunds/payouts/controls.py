@@ -12,6 +12,8 @@ from countersign_refunds.payouts.payout import PAUSED, Payout
 from countersign_refunds.store import payouts, policies
 from countersign_refunds.store.tables import payout_controls
 
+_HELD_STEADY = select(payout_controls).with_for_update(read=True)
+
 
 @dataclass(frozen=True)
 class Hold:
@@ -37,7 +39,7 @@ async def paused(db: AsyncConnection) -> bool:
 
 async def hold_on(db: AsyncConnection, payout: Payout) -> Hold | None:
     """Stays true until the transaction ends, whatever other replicas do."""
-    controls = (await db.execute(select(payout_controls).with_for_update(read=True))).one()
+    controls = (await db.execute(_HELD_STEADY)).one()
     if controls.paused:
         return Hold(PAUSED)
     cap = controls.daily_caps.get(payout.currency)

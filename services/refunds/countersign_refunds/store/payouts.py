@@ -3,15 +3,23 @@
 from datetime import datetime
 from uuid import UUID
 
-from sqlalchemy import ColumnElement, func, insert, select, update
+from sqlalchemy import ColumnElement, bindparam, func, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
+from countersign_contracts.base import now
 from countersign_contracts.refunds import PayoutStatus
 from countersign_refunds.payouts.payout import Payout
 from countersign_refunds.store.tables import payouts
+from countersign_runtime.store.write_behind import WriteBehind
 
 _FIXED = {"approval_id", "order_id", "currency", "amount_minor"}
 _NOT_FAILED = payouts.c.status != PayoutStatus.FAILED
+_BESIDE = (
+    select(payouts)
+    .where(payouts.c.order_id == bindparam("order"), payouts.c.approval_id != bindparam("id"))
+    .where(_NOT_FAILED)
+    .order_by(payouts.c.position)
+)
 
 
 async def matching(db: AsyncConnection, *conditions: ColumnElement[bool]) -> list[Payout]:
@@ -34,8 +42,8 @@ async def in_status(db: AsyncConnection, *statuses: PayoutStatus) -> list[Payout
 
 async def beside(db: AsyncConnection, payout: Payout) -> list[Payout]:
     """The order's other payouts, except those that failed."""
-    others = payouts.c.order_id == payout.order_id, payouts.c.approval_id != payout.approval_id
-    return await matching(db, *others, _NOT_FAILED)
+    rows = await db.execute(_BESIDE, {"order": payout.order_id, "id": payout.approval_id})
+    return [Payout.model_validate(row) for row in rows.mappings()]
 
 
 async def released_minor(db: AsyncConnection, currency: str, since: datetime) -> int:
@@ -45,13 +53,12 @@ async def released_minor(db: AsyncConnection, currency: str, since: datetime) ->
     return int(await db.scalar(total) or 0)
 
 
-async def save(db: AsyncConnection, before: Payout, payout: Payout) -> None:
+async def save(db: WriteBehind, before: Payout, payout: Payout) -> None:
     row = payout.model_dump(exclude=_FIXED)
     waiting = (PayoutStatus.HELD, PayoutStatus.FAILED)
     if before.status is PayoutStatus.HELD and payout.status not in waiting:
-        row["released_at"] = func.clock_timestamp()
+        row["released_at"] = now()
     if before.revision:
-        this = payouts.c.approval_id == payout.approval_id
-        await db.execute(update(payouts).where(this).values(row))
+        await db.later("update", payouts, row | {"approval_id": payout.approval_id})
     else:
-        await db.execute(insert(payouts).values(row | payout.model_dump(include=_FIXED)))
+        await db.later("insert", payouts, row | payout.model_dump(include=_FIXED))

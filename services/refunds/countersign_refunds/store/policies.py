@@ -9,6 +9,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from countersign_refunds.rules.policy import NO_POLICY, Policy, parse_policy
 from countersign_refunds.store.tables import policies
+from countersign_runtime.store.database import Database
 
 _LATEST = select(policies.c.toml).order_by(policies.c.position.desc()).limit(1)
 _parsed = lru_cache(maxsize=4)(parse_policy)
@@ -29,12 +30,14 @@ class RecentPolicy:
 
     SECONDS = 2
 
-    def __init__(self) -> None:
+    def __init__(self, database: Database) -> None:
+        self._database = database
         self._policy, self._read_at = NO_POLICY, -math.inf
 
-    async def get(self, db: AsyncConnection) -> Policy:
+    async def get(self) -> Policy:
         if time.monotonic() - self._read_at > self.SECONDS:
-            self._policy, self._read_at = await current(db), time.monotonic()
+            async with self._database.reading() as db:
+                self._policy, self._read_at = await current(db), time.monotonic()
         return self._policy
 
 

@@ -1,16 +1,18 @@
 """Reads orders with their requests, and records requests."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from datetime import datetime
+from typing import Any
 from uuid import UUID
 
-from sqlalchemy import ARRAY, RowMapping, Text, any_, bindparam, func, insert, select, update
+from sqlalchemy import ARRAY, Text, any_, bindparam, func, insert, literal_column, select, update
 from sqlalchemy.dialects.postgresql import aggregate_order_by
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from countersign_refunds.rules.assessment import Assessment, Entitlement, verdict_of
 from countersign_refunds.rules.purchase import Purchase, Request, RequestState, Units
 from countersign_refunds.store.tables import assessments, orders, requests
+from countersign_runtime.store.direct import Direct, as_sql
 
 ORDERS_IN_REACH = 200
 
@@ -26,36 +28,51 @@ _PURCHASES = select(
     orders.c.refunded_at_provider_minor,
     _ITS_REQUESTS.label("requests"),
 )
+_KEYS = func.string_to_array(bindparam("keys", type_=Text), literal_column("' '"))
 _OF_CUSTOMER = (
     _PURCHASES.where(orders.c.customer_email == bindparam("email"))
     .order_by(
-        (orders.c.lookup_key == any_(bindparam("keys", type_=ARRAY(Text)))).desc(),
+        (orders.c.lookup_key == any_(_KEYS)).desc(),
         orders.c.placed_at.desc(),
         orders.c.id,
     )
-    .limit(ORDERS_IN_REACH)
+    .limit(literal_column(str(ORDERS_IN_REACH)))
+)
+_OF_CUSTOMER_SQL = as_sql(_OF_CUSTOMER)
+_FIND = _PURCHASES.where(orders.c.id == bindparam("id"))
+_LOCK = select(orders.c.id).where(orders.c.id == bindparam("id")).with_for_update(key_share=True)
+_MOVE = (
+    update(requests)
+    .where(
+        requests.c.approval_id == bindparam("id"),
+        requests.c.state == any_(bindparam("only_from", type_=ARRAY(Text))),
+    )
+    .values(
+        state=bindparam("to"),
+        approved_minor=func.coalesce(bindparam("approved"), requests.c.approved_minor),
+    )
 )
 
 
 async def of_customer(
-    db: AsyncConnection, email: str, keys: Collection[str] = ()
+    db: AsyncConnection | Direct, email: str, keys: Collection[str] = ()
 ) -> list[Purchase]:
     """Those with one of the lookup `keys`, then the newest."""
-    rows = await db.execute(_OF_CUSTOMER, {"email": email, "keys": list(keys)})
-    return [_purchase(row) for row in rows.mappings()]
+    values = {"email": email, "keys": " ".join(keys)}
+    if isinstance(db, Direct):
+        return [_purchase(row) for row in await db.rows(_OF_CUSTOMER_SQL, values)]
+    return [_purchase(row) for row in (await db.execute(_OF_CUSTOMER, values)).mappings()]
 
 
 async def find(db: AsyncConnection, order_id: str) -> Purchase | None:
-    row = (await db.execute(_PURCHASES.where(orders.c.id == order_id))).mappings().first()
+    row = (await db.execute(_FIND, {"id": order_id})).mappings().first()
     return _purchase(row) if row else None
 
 
 async def lock(db: AsyncConnection, order_id: str) -> Purchase | None:
     """Every change to what an order is owed or has been paid happens under this lock."""
     # Two statements: one that had waited for the lock would still see the requests of before.
-    await db.execute(
-        select(orders.c.id).where(orders.c.id == order_id).with_for_update(key_share=True)
-    )
+    await db.execute(_LOCK, {"id": order_id})
     return await find(db, order_id)
 
 
@@ -101,14 +118,11 @@ async def move_request(
     only_from: Collection[RequestState],
     approved_minor: int | None = None,
 ) -> None:
-    await db.execute(
-        update(requests)
-        .where(requests.c.approval_id == approval_id, requests.c.state.in_(only_from))
-        .values(state=state, approved_minor=approved_minor or requests.c.approved_minor)
-    )
+    change = {"to": state, "approved": approved_minor}
+    await db.execute(_MOVE, {"id": approval_id, "only_from": list(only_from), **change})
 
 
-def _purchase(row: RowMapping) -> Purchase:
+def _purchase(row: Mapping[Any, Any]) -> Purchase:
     return Purchase.model_validate(
         {**row, "order": row["document"], "requests": row["requests"] or ()}
     )

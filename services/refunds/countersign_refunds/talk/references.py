@@ -7,6 +7,7 @@ import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import pairwise
 
 from countersign_refunds.rules.order import Order
@@ -24,6 +25,7 @@ _MEASURE_AFTER = re.compile(
 _MEASURE_BEFORE = re.compile(r"(?:[$€£¥]|\b(?:usd|eur|gbp|jpy))\s?$", re.IGNORECASE)
 _DATE_OR_AMOUNT = re.compile(r"\d{1,4}[-/.]\d{1,2}(?:[-/.]\d{1,4})?|[\d,.:]*[,.:]\d+|20\d\d")
 PLACEHOLDER = "ORDERREF"
+_CACHED_WORDS = 1024
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,7 @@ class References:
     """The text with a placeholder for each, so that its digits are not read as a quantity."""
 
 
+@lru_cache(_CACHED_WORDS)
 def lookup_key(reference: str) -> str:
     return "".join(_ATOM.findall(unicodedata.normalize("NFKC", reference))).casefold()
 
@@ -58,7 +61,7 @@ def find_references(text: str, orders: Sequence[Order]) -> References:
     for chunk in _CHUNK.finditer(text):
         adjacent = previous and not text[previous.end() : chunk.start()].strip(" .:#")
         before, previous = previous if adjacent else None, chunk
-        if _is_measure(text, chunk):
+        if _is_measure(text, chunk) or (chunk[0].isalpha() and not shop.has(chunk[0])):
             continue
         word = before[0] if before else ""
         start = before.start() if before and shop.is_prefix(word, chunk[0]) else chunk.start()
@@ -76,6 +79,7 @@ def find_references(text: str, orders: Sequence[Order]) -> References:
     return References(tuple(dict.fromkeys(known)), tuple(dict.fromkeys(unknown)), rest)
 
 
+@lru_cache(_CACHED_WORDS)
 def _atoms(reference: str) -> tuple[str, ...]:
     return tuple(_plain(atom) for atom in _ATOM.findall(unicodedata.normalize("NFKC", reference)))
 
@@ -128,6 +132,9 @@ class _Shapes:
             for line in order.lines
             for chunk in _CHUNK.findall(line.name)
         }
+
+    def has(self, typed: str) -> bool:
+        return lookup_key(typed) in self._by_key
 
     def is_prefix(self, word: str, chunk: str) -> bool:
         """Whether the two are one reference typed with a space, such as "bk 15"."""

@@ -74,7 +74,9 @@ class Candidates:
 
 def which_order(reading: Reading, purchases: Sequence[Purchase], memory: Memory) -> Candidates:
     by_id = {purchase.order.id: purchase for purchase in purchases}
-    if reading.references.known:
+    if len(known := reading.references.known) == 1 and known[0] in by_id:
+        return Candidates([by_id[known[0]]], named=True)
+    if known:
         return Candidates([by_id[id] for id in _referenced(reading) if id in by_id], named=True)
     in_focus = [by_id[id] for id in memory.order_ids if id in by_id]
     if len(in_focus) == 1 and memory.question in (Question.WHICH_ITEMS, Question.HOW_MANY):

@@ -1,0 +1,72 @@
+"""Runs a statement on psycopg alone, for the few that every turn needs.
+
+SQLAlchemy's asyncio bridge and pool cost more than such a statement itself. psycopg's own pool is
+no help: in an outage it makes callers wait, and it is slow to notice the end of one.
+"""
+
+import asyncio
+from collections.abc import Mapping
+from typing import Any
+
+from psycopg import AsyncConnection, OperationalError
+from psycopg.pq import TransactionStatus
+from psycopg.rows import DictRow, dict_row
+from sqlalchemy import URL, ClauseElement
+
+from countersign_runtime.failures import NotYet
+
+CONNECTIONS = 4
+WAIT_SECONDS = 10
+
+
+def as_sql(statement: ClauseElement) -> str:
+    """Compile it once. Every value in it must be a `bindparam`, or written out as text."""
+    return str(statement.compile(dialect=URL.create("postgresql+psycopg").get_dialect()()))
+
+
+class Direct:
+    def __init__(self, url: str, options: Mapping[str, Any]) -> None:
+        self._url = url
+        # Its statements find rows by key, so planning them for each set of values gains nothing.
+        generic = f"{options['options']} -c plan_cache_mode=force_generic_plan"
+        self._options = {**options, "options": generic}
+        self._idle: list[AsyncConnection[DictRow]] = []
+        self._free = asyncio.Semaphore(CONNECTIONS)
+
+    async def rows(self, sql: str, values: Mapping[str, Any]) -> list[DictRow]:
+        """The statement is a transaction by itself."""
+        await self._wait_for_a_connection()
+        try:
+            return await self._run(sql, values)
+        except OperationalError as error:
+            await self.close()  # what broke this connection has most likely broken the others
+            raise NotYet(f"Postgres is unavailable: {error}") from error
+        finally:
+            self._free.release()
+
+    async def close(self) -> None:
+        idle, self._idle = self._idle, []
+        for db in idle:
+            await db.close()
+
+    async def _run(self, sql: str, values: Mapping[str, Any]) -> list[DictRow]:
+        db = self._idle.pop() if self._idle else await self._connect()
+        try:
+            return await (await db.execute(sql, values, prepare=True)).fetchall()
+        finally:
+            if db.pgconn.transaction_status == TransactionStatus.IDLE:
+                self._idle.append(db)
+            else:
+                await db.close()
+
+    async def _wait_for_a_connection(self) -> None:
+        try:
+            async with asyncio.timeout(WAIT_SECONDS if self._free.locked() else None):
+                await self._free.acquire()
+        except TimeoutError:
+            raise NotYet("every Postgres connection is busy") from None
+
+    async def _connect(self) -> AsyncConnection[DictRow]:
+        return await AsyncConnection.connect(
+            self._url, autocommit=True, row_factory=dict_row, **self._options
+        )
