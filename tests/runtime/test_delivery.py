@@ -6,7 +6,7 @@ import pytest
 
 from countersign_contracts.conversation import HandoffRequested, MessageReceived, PersonReplied
 from countersign_contracts.topology import GATEWAY
-from countersign_runtime import broker_setup, bus, failures
+from countersign_runtime import broker_setup, failures, pulling
 from countersign_runtime.failures import NotYet, Unacceptable, retry_delay
 from tests.support import eventually
 from tests.support.probe_service import incoming, outgoing, start_consumer, start_probe
@@ -104,7 +104,7 @@ async def test_junk_is_dead_lettered_at_once_and_harms_nothing_else(harness):
 
 
 async def test_a_handler_slower_than_the_acknowledgement_wait_runs_once(harness, monkeypatch):
-    for module in (broker_setup, bus):
+    for module in (broker_setup, pulling):
         monkeypatch.setattr(module, "ACK_WAIT_SECONDS", 1.5)
     await harness.provision_broker()
     calls = []

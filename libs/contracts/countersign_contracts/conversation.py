@@ -108,7 +108,7 @@ class Focus(Frozen):
     order_ids: tuple[str, ...] = ()
     awaiting: Intent | None = None
     """Set when the reply asked a question: the customer's answer continues this intent."""
-    notes: dict[str, Any] = {}
+    notes: dict[str, Any] = Field(default_factory=dict)
     """Whatever else the service that replied needs to remember. No other service reads it."""
 
 
@@ -136,7 +136,7 @@ class Step(Frozen):
     service: str
     name: str
     latency_ms: float
-    result: dict[str, Any] = {}
+    result: dict[str, Any] = Field(default_factory=dict)
     model: str | None = None
     input: str | None = None
     """What the step worked on, where that is not simply the customer's message."""

@@ -3,9 +3,10 @@
 import asyncio
 import time
 from collections import Counter
-from collections.abc import Awaitable, Callable, Iterator, Mapping
-from contextlib import AbstractContextManager, contextmanager, suppress
+from collections.abc import Awaitable, Callable, Mapping
+from contextlib import AbstractContextManager, suppress
 from datetime import datetime
+from functools import partial
 from typing import Any, TypeVar
 
 import nats.errors
@@ -16,7 +17,6 @@ from faststream.nats.message import NatsMessage
 from faststream.security import SASLPlaintext
 from nats.aio.client import Client
 from nats.aio.msg import Msg
-from nats.js.api import Header
 from nats.js.errors import NotFoundError
 from opentelemetry.trace import Span, SpanKind
 from pydantic import ValidationError
@@ -30,11 +30,11 @@ from countersign_contracts.topology import (
     streams_written_by,
 )
 from countersign_runtime import metrics
-from countersign_runtime.broker_setup import ACK_WAIT_SECONDS, begun_at
+from countersign_runtime.broker_setup import begun_at
 from countersign_runtime.dead_letters import DeadLetters
 from countersign_runtime.envelope import Envelope
 from countersign_runtime.failures import NotYet, Unacceptable, describe, retry_delay
-from countersign_runtime.pulling import Pull
+from countersign_runtime.pulling import Pull, kept_from_redelivery
 from countersign_runtime.settings import ServiceSettings
 from countersign_runtime.tracing import continued, current_context, mark_failed
 from countersign_runtime.unhurried import Unhurried
@@ -42,7 +42,6 @@ from countersign_runtime.unhurried import Unhurried
 log = structlog.get_logger(__name__)
 
 REMEMBERED_FAULTS = 50_000
-DRAIN_SECONDS = 15
 _MESSAGE_ID = "messaging.message.id"
 
 E = TypeVar("E", bound=Event)
@@ -76,14 +75,20 @@ class Bus:
             logger=None,
         )
 
-    def on(self, kind: type[E], handler: Handler[E], *, workers: int = 16) -> None:
+    def on(
+        self, kind: type[E], handler: Handler[E], *, workers: int = 16, bare: bool = False
+    ) -> None:
+        """`bare` is for the busiest hops: FastStream's dispatch is a tenth of their cost."""
         channel = CHANNEL_OF_EVENT[kind]
         if channel.stream is None or self._service not in channel.consumers:
             raise ValueError(f"the topology does not let {self._service} consume {channel.subject}")
         self._handlers[channel.subject] = handler
-        pull = Pull(channel, self._service, workers)
+        pull = Pull(channel, self._service, workers, partial(self._deliver, channel.subject))
         self._pulls.append(pull)
         self.on_reconnect.append(pull.ask_again)
+        if bare:
+            self.on_connect.append(lambda: pull.subscribe(self._nats))
+            return
 
         @self._broker.subscriber(
             pull.inbox,
@@ -94,11 +99,7 @@ class Bus:
             decoder=_undecoded,
         )
         async def receive(message: NatsMessage) -> None:
-            delivery = message.raw_message
-            if delivery.reply:
-                await pull.start(self._deliver(channel.subject, delivery))
-            else:
-                pull.note_status((delivery.headers or {}).get(Header.STATUS, ""))
+            await pull.take(message.raw_message)
 
     async def watch(self, kind: type[E], notice: Callable[[E], None]) -> None:
         """Gives every replica a passing look at each event. Nothing is stored or retried."""
@@ -188,10 +189,7 @@ class Bus:
         for asking in self._asking:
             asking.cancel()
         await asyncio.gather(*(subscriber.stop() for subscriber in self._broker.subscribers))
-        if running := [task for pull in self._pulls for task in pull.running]:
-            _, unfinished = await asyncio.wait(running, timeout=DRAIN_SECONDS)
-            for task in unfinished:
-                task.cancel()
+        await asyncio.gather(*(pull.finish() for pull in self._pulls))
 
     async def close(self) -> None:
         if self.connected:
@@ -228,7 +226,7 @@ class Bus:
         started = time.perf_counter()
         with _span("process", subject, SpanKind.CONSUMER, message.headers or {}) as span:
             try:
-                with _kept_from_redelivery(message):
+                with kept_from_redelivery(message):
                     await self._handle(subject, message.data, span)
             except Exception as error:
                 mark_failed(span, type(error).__name__)
@@ -297,27 +295,3 @@ def _span(
         "messaging.destination.name": subject,
     }
     return continued(parent, f"{operation} {subject}", kind, attributes)
-
-
-@contextmanager
-def _kept_from_redelivery(message: Msg) -> Iterator[None]:
-    """A short acknowledgement wait recovers fast from a crash; this lets slow work outlast it."""
-
-    loop = asyncio.get_running_loop()
-    reporter: asyncio.TimerHandle | asyncio.Task[None]
-
-    async def report_progress() -> None:
-        while True:
-            with suppress(nats.errors.Error):
-                await message.in_progress()
-            await asyncio.sleep(ACK_WAIT_SECONDS / 3)
-
-    def begin() -> None:
-        nonlocal reporter
-        reporter = loop.create_task(report_progress())
-
-    reporter = loop.call_later(ACK_WAIT_SECONDS / 3, begin)
-    try:
-        yield
-    finally:
-        reporter.cancel()

@@ -1,28 +1,27 @@
 """Turns a message into scores, with the local model."""
 
 import asyncio
-from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
-from typing import TypeVar
+from dataclasses import replace
 
 from countersign_classifier.decision import Reading
-from countersign_classifier.gist import MOST_WORDS, gist
+from countersign_classifier.gist import gist
 from countersign_classifier.labels import Label, Scores
 from countersign_classifier.language import seems_foreign
 from countersign_classifier.model import Model
 from countersign_classifier.traits import TOPIC
 from countersign_classifier.wording import REFERENCE, neutral
 from countersign_contracts.conversation import Embedding
-from countersign_runtime.embedding import Embedder
+from countersign_runtime.embedding import Embedder, Vectors
 
 # The commonest message changes nothing, so when its words alone are this clear it is not embedded.
 PLAINLY_ORDER_STATUS = 0.85
-SKIMMED_IN_PLACE = 300
+SKIMMED_IN_PLACE = 150
 """Characters that take less time to skim than to hand to a thread."""
 
-A = TypeVar("A")
-R = TypeVar("R")
+
+def _is_plain(scores: Scores) -> bool:
+    return scores[Label.ORDER_STATUS] >= PLAINLY_ORDER_STATUS
 
 
 class Reader:
@@ -35,34 +34,35 @@ class Reader:
         self._thread = ThreadPoolExecutor(1, "reader")
 
     async def read(self, message: str) -> Reading:
-        short = len(message) <= SKIMMED_IN_PLACE and len(message.split()) < MOST_WORDS
-        text, request = self._gist(message) if short else await self._aside(self._gist, message)
-        scores, embedding = self._model.skim(request), self._usual_order_question
-        computed = None
-        if scores[Label.ORDER_STATUS] < PLAINLY_ORDER_STATUS:
-            [embedding] = await self._aside(self._embedder.embed, [request])
-            scores = self._model.score(request, embedding)
-            computed = Embedding(model=self.model_name, text=request, vector=embedding.tolist())
-        # The whole text, because the mood is often in what surrounds the request.
-        describe = partial(self._model.describe, embedding=embedding)
-        return Reading(
-            scores=scores,
-            request=request,
-            names_order=REFERENCE in text,
-            traits=describe(text) if short else await self._aside(describe, text),
-            foreign=seems_foreign(request, self._model.vocabulary.knows),
-            embedding=computed,
-        )
+        if len(message) <= SKIMMED_IN_PLACE:
+            text = neutral(message)
+            if _is_plain(scores := self._model.skim(text)):
+                return self._reading(text, text, scores, self._usual_order_question)
+        loop = asyncio.get_running_loop()
+        return await loop.run_in_executor(self._thread, self._read_closely, message)
 
     async def close(self) -> None:
         self._thread.shutdown(wait=False)
 
-    async def _aside(self, work: Callable[[A], R], given: A) -> R:
-        return await asyncio.get_running_loop().run_in_executor(self._thread, work, given)
-
-    def _gist(self, message: str) -> tuple[str, str]:
+    def _read_closely(self, message: str) -> Reading:
         text = neutral(message)
-        return text, gist(text, self._model.skim, self._score)
+        request = gist(text, self._model.skim, self._score)
+        if _is_plain(scores := self._model.skim(request)):
+            return self._reading(text, request, scores, self._usual_order_question)
+        [vector] = self._embedder.embed([request])
+        reading = self._reading(text, request, self._model.score(request, vector), vector)
+        embedding = Embedding(model=self.model_name, text=request, vector=vector.tolist())
+        return replace(reading, embedding=embedding)
+
+    def _reading(self, text: str, request: str, scores: Scores, vector: Vectors) -> Reading:
+        return Reading(
+            scores=scores,
+            request=request,
+            names_order=REFERENCE in text,
+            # The whole text, because the mood is often in what surrounds the request.
+            traits=self._model.describe(text, vector),
+            foreign=seems_foreign(request, self._model.vocabulary.knows),
+        )
 
     def _score(self, text: str) -> Scores:
         return self._model.score(text, self._embedder.embed([text])[0])

@@ -43,7 +43,7 @@ def build(settings: GatewaySettings) -> Service:
     screen = Screen(refunds, settings.phone_region)
     turns = Turns(database, courier, screen, settings)
 
-    service.bus.on(ReplyReady, turns.take_reply)
+    service.bus.on(ReplyReady, turns.take_reply, bare=True)
     service.bus.on(ApprovalDecided, database.once(notices.tell_of_decision))
     service.bus.on(RefundSettled, database.once(notices.tell_of_payout))
     service.bus.on(PersonReplied, database.once(notices.pass_on_reply), workers=1)

@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator
 from typing import Annotated
 from uuid import UUID
 
-from fastapi import APIRouter, Depends, Header, HTTPException
+from fastapi import APIRouter, Depends, Header, HTTPException, Response
 from fastapi.responses import JSONResponse
 from fastapi.sse import EventSourceResponse, ServerSentEvent
 from pydantic import BaseModel, Field, field_validator
@@ -73,17 +73,18 @@ def chat_routes(
         visitor: SignedIn,
         idempotency_key: Annotated[Text | None, Header(max_length=255)] = None,
         prefer: Annotated[str, Header(description="`respond-async` does not wait.")] = "",
-    ) -> ChatReply | JSONResponse:
+    ) -> Response:
         """Sends a message and waits for its reply. After a 202 it comes in the transcript."""
         talk = as_conversation_id(request.conversation_id) if request.conversation_id else None
         turn = await turns.accept(visitor.customer, request.message, talk, idempotency_key or None)
         if isinstance(turn, Refusal | RateLimited):
             raise _refused(turn)
-        ids = Accepted(conversation_id=turn.conversation_id, turn_id=turn.id)
+        ids = {"conversation_id": turn.conversation_id, "turn_id": turn.id}
         reply = await feed.reply_to(turn, 0 if "respond-async" in prefer else reply_wait)
         if reply is None:
-            return JSONResponse(ids.model_dump(mode="json"), 202)
-        return ChatReply(**vars(reply) | vars(ids), trace_id=trace_id_of(turn.trace))
+            return JSONResponse(Accepted(**ids).model_dump(mode="json"), 202)
+        answer = ChatReply(**vars(reply) | ids, trace_id=trace_id_of(turn.trace))
+        return Response(answer.model_dump_json(), media_type="application/json")
 
     @router.get("/conversations")
     async def own_conversations(visitor: SignedIn) -> Conversations:

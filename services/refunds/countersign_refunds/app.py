@@ -23,7 +23,7 @@ def build(settings: RefundsSettings) -> Service:
     publisher = Publisher(database, indexed=settings.demo or settings.index_policy_article)
     service.every(24 * 3600, publisher.publish_current)
 
-    service.bus.on(OrderIntentClassified, OrderTurns(database).handle)
+    service.bus.on(OrderIntentClassified, OrderTurns(database).handle, bare=True)
     service.bus.on(ApprovalDecided, database.once(note_decision))
     service.bus.on(ConversationsErased, database.once(forget_turns))
     add_payouts(service, database, settings)

@@ -8,7 +8,7 @@ import asyncio
 from collections.abc import Mapping
 from typing import Any
 
-from psycopg import AsyncConnection, OperationalError
+from psycopg import AsyncConnection, AsyncCursor, OperationalError
 from psycopg.pq import TransactionStatus
 from psycopg.rows import DictRow, dict_row
 from sqlalchemy import URL, ClauseElement
@@ -30,7 +30,8 @@ class Direct:
         # Its statements find rows by key, so planning them for each set of values gains nothing.
         generic = f"{options['options']} -c plan_cache_mode=force_generic_plan"
         self._options = {**options, "options": generic}
-        self._idle: list[AsyncConnection[DictRow]] = []
+        # A cursor for each connection, kept because it remembers how to convert each type.
+        self._idle: list[AsyncCursor[DictRow]] = []
         self._free = asyncio.Semaphore(CONNECTIONS)
 
     async def rows(self, sql: str, values: Mapping[str, Any]) -> list[DictRow]:
@@ -46,18 +47,19 @@ class Direct:
 
     async def close(self) -> None:
         idle, self._idle = self._idle, []
-        for db in idle:
-            await db.close()
+        for cursor in idle:
+            await cursor.connection.close()
 
     async def _run(self, sql: str, values: Mapping[str, Any]) -> list[DictRow]:
-        db = self._idle.pop() if self._idle else await self._connect()
+        cursor = self._idle.pop() if self._idle else (await self._connect()).cursor()
         try:
-            return await (await db.execute(sql, values, prepare=True)).fetchall()
+            await cursor.execute(sql, values, prepare=True)
+            return await cursor.fetchall()
         finally:
-            if db.pgconn.transaction_status == TransactionStatus.IDLE:
-                self._idle.append(db)
+            if cursor.connection.pgconn.transaction_status == TransactionStatus.IDLE:
+                self._idle.append(cursor)
             else:
-                await db.close()
+                await cursor.connection.close()
 
     async def _wait_for_a_connection(self) -> None:
         try:
