@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from datetime import date
 
-from sqlalchemy import func, select, update
+from sqlalchemy import bindparam, func, select, update
 from sqlalchemy.dialects.postgresql import insert
 from sqlalchemy.ext.asyncio import AsyncConnection
 
@@ -12,6 +12,23 @@ from countersign_gateway.settings import GatewaySettings
 from countersign_gateway.tables import token_days, turns
 from countersign_gateway.turn_store import StoredTurn
 
+_SPENT = select(func.sum(turns.c.tokens)).where(
+    turns.c.conversation_id == bindparam("conversation")
+)
+_RESERVE = (
+    insert(token_days)
+    .on_conflict_do_update(
+        index_elements=["day"],
+        set_={"tokens": token_days.c.tokens + insert(token_days).excluded.tokens},
+    )
+    .returning(token_days.c.tokens)
+)
+_ADD = (
+    update(token_days)
+    .where(token_days.c.day == bindparam("on"))
+    .values(tokens=token_days.c.tokens + bindparam("more"))
+)
+
 
 class Budget:
     def __init__(self, settings: GatewaySettings) -> None:
@@ -19,19 +36,13 @@ class Budget:
         self._per_conversation = settings.tokens_per_conversation
         self._per_day = settings.tokens_per_day
 
-    async def reserve(self, db: AsyncConnection, turn: StoredTurn) -> int:
+    async def reserve(self, db: AsyncConnection, turn: StoredTurn, *, first: bool) -> int:
         """The caller holds the conversation's lock."""
         if not self._per_turn:
             return 0
-        its_turns = turns.c.conversation_id == turn.conversation_id
-        spent = await db.scalar(select(func.sum(turns.c.tokens)).where(its_turns))
+        spent = 0 if first else await db.scalar(_SPENT, {"conversation": turn.conversation_id})
         wanted = max(0, min(self._per_turn, self._per_conversation - int(spent or 0)))
-        adding = insert(token_days).values(day=_day(turn), tokens=wanted)
-        total = await db.execute(
-            adding.on_conflict_do_update(
-                index_elements=["day"], set_={"tokens": token_days.c.tokens + wanted}
-            ).returning(token_days.c.tokens)
-        )
+        total = await db.execute(_RESERVE, {"day": _day(turn), "tokens": wanted})
         excess = min(wanted, max(0, total.scalar_one() - self._per_day))
         await _add(db, turn, -excess)
         return wanted - excess
@@ -47,10 +58,7 @@ class Budget:
 
 async def _add(db: AsyncConnection, turn: StoredTurn, tokens: int) -> None:
     if tokens:
-        this_day = token_days.c.day == _day(turn)
-        await db.execute(
-            update(token_days).where(this_day).values(tokens=token_days.c.tokens + tokens)
-        )
+        await db.execute(_ADD, {"on": _day(turn), "more": tokens})
 
 
 def _day(turn: StoredTurn) -> date:

@@ -14,6 +14,8 @@ from countersign_runtime.failures import NotYet
 from countersign_runtime.store.database import Database
 
 LOOK_AGAIN_SECONDS = 2
+# Longer than most model calls, or every waiting request would read while the model works.
+FIRST_LOOK_SECONDS = 8
 
 
 class Feed:
@@ -24,7 +26,7 @@ class Feed:
         deadline = time.monotonic() + seconds
         with self._listeners.listening(turn.conversation_id) as listener:
             if turn.state is TurnState.RUNNING:
-                await listener.wait(min(seconds, LOOK_AGAIN_SECONDS))
+                await listener.wait(min(seconds, FIRST_LOOK_SECONDS))
             while True:
                 if listener.latest and listener.latest.id == turn_store.reply_id(turn.id):
                     return listener.latest

@@ -223,7 +223,7 @@ class Turns:
             history=()
             if conversation.is_new
             else await transcript.history(work.db, conversation.id),
-            token_allowance=await self._budget.reserve(work.db, stored),
+            token_allowance=await self._budget.reserve(work.db, stored, first=conversation.is_new),
         )
         await turn_store.mark_running(work.db, turn)
         work.emit(MessageReceived(id=turn.id, turn=turn))

@@ -1,0 +1,148 @@
+"""One keyless stack, timed before and after its data grows tenfold."""
+
+import socket
+from contextlib import ExitStack
+from urllib.parse import urlsplit
+
+import httpx2
+import psutil
+import psycopg
+
+from countersign_cli.bench.floor_setup import admin_url
+from countersign_cli.bench.shop import BenchShop
+from countersign_cli.bench.timing import WARM_UP, milliseconds, percentiles
+from countersign_cli.stack.scratch import scratch_stack
+from countersign_contracts.topology import APPROVALS, GATEWAY, REFUNDS, RETRIEVER, ServiceName
+
+STREAMS = 1000
+
+ORDERS = """
+    INSERT INTO orders (id, lookup_key, customer_email, paid_minor, placed_at, document)
+    SELECT 'OLD-' || n, 'old' || n, 'past' || n / 3 || '@example.com', 8000, now(), sample.document
+    FROM generate_series({first}, {last}) n, (SELECT document FROM orders LIMIT 1) sample
+"""
+# Two messages each, spread over a year.
+CONVERSATIONS = """
+    CREATE TEMP TABLE past AS
+        SELECT gen_random_uuid() id, 'past' || n || '@example.com' email,
+               now() - random() * interval '365 days' AS at
+        FROM generate_series({first} / 2, {last} / 2) n;
+    INSERT INTO conversations (id, customer_email, created_at) SELECT id, email, at FROM past;
+    INSERT INTO turns (id, conversation_id, customer_email, vip, text, masked, trace, state,
+                       created_at, outcome, token_allowance, cost_usd)
+        SELECT id, id, email, false, 'Where is it?', '{{}}', '{{}}', 'closed', at,
+               'order_status', 0, 0
+        FROM past ORDER BY at;
+    INSERT INTO messages (id, conversation_id, turn_id, role, text, citations, created_at)
+        SELECT gen_random_uuid(), id, id, role, 'Where is it?', '[]', at
+        FROM past, unnest('{{customer,agent}}'::text[]) role
+"""
+# Copies with their words and vectors scrambled, so that none of them is an answer.
+ARTICLES = """
+    CREATE TEMP TABLE copies AS
+        SELECT 'copy-' || n id,
+            (array(SELECT digest FROM articles WHERE id NOT LIKE 'copy-%'))[1 + n % 17] original
+        FROM generate_series({first} / 100, {last} / 100) n;
+    INSERT INTO articles (id, digest, title, body) SELECT id, id, id, id FROM copies;
+    INSERT INTO chunks (article_digest, recipe, position, headings, text, excerpt, vector)
+        SELECT id, recipe, position, '{{}}', reverse(text), reverse(excerpt),
+               substr(vector, 769) || substr(vector, 1, 768)
+        FROM copies JOIN chunks ON article_digest = original;
+    UPDATE help_center SET revision = revision + 1
+"""
+APPROVED = """
+    INSERT INTO approvals (id, status, conversation_id, turn_id, order_id, customer_email, currency,
+        amount_minor, rule, breakdown, policy_version, required_role, requested_at, traceparent,
+        approved_minor, decided_by, decided_at, payout_status)
+    SELECT gen_random_uuid(), 'approved', gen_random_uuid(), gen_random_uuid(), 'OLD-' || n,
+        'past' || n || '@example.com', 'USD', 8000, 'Rule', '[]', 'v', 'reviewer',
+        now() - n * interval '5 min', '', 8000, 'bench', now() - n * interval '5 min', 'succeeded'
+    FROM generate_series({first} / 10, {last} / 10) n
+"""
+
+
+def run():
+    with scratch_stack() as scratch:
+        shop = BenchShop(scratch.stack)
+        yield "demo shop", latencies(shop)
+        yield "memory in MB", memory(scratch)
+        yield "event streams", streams(scratch, shop)
+        for first, last in ((100, 99_999), (100_000, 1_000_099)):
+            for service, script in (
+                (REFUNDS, ORDERS),
+                (GATEWAY, CONVERSATIONS),
+                (RETRIEVER, ARTICLES),
+                (APPROVALS, APPROVED),
+            ):
+                with psycopg.connect(admin_url(scratch, service), autocommit=True) as db:
+                    db.execute(script.format(first=first, last=last))
+                    db.execute("VACUUM ANALYZE")
+                    db.execute("CHECKPOINT")
+            scratch.stack.call(
+                RETRIEVER, "POST", "/articles/search", json={"text": "hello"}, timeout=None
+            )
+            yield (
+                f"{round(last, -3):,} orders and messages, {last // 100:,} articles",
+                latencies(shop),
+            )
+        yield "console with 100,000 past refunds", console(scratch)
+
+
+def latencies(shop):
+    def timed(action):
+        return percentiles([milliseconds(action, n) for n in range(WARM_UP + 150)][WARM_UP:])
+
+    return {"order_status": timed(shop.ask_about_an_order), "answer": timed(shop.ask_a_question)}
+
+
+def memory(scratch):
+    pids = scratch.running["pids"]
+    resident = {name: psutil.Process(pids[name][0]).memory_info().rss >> 20 for name in ServiceName}
+    return resident | {"total": sum(resident.values())}
+
+
+def streams(scratch, shop):
+    talk, address = (
+        shop.ask_about_an_order(0)["conversation_id"],
+        urlsplit(scratch.stack.gateway_url),
+    )
+    request = f"GET /v1/conversations/{talk}/events HTTP/1.1\r\nHost: gateway\r\n"
+    request += f"Authorization: Bearer {shop.tokens[0]}\r\n\r\n"
+    with ExitStack() as sockets, psycopg.connect(admin_url(scratch), autocommit=True) as db:
+        for _ in range(STREAMS):
+            stream = sockets.enter_context(
+                socket.create_connection((address.hostname, address.port))
+            )
+            stream.sendall(request.encode())
+            received = b""
+            while b"order_status" not in received:
+                more = stream.recv(4096)
+                assert more, "the stream ended"
+                received += more
+        states = db.execute(
+            "SELECT state, count(*) FROM pg_stat_activity WHERE usename = 'gateway' GROUP BY state"
+        )
+        return {
+            "open": STREAMS,
+            "connections": dict(states),
+            "gateway_mb": memory(scratch)[GATEWAY],
+        }
+
+
+def console(scratch):
+    person = scratch.stack.call(
+        APPROVALS, "POST", "/reviewers", json={"name": "viewer", "role": "admin"}
+    )
+    with httpx2.Client(
+        base_url=scratch.stack.approvals_url, trust_env=False, timeout=60
+    ) as browser:
+        browser.post("/v1/session", json={"name": "viewer", "password": person["password"]})
+
+        def median(path):
+            times = [
+                milliseconds(lambda _: browser.get(path).raise_for_status(), n) for n in range(7)
+            ]
+            return percentiles(times)["p50_ms"]
+
+        pages = ("", "/history", "/history?search=old-5000", "/dashboard")
+        return {f"/console{page}": median(f"/console{page}") for page in pages}
