@@ -26,6 +26,11 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: "{{ $labels.service }} has events that NATS has not taken. Check NATS and its disk."
+      - alert: CountersignApprovedButNotPaid
+        expr: max(countersign_unpaid_approval_oldest_seconds) > 600
+        labels: {severity: critical}
+        annotations:
+          summary: "Refunds has not acted on an approval for ten minutes. Check its log, its tickets and NATS."
       - alert: CountersignConsumerBehind
         expr: max by (service, subject) (countersign_consumer_lag) > 200
         for: 5m

@@ -1,5 +1,7 @@
 import asyncio
 
+from prometheus_client import REGISTRY
+
 from countersign_contracts.conversation import ReplyReady
 from countersign_contracts.refunds import (
     ApprovalDecided,
@@ -136,6 +138,22 @@ async def test_the_payout_status_is_the_latest_not_the_last_to_arrive(harness, a
 
     approval = (await approvals.public.get(f"/v1/approvals/{request.approval_id}")).json()
     assert approval["payout_status"] == "failed"
+
+
+async def test_a_metric_shows_an_approval_until_refunds_reports_on_its_payout(harness, approvals):
+    async def unpaid_seconds():
+        await approvals.internal.get("/metrics")
+        return REGISTRY.get_sample_value("countersign_unpaid_approval_oldest_seconds")
+
+    request = await opened(harness)
+    assert await unpaid_seconds() == 0
+
+    await decide(approvals, request)
+    assert await unpaid_seconds() > 0
+
+    terms = request.model_dump(exclude={"id"})
+    await opened(harness, RefundSettled(**terms, status="succeeded", revision=1))
+    assert await unpaid_seconds() == 0
 
 
 async def test_lists_filter_and_page(harness, approvals):

@@ -9,7 +9,6 @@ from datetime import datetime
 from functools import partial
 from typing import Any, TypeVar
 
-import nats.errors
 import structlog
 from faststream import AckPolicy
 from faststream.nats import NatsBroker
@@ -33,7 +32,7 @@ from countersign_runtime import metrics
 from countersign_runtime.broker_setup import begun_at
 from countersign_runtime.dead_letters import DeadLetters
 from countersign_runtime.envelope import Envelope
-from countersign_runtime.failures import NotYet, Unacceptable, describe, retry_delay
+from countersign_runtime.failures import BROKER_ERRORS, NotYet, Unacceptable, describe, retry_delay
 from countersign_runtime.pulling import Pull, kept_from_redelivery
 from countersign_runtime.settings import ServiceSettings
 from countersign_runtime.tracing import continued, current_context, mark_failed
@@ -116,7 +115,7 @@ class Bus:
             return
         subject, body = CHANNEL_OF_EVENT[type(event)].subject, event.model_dump_json().encode()
         if at_once:
-            with suppress(nats.errors.Error):
+            with suppress(*BROKER_ERRORS):
                 await self._nats.publish(subject, body)
         else:
             self._unhurried.publish(subject, body)
@@ -135,7 +134,7 @@ class Bus:
                     stream=str(CHANNEL_OF_SUBJECT[envelope.subject].stream),
                     timeout=3,
                 )
-            except (nats.errors.Error, TimeoutError) as error:
+            except BROKER_ERRORS as error:
                 raise NotYet(f"NATS did not store it: {describe(error)}") from error
         return not receipt.duplicate
 
@@ -146,7 +145,7 @@ class Bus:
                 stream: begun_at(await self._nats.jetstream().stream_info(stream))
                 for stream in streams_written_by(self._service)
             }
-        except (nats.errors.Error, TimeoutError) as error:
+        except BROKER_ERRORS as error:
             raise NotYet(f"NATS did not describe its streams: {describe(error)}") from error
 
     @property
@@ -180,7 +179,7 @@ class Bus:
         while True:
             try:
                 return await self.probe()
-            except (NotYet, nats.errors.Error, TimeoutError) as error:
+            except (NotYet, *BROKER_ERRORS) as error:
                 log.warning("waiting for NATS", reason=describe(error))
                 await asyncio.sleep(1)
 
@@ -194,10 +193,10 @@ class Bus:
     async def close(self) -> None:
         if self.connected:
             await self._unhurried.drain()
-            with suppress(nats.errors.Error, TimeoutError):
+            with suppress(*BROKER_ERRORS):
                 await self._nats.flush(timeout=2)
         if self._connection:
-            with suppress(nats.errors.Error, OSError, RuntimeError):
+            with suppress(*BROKER_ERRORS):
                 await self._connection.close()
 
     @property

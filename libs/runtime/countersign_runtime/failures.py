@@ -1,11 +1,15 @@
 """What becomes of a message whose handler raised."""
 
+import nats.errors
 from pydantic import ValidationError
 
 FAULT_ATTEMPTS = 6
 # About four hours: an outage should delay messages, not fill the dead letters.
 OUTAGE_ATTEMPTS = 1500
 LONGEST_DELAY_SECONDS = 10
+
+# Until nats-py notices that its socket has closed, uvloop's own errors come through it.
+BROKER_ERRORS = (nats.errors.Error, OSError, RuntimeError)
 
 
 class Unacceptable(Exception):

@@ -9,7 +9,6 @@ from collections.abc import Callable, Coroutine, Iterator
 from contextlib import contextmanager, suppress
 from secrets import token_hex
 
-import nats.errors
 from nats.aio.client import Client
 from nats.aio.msg import Msg
 from nats.aio.subscription import Subscription
@@ -17,6 +16,7 @@ from nats.js.api import Header
 
 from countersign_contracts.topology import Channel, ServiceName, inbox_prefix
 from countersign_runtime.broker_setup import ACK_WAIT_SECONDS
+from countersign_runtime.failures import BROKER_ERRORS
 
 BATCH = 16
 """At most this many wait for redelivery behind a replica that has frozen."""
@@ -53,7 +53,7 @@ class Pull:
             self._owed = min(BATCH, self._workers - len(self._running))
             if self._owed and connection.is_connected:
                 request = {"batch": self._owed, "expires": EXPIRY_SECONDS * 10**9}
-                with suppress(nats.errors.Error):
+                with suppress(*BROKER_ERRORS):
                     await connection.publish(self._next, json.dumps(request).encode(), self.inbox)
             with suppress(TimeoutError):
                 async with asyncio.timeout(RENEWAL_SECONDS):
@@ -72,7 +72,7 @@ class Pull:
 
     async def finish(self) -> None:
         if self._subscription:
-            with suppress(nats.errors.Error):
+            with suppress(*BROKER_ERRORS):
                 await self._subscription.unsubscribe()
         if self._running:
             _, unfinished = await asyncio.wait(self._running, timeout=DRAIN_SECONDS)
@@ -105,7 +105,7 @@ def kept_from_redelivery(message: Msg) -> Iterator[None]:
 
     async def report_progress() -> None:
         while True:
-            with suppress(nats.errors.Error):
+            with suppress(*BROKER_ERRORS):
                 await message.in_progress()
             await asyncio.sleep(ACK_WAIT_SECONDS / 3)
 

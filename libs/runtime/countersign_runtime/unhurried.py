@@ -3,8 +3,9 @@
 import asyncio
 from contextlib import suppress
 
-import nats.errors
 from nats.aio.client import Client
+
+from countersign_runtime.failures import BROKER_ERRORS
 
 DELAY_SECONDS = 0.04
 
@@ -29,6 +30,6 @@ class Unhurried:
     async def _send_soon(self) -> None:
         await asyncio.sleep(DELAY_SECONDS)
         waiting, self._waiting = self._waiting, []
-        with suppress(nats.errors.Error):
+        with suppress(*BROKER_ERRORS):
             for subject, body in waiting:
                 await self._connection.publish(subject, body)

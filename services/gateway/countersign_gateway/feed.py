@@ -25,7 +25,7 @@ class Feed:
     async def reply_to(self, turn: StoredTurn, seconds: float) -> Message | None:
         deadline = time.monotonic() + seconds
         with self._listeners.listening(turn.conversation_id) as listener:
-            if turn.state is TurnState.RUNNING:
+            if turn.state is TurnState.RUNNING and not self._listeners.closed:
                 await listener.wait(min(seconds, FIRST_LOOK_SECONDS))
             while True:
                 if listener.latest and listener.latest.id == turn_store.reply_id(turn.id):

@@ -70,6 +70,8 @@ CREATE INDEX approvals_by_conversation ON approvals (conversation_id);
 CREATE INDEX approvals_by_customer ON approvals (customer_email);
 CREATE INDEX approvals_by_order ON approvals (lower(order_id));
 CREATE INDEX approvals_by_decision ON approvals (decided_at);
+CREATE INDEX approvals_unpaid ON approvals (decided_at)
+    WHERE status = 'approved' AND payout_status IS NULL;
 
 CREATE FUNCTION keep_terms_and_decision() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN
