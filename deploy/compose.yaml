@@ -102,7 +102,7 @@ services:
 
   nats:
     <<: *long-running
-    image: nats:2.11.8-alpine
+    image: nats:2.15.1-alpine
     command: [--config, /etc/nats/users.conf, --jetstream, --store_dir, /data, --http_port, "8222"]
     volumes: ["nats:/data", "./secrets/nats.conf:/etc/nats/users.conf:ro"]
     healthcheck:

@@ -89,19 +89,23 @@ def open_shop(stock: Stock, *, keyless: bool, **settings: str) -> Iterator[Revie
     given = {"COUNTERSIGN_INDEX_POLICY_ARTICLE": str(stock.is_demo)}
     given |= environment(os.environ, keyless=keyless) | settings
     with scratch_stack(given | {"COUNTERSIGN_JAEGER": "false"}) as scratch:
-        stack = scratch.stack
-        stack.call(REFUNDS, "PUT", "/policy", json={"toml": stock.policy})
-        request = ImportRequest(articles=stock.articles).model_dump()
-        stack.call(RETRIEVER, "POST", "/articles/import", json=request, timeout=None)
+        indexed = given["COUNTERSIGN_INDEX_POLICY_ARTICLE"].lower() == "true"
+        yield stock_shop(scratch.stack, stock, policy_is_indexed=indexed)
 
-        def policy_is_searchable() -> bool:
-            found = stack.call(RETRIEVER, "POST", "/articles/search", json={"text": TITLE})
-            return POLICY_ARTICLE in found["articles"]
 
-        if given["COUNTERSIGN_INDEX_POLICY_ARTICLE"].lower() == "true":
-            wait_until(policy_is_searchable, 30)
-        lead = stack.call(APPROVALS, "POST", "/reviewers", json={"name": "evals", "role": "lead"})
-        yield Reviewer(stack, lead["token"])
+def stock_shop(stack: Stack, stock: Stock, *, policy_is_indexed: bool) -> Reviewer:
+    stack.call(REFUNDS, "PUT", "/policy", json={"toml": stock.policy})
+    request = ImportRequest(articles=stock.articles).model_dump()
+    stack.call(RETRIEVER, "POST", "/articles/import", json=request, timeout=None)
+
+    def policy_is_searchable() -> bool:
+        found = stack.call(RETRIEVER, "POST", "/articles/search", json={"text": TITLE})
+        return POLICY_ARTICLE in found["articles"]
+
+    if policy_is_indexed:
+        wait_until(policy_is_searchable, 30)
+    lead = stack.call(APPROVALS, "POST", "/reviewers", json={"name": "evals", "role": "lead"})
+    return Reviewer(stack, lead["token"])
 
 
 def wait_until(holds: Callable[[], object], seconds: float) -> None:

@@ -64,9 +64,10 @@ async def decide(
     approval = pending.decide(reviewer, decision, now())
     if isinstance(approval, Refusal):
         return approval
+    await _close(work, approval, reviewer.name, decision.customer_message or "")
+    # Read under the audit log's lock, so that it includes every pause that the log shows first.
     if command := approval.command((await controls.current(work.db)).revision):
         work.emit(signer.sign(command))
-    await _close(work, approval, reviewer.name, decision.customer_message or "")
     return approval
 
 

@@ -46,6 +46,7 @@ class Database:
         self._relay = Relay(self._connections, service.bus)
         service.every(0.5, self._relay.sweep)
         service.bus.on_reconnect.append(service.every(5, self._relay.refill_new_streams))
+        service.every(3, self.direct.drop_broken)
         service.every(3600, self._prune)
         service.readiness["postgres"] = self._probe
         service.on_scrape.append(self._measure)

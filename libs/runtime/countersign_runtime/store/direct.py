@@ -45,6 +45,11 @@ class Direct:
         finally:
             self._free.release()
 
+    async def drop_broken(self) -> None:
+        """Otherwise the first caller after a restart of Postgres would find out, however late."""
+        if self._idle:
+            await self.rows("SELECT 1", {})
+
     async def close(self) -> None:
         idle, self._idle = self._idle, []
         for cursor in idle:
