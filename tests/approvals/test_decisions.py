@@ -10,6 +10,7 @@ from countersign_contracts.refunds import (
     WithdrawalRequested,
 )
 from countersign_refunds.payouts.signatures import Verifier
+from countersign_runtime import health
 from tests.support.shop import VERIFY_KEY, approval_request, reviewer, start_approvals, turn
 
 
@@ -140,7 +141,11 @@ async def test_the_payout_status_is_the_latest_not_the_last_to_arrive(harness, a
     assert approval["payout_status"] == "failed"
 
 
-async def test_a_metric_shows_an_approval_until_refunds_reports_on_its_payout(harness, approvals):
+async def test_a_metric_shows_an_approval_until_refunds_reports_on_its_payout(
+    harness, approvals, monkeypatch
+):
+    monkeypatch.setattr(health, "FRESH_SECONDS", 0)
+
     async def unpaid_seconds():
         await approvals.internal.get("/metrics")
         return REGISTRY.get_sample_value("countersign_unpaid_approval_oldest_seconds")

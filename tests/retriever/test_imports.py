@@ -66,7 +66,7 @@ async def test_unchanged_text_is_not_embedded_again_by_an_import_or_a_restart(
 
     assert summary == {"added": 0, "updated": 1, "unchanged": 1, "removed": 0}
     assert reply.citations[0].url == "/moved"
-    assert embedded == ["Do you deliver to Norway?"]
+    assert embedded == ["do you deliver to norway?"]
 
 
 async def test_another_models_vectors_are_never_used(harness, start):
