@@ -58,7 +58,7 @@ def build(settings: ApprovalsSettings) -> Service:
     service.bus.on(AttentionRequested, store.once(desk.open_for_task))
     service.bus.on(DraftProposed, store.once(drafts.open_draft))
     service.bus.on(ConversationsErased, store.once(erase))
-    service.every(15, partial(measure, store))
+    service.on_scrape.append(partial(measure, store))
     deadlines = Deadlines(store, settings)
     service.every(settings.deadline_check_seconds, deadlines.announce_overdue)
     service.every(settings.deadline_check_seconds, deadlines.expire)
