@@ -5,16 +5,25 @@ It runs as a process of its own, so that `up` does not hold the model in memory.
 
 import subprocess
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import click
 
 from countersign_cli.stack.child import dying_with_us
 
 
-def ensure_model() -> None:
+@contextmanager
+def ensuring_model() -> Iterator[None]:
+    """Does it while the block runs, and then waits: even finding it cached takes seconds."""
     command = [sys.executable, "-P", "-m", __name__]
-    if subprocess.run(command, start_new_session=True, preexec_fn=dying_with_us()).returncode:
-        raise click.exceptions.Exit(1)  # it has said why
+    with subprocess.Popen(command, start_new_session=True, preexec_fn=dying_with_us()) as loading:
+        try:
+            yield
+            if loading.wait():
+                raise click.exceptions.Exit(1)  # it has said why
+        finally:
+            loading.kill()
 
 
 def _load_model() -> None:
