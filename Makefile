@@ -8,10 +8,9 @@ PYTHON ?= $(shell for name in python3 python3.14 python3.13 python3.12 python3.1
 up: install
 	@exec $(BIN)/countersign up $(ARGS)
 
-# Three workers, since on two cores the tests spend a third of their time waiting for servers.
 test: install
 	@$(MAKE) --no-print-directory --jobs 2 lint browser
-	$(BIN)/pytest --numprocesses 3 --dist loadgroup --no-loadscope-reorder $(ARGS)
+	$(BIN)/pytest --numprocesses 2 --dist loadgroup --no-loadscope-reorder $(ARGS)
 
 # Installs each service by itself, and starts it with the settings that Compose gives it.
 test-alone: install
