@@ -74,9 +74,7 @@ class Candidates:
 
 def which_order(reading: Reading, purchases: Sequence[Purchase], memory: Memory) -> Candidates:
     by_id = {purchase.order.id: purchase for purchase in purchases}
-    if len(known := reading.references.known) == 1 and known[0] in by_id:
-        return Candidates([by_id[known[0]]], named=True)
-    if known:
+    if reading.references.known:
         return Candidates([by_id[id] for id in _referenced(reading) if id in by_id], named=True)
     in_focus = [by_id[id] for id in memory.order_ids if id in by_id]
     if len(in_focus) == 1 and memory.question in (Question.WHICH_ITEMS, Question.HOW_MANY):
@@ -118,6 +116,8 @@ def chosen_places(reading: Reading, options: int) -> list[int]:
 def _referenced(reading: Reading) -> Sequence[str]:
     """Leaves out the BK-2 of "cancel BK-1 but keep BK-2"."""
     known = reading.references.known
+    if len(known) == 1:
+        return known
     stances = [
         clause.stance
         for clause in reading.clauses
