@@ -1,13 +1,18 @@
 import gc
 import os
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+from unittest.mock import patch
 
+import onnxruntime
 import pytest
 from opentelemetry import trace
 from opentelemetry.sdk.trace import TracerProvider
 
 from tests.support.claude_stand_in import ClaudeStandIn
-from tests.support.harness import Harness
-from tests.support.servers import CHOICE, choose_servers
+from tests.support.harness import fresh_harness
+from tests.support.servers import CHOICE, LocalServers, choose_servers
 from tests.support.weaviate import WHERE_WEAVIATE_IS, weaviate  # noqa: F401
 
 _WHERE_DOWNLOADS_ARE = (
@@ -17,16 +22,33 @@ _WHERE_DOWNLOADS_ARE = (
 )
 _SLOW_FOLDERS = ("browser", "chaos", "cli", "deploy", "evals")
 _SERVERS = pytest.StashKey()
+_MEMORY_FOLDER, _ROOM_NEEDED = "/dev/shm", 4 * 2**30
 
 
 def pytest_configure(config):
     config.stash[_SERVERS] = choose_servers(os.environ.get(CHOICE))
+    if isinstance(config.stash[_SERVERS], LocalServers):  # Docker may be unable to mount it
+        _keep_temporary_files_in_memory()
     trace.set_tracer_provider(TracerProvider())
     # A developer's own keys and settings must not reach the services under test.
     for name in list(os.environ):
         ours = name.startswith(("COUNTERSIGN_", "ANTHROPIC_", "OTEL_"))
         if ours and name not in (CHOICE, *_WHERE_DOWNLOADS_ARE, *WHERE_WEAVIATE_IS):
             del os.environ[name]
+
+
+def _keep_temporary_files_in_memory():
+    """Servers make and delete thousands of files, and a slow disk holds up every test."""
+    with suppress(OSError):
+        memory = os.statvfs(_MEMORY_FOLDER)
+        roomy = memory.f_bavail * memory.f_frsize >= _ROOM_NEEDED
+        if roomy and not memory.f_flag & os.ST_NOEXEC and "TMPDIR" not in os.environ:
+            os.environ["TMPDIR"], tempfile.tempdir = _MEMORY_FOLDER, None
+
+
+def pytest_collection():
+    # Imports leave little garbage, and looking for it takes a fifth of their time.
+    gc.disable()
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -39,10 +61,27 @@ def pytest_collection_modifyitems(items):
     items.sort(key=lambda item: item.path.parent.name not in _SLOW_FOLDERS)
     # Every library is loaded by now, and each full collection would scan them all.
     gc.freeze()
+    gc.set_threshold(10_000)  # as in a service's own process
+    gc.enable()
 
 
 def pytest_report_header(config):
     return f"servers: {config.stash[_SERVERS].description}"
+
+
+@pytest.fixture(scope="session", autouse=True)
+def models_loaded_once():
+    """A loaded model keeps nothing between calls, so every service in this process can share it."""
+    load, loaded = onnxruntime.InferenceSession, {}
+
+    def load_once(file, *arguments, **options):
+        version = Path(file), Path(file).stat().st_mtime_ns
+        if version not in loaded:
+            loaded[version] = load(file, *arguments, **options)
+        return loaded[version]
+
+    with patch.object(onnxruntime, "InferenceSession", load_once):
+        yield
 
 
 @pytest.fixture(scope="session")
@@ -67,13 +106,8 @@ def jaeger(servers, tmp_path_factory):
 @pytest.fixture
 async def harness(servers, postgres, tmp_path_factory):
     """A broker and databases that no other test has used."""
-    with servers.nats(tmp_path_factory.mktemp("nats")) as nats:
-        harness = Harness(nats, postgres)
-        try:
-            await harness.open()
-            yield harness
-        finally:
-            await harness.close()
+    async with fresh_harness(servers, postgres, tmp_path_factory.mktemp("nats")) as harness:
+        yield harness
 
 
 @pytest.fixture

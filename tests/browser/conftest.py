@@ -1,14 +1,23 @@
 import pytest
 from playwright.async_api import async_playwright, expect
 
-from tests.support.browser import DESKTOP, NO_CHROMIUM, QUIET, complaints_of, find_chromium
+from tests.support.browser import (
+    DESKTOP,
+    NO_CHROMIUM,
+    NO_GPU,
+    QUIET,
+    browser_fixture,
+    complaints_of,
+    find_chromium,
+)
+from tests.support.harness import fresh_harness
 from tests.support.local_stack import LocalStack
 
 PATIENCE_MS = 30_000
 expect.set_options(timeout=PATIENCE_MS)
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="package")
 def demo_stack(tmp_path_factory):
     """Shared by every browser test, so each uses orders or a customer of its own."""
     stack = LocalStack(tmp_path_factory.mktemp("demo"), COUNTERSIGN_RATE_LIMIT_PER_MINUTE="0")
@@ -19,15 +28,27 @@ def demo_stack(tmp_path_factory):
         stack.stop()
 
 
-@pytest.fixture
-async def context():
+@browser_fixture
+async def harness(servers, postgres, tmp_path_factory):
+    async with fresh_harness(servers, postgres, tmp_path_factory.mktemp("nats")) as harness:
+        yield harness
+
+
+@browser_fixture(scope="package")
+async def browser():
     async with async_playwright() as playwright:
         chromium = find_chromium(playwright) or pytest.fail(NO_CHROMIUM, pytrace=False)
-        browser = await playwright.chromium.launch(executable_path=chromium, args=QUIET)
-        context = await browser.new_context(viewport=DESKTOP, locale="en-US")
+        browser = await playwright.chromium.launch(executable_path=chromium, args=QUIET + NO_GPU)
+        yield browser
+        await browser.close()
+
+
+@browser_fixture
+async def context(browser):
+    """With cookies and storage of its own."""
+    async with await browser.new_context(viewport=DESKTOP, locale="en-US") as context:
         context.set_default_timeout(PATIENCE_MS)
         yield context
-        await browser.close()
 
 
 @pytest.fixture
@@ -38,7 +59,7 @@ def complaints(context):
     assert not complaints
 
 
-@pytest.fixture
+@browser_fixture
 async def page(context, complaints):
     """For a second window that is watched the same way, call `page.context.new_page()`."""
     return await context.new_page()

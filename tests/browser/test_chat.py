@@ -22,7 +22,15 @@ from countersign_contracts.conversation import (
 )
 from countersign_contracts.refunds import ApprovalDecided, RefundSettled
 from tests.support import eventually, shop
-from tests.support.browser import DESKTOP, PHONE, assert_accessible
+from tests.support.browser import (
+    DESKTOP,
+    PHONE,
+    assert_accessible,
+    browser_fixture,
+    in_browser_loop,
+)
+
+pytestmark = in_browser_loop
 
 MARKUP = '<img src=x onerror="alert(1)"><b>bold</b>'
 
@@ -110,7 +118,7 @@ def embed(harness, site, page):
     return start
 
 
-@pytest.fixture
+@browser_fixture
 async def window(embed):
     window = await embed()
     await window.launch()

@@ -5,10 +5,18 @@ import re
 import pytest
 from playwright.async_api import expect
 
-from tests.support.browser import DESKTOP, PHONE, assert_accessible
+from tests.support.browser import (
+    DESKTOP,
+    PHONE,
+    assert_accessible,
+    browser_fixture,
+    in_browser_loop,
+)
+
+pytestmark = in_browser_loop
 
 
-@pytest.fixture
+@browser_fixture
 async def demo(demo_stack, page):
     await page.goto(demo_stack.info["gateway_url"])
     await page.get_by_text("maya@example.com").wait_for()

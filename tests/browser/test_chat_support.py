@@ -10,6 +10,7 @@ from countersign_gateway.settings import GatewaySettings
 from countersign_refunds.api.demo import copied, numbered_copy
 from countersign_refunds.rules.order import Order
 from tests.support import shop
+from tests.support.browser import in_browser_loop
 
 
 def origins(given):
@@ -30,6 +31,7 @@ def test_anything_but_an_exact_origin_is_refused(given):
         origins(given)
 
 
+@in_browser_loop
 async def test_a_customer_lists_only_their_own_conversations(harness):
     client = (await shop.start_gateway(harness)).public
     for email in (shop.ADA, shop.BEN):
@@ -42,6 +44,7 @@ async def test_a_customer_lists_only_their_own_conversations(harness):
     assert [item["opening"] for item in listed.json()["items"]] == [f"I am {shop.ADA}"]
 
 
+@in_browser_loop
 async def test_refunds_copies_no_customer_outside_demo_mode(harness):
     refunds = await shop.start_refunds(harness, shop.booking())
 

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-import pytest
 from playwright.async_api import expect
 
 from countersign_contracts.conversation import (
@@ -18,8 +17,16 @@ from countersign_contracts.conversation import (
     Usage,
 )
 from tests.support import shop
-from tests.support.browser import DESKTOP, PHONE, assert_accessible
+from tests.support.browser import (
+    DESKTOP,
+    PHONE,
+    assert_accessible,
+    browser_fixture,
+    in_browser_loop,
+)
 from tests.support.shop import booking, delivered, draft_proposal, line
+
+pytestmark = in_browser_loop
 
 MARKUP = '<img src=x onerror="alert(1)"><b>bold</b>'
 LAMPS = delivered(
@@ -60,7 +67,7 @@ class Desk:
         await expect(page.get_by_role("navigation", name="Queue")).to_be_visible()
 
 
-@pytest.fixture
+@browser_fixture
 async def desk(harness):
     refunds = await shop.start_refunds(harness, booking(), LAMPS)
     gateway = await shop.start_gateway(harness, refunds, reply_wait_seconds=0.01)

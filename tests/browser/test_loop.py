@@ -2,6 +2,10 @@ import re
 
 from playwright.async_api import expect
 
+from tests.support.browser import in_browser_loop
+
+pytestmark = in_browser_loop
+
 
 async def test_a_refund_asked_for_in_the_chat_is_paid_once_approved_in_the_console(
     demo_stack, page

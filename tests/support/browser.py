@@ -4,8 +4,11 @@ import os
 import shutil
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
+import pytest
+import pytest_asyncio
 from axe_playwright_python.async_playwright import Axe
 from playwright.sync_api import sync_playwright
 
@@ -16,8 +19,14 @@ NO_CHROMIUM = (
     "The browser tests need Chromium. Install it (Debian: sudo apt-get install chromium), "
     "or name a copy: CHROMIUM=/path/to/chromium make test"
 )
+# Without a graphics card, Chromium would emulate one at great cost.
+NO_GPU = ["--disable-gpu", "--disable-software-rasterizer"]
 _NAMES = ("chromium", "chromium-browser", "google-chrome")
 _WCAG_AA = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa"]
+
+# The tests share one Chromium, so they and their async fixtures must share its event loop.
+in_browser_loop = pytest.mark.asyncio(loop_scope="session")
+browser_fixture = partial(pytest_asyncio.fixture, loop_scope="session")
 
 
 def find_chromium(playwright):
@@ -36,7 +45,8 @@ async def assert_accessible(page):
         .map((each) => each.finished))""")
     options = {"runOnly": _WCAG_AA, "resultTypes": ["violations"], "iframes": False}
     # Axe would fetch the style sheets again, which a content policy may forbid.
-    results = await Axe().run(page, options=options | {"preload": False})
+    axe = Axe("") if await page.evaluate("'axe' in window") else Axe()  # it is slow to inject
+    results = await axe.run(page, options=options | {"preload": False})
     assert not results.violations_count, results.generate_report()
     overflow = "document.documentElement.scrollWidth - document.documentElement.clientWidth"
     assert await page.evaluate(overflow) <= 0, "the page scrolls sideways"

@@ -1,7 +1,9 @@
 """Runs services in the test's own process, against real servers and with their real rights."""
 
 import asyncio
-from contextlib import AsyncExitStack, suppress
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from types import SimpleNamespace
+from unittest.mock import patch
 
 import httpx2
 import nats
@@ -27,6 +29,8 @@ from tests.support.servers import password_of
 from tests.support.waiting import eventually
 
 TOKENS = {str(caller): f"{caller}-token" for caller in (OPERATOR, "shop", *ServiceName)}
+# Uvicorn sleeps twice for each port that it closes, which outlasts most tests.
+_ASYNCIO_IN_A_HURRY = SimpleNamespace(**vars(asyncio) | {"sleep": lambda _: asyncio.sleep(0.002)})
 
 
 class Running:
@@ -46,6 +50,12 @@ class Running:
     async def stop(self):
         self.stopped = True
         await self._exits.aclose()
+
+    def sweep_outbox(self):
+        """Has it record now what it has sent, which it otherwise does twice a second."""
+        for _, job, wanted in self.service._jobs:
+            if job.__qualname__ == "Relay.sweep":
+                wanted.set()
 
     def _client(self, port, headers=None):
         client = httpx2.AsyncClient(
@@ -76,7 +86,8 @@ class Harness:
 
     async def close(self):
         try:
-            await asyncio.gather(*(running.stop() for running in self._running))
+            with patch("uvicorn.server.asyncio", _ASYNCIO_IN_A_HURRY):
+                await asyncio.gather(*(running.stop() for running in self._running))
             for connection in self._connections:
                 with suppress(nats.errors.Error, OSError):
                     await connection.close()
@@ -219,7 +230,23 @@ class Harness:
                 info = await jetstream.consumer_info(channel.stream, channel.durable(name))
                 if info.num_pending or info.num_ack_pending:
                     backlog.append(info.name)
+        if backlog:
+            return backlog
         for name in names & self._databases:
             if await self.sql(name, "SELECT id FROM outbox WHERE sent_at IS NULL LIMIT 1"):
                 backlog.append(f"{name}'s outbox")
+        if backlog:
+            for running in live:
+                running.sweep_outbox()
         return backlog
+
+
+@asynccontextmanager
+async def fresh_harness(servers, postgres, folder):
+    with servers.nats(folder) as nats_server:
+        harness = Harness(nats_server, postgres)
+        try:
+            await harness.open()
+            yield harness
+        finally:
+            await harness.close()

@@ -16,6 +16,8 @@ from countersign_runtime.store import database_setup, migrations
 from tests.support.containers import Container, engine_answers, in_compose
 
 CHOICE = "COUNTERSIGN_TEST_SERVERS"
+# Tests connect thousands of times, and SCRAM is slow by design.
+_HASTY = {"fsync": "off", "password_encryption": "md5"}
 
 
 def password_of(user):
@@ -55,9 +57,8 @@ class LocalServers:
     def postgres(self, folder):
         port, data, password = free_port(), folder / "data", password_of(postgres_server.ADMIN)
         programs = postgres_server.find_or_fetch(data, print)
-        child = postgres_server.configure(
-            programs, data, port, password, folder / "log", {"fsync": "off"}
-        )
+        child = postgres_server.configure(programs, data, port, password, folder / "log", _HASTY)
+        (data / "pg_hba.conf").write_text(f"host all all {LOOPBACK}/32 md5\n")
         return Postgres(child, port, data)
 
     def jaeger(self, folder):
@@ -174,6 +175,10 @@ class Postgres(Server):
 
     def create_database(self, service):
         """Replaces the service's database with a freshly migrated one."""
+        if not self._templates:
+            # It was first hashed before the server had its settings.
+            admin = postgres_server.ADMIN
+            self._administer(f"ALTER ROLE {admin} PASSWORD '{password_of(admin)}'")
         if service not in self._templates:
             self._provision(service)
             migrations.upgrade(service, self.url(database_setup.owner_of(service), service))
@@ -181,8 +186,10 @@ class Postgres(Server):
             self._templates.add(service)
             return
         owner = database_setup.owner_of(service)
-        self._administer(f"DROP DATABASE IF EXISTS {service} WITH (FORCE)")
-        self._administer(f"CREATE DATABASE {service} TEMPLATE {service}_template OWNER {owner}")
+        self._administer(
+            f"DROP DATABASE IF EXISTS {service} WITH (FORCE)",
+            f"CREATE DATABASE {service} TEMPLATE {service}_template OWNER {owner}",
+        )
         self._provision(service)
 
     def _provision(self, service):
@@ -193,6 +200,7 @@ class Postgres(Server):
             service_password=password_of(service),
         )
 
-    def _administer(self, statement):
+    def _administer(self, *statements):
         with psycopg.connect(self.url(postgres_server.ADMIN, "postgres"), autocommit=True) as db:
-            db.execute(statement)
+            for statement in statements:
+                db.execute(statement)
