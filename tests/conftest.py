@@ -11,7 +11,7 @@ from opentelemetry import trace
 from opentelemetry.sdk.trace import TracerProvider
 
 from tests.support.claude_stand_in import ClaudeStandIn
-from tests.support.harness import fresh_harness
+from tests.support.harness import Harness
 from tests.support.servers import CHOICE, LocalServers, choose_servers
 from tests.support.weaviate import WHERE_WEAVIATE_IS, weaviate  # noqa: F401
 
@@ -96,6 +96,12 @@ def postgres(servers, tmp_path_factory):
         yield server
 
 
+@pytest.fixture(scope="session")
+def broker(servers, tmp_path_factory):
+    with servers.nats(tmp_path_factory.mktemp("nats")) as server:
+        yield server
+
+
 @pytest.fixture
 def jaeger(servers, tmp_path_factory):
     with servers.jaeger(tmp_path_factory.mktemp("jaeger")) as server:
@@ -104,9 +110,9 @@ def jaeger(servers, tmp_path_factory):
 
 
 @pytest.fixture
-async def harness(servers, postgres, tmp_path_factory):
-    """A broker and databases that no other test has used."""
-    async with fresh_harness(servers, postgres, tmp_path_factory.mktemp("nats")) as harness:
+async def harness(broker, postgres):
+    """Streams and databases that no other test has used."""
+    async with Harness(broker, postgres) as harness:
         yield harness
 
 

@@ -10,7 +10,7 @@ from tests.support.browser import (
     complaints_of,
     find_chromium,
 )
-from tests.support.harness import fresh_harness
+from tests.support.harness import Harness
 from tests.support.local_stack import LocalStack
 
 PATIENCE_MS = 30_000
@@ -29,8 +29,8 @@ def demo_stack(tmp_path_factory):
 
 
 @browser_fixture
-async def harness(servers, postgres, tmp_path_factory):
-    async with fresh_harness(servers, postgres, tmp_path_factory.mktemp("nats")) as harness:
+async def harness(broker, postgres):
+    async with Harness(broker, postgres) as harness:
         yield harness
 
 

@@ -1,7 +1,7 @@
 """Runs services in the test's own process, against real servers and with their real rights."""
 
 import asyncio
-from contextlib import AsyncExitStack, asynccontextmanager, suppress
+from contextlib import AsyncExitStack, suppress
 from types import SimpleNamespace
 from unittest.mock import patch
 
@@ -76,23 +76,27 @@ class Harness:
         self._running, self._connections, self._databases = [], [], set()
         self._admin = None
 
-    async def open(self):
+    async def __aenter__(self):
+        """The servers outlast a test, which may have left them stopped."""
         self.postgres.start()
         self.nats.start()
+        jetstream = (await self._administrator()).jetstream()
+        for stream in await jetstream.streams_info():
+            await jetstream.delete_stream(stream.config.name)
         await self.provision_broker()
+        return self
 
     async def provision_broker(self):
         await broker_setup.provision(self.nats.url, password_of(broker_setup.ADMIN))
 
-    async def close(self):
+    async def __aexit__(self, *_):
         try:
             with patch("uvicorn.server.asyncio", _ASYNCIO_IN_A_HURRY):
                 await asyncio.gather(*(running.stop() for running in self._running))
+        finally:
             for connection in self._connections:
                 with suppress(nats.errors.Error, OSError):
                     await connection.close()
-        finally:
-            self.nats.stop()
 
     async def start(self, name, settings_class, build, **overrides):
         """Starting a service again gives a replica, on the same database."""
@@ -239,14 +243,3 @@ class Harness:
             for running in live:
                 running.sweep_outbox()
         return backlog
-
-
-@asynccontextmanager
-async def fresh_harness(servers, postgres, folder):
-    with servers.nats(folder) as nats_server:
-        harness = Harness(nats_server, postgres)
-        try:
-            await harness.open()
-            yield harness
-        finally:
-            await harness.close()
