@@ -155,7 +155,7 @@ def test_a_killed_child_is_restarted_and_the_stack_answers_again(stack, name):
     wait_for(lambda: "[order_status]" in stack.run("ask", "Where is order BH-2210?").stdout)
 
 
-def test_stopping_leaves_no_process_and_a_restart_keeps_the_data(stack):
+def test_stopping_leaves_no_process_and_a_later_start_keeps_the_data_and_refreshes_the_demo(stack):
     talk = ask(stack, "Please cancel BK-1046 and refund me", "--as", "omar@example.com")
     query, processes = f"conversation_id={talk['conversation_id']}", stack.descendants()
     [approval] = wait_for(lambda: approvals(stack, query).json()["items"])
@@ -167,39 +167,34 @@ def test_stopping_leaves_no_process_and_a_restart_keeps_the_data(stack):
     assert not any(map(is_alive, processes))
     assert not (stack.home / "stack.json").exists()
 
+    last_week = (now() - timedelta(days=7)).isoformat()
+    (stack.home / "demo.json").write_text(json.dumps({"dated_at": last_week}))
     stack.start()
 
     assert "Opening the demo shop" not in stack.printed
     assert approvals(stack, query).json()["items"] == [approval]
+    assert "Moving the demo orders' dates" in stack.printed
+    suggested = re.search(r'ask "(Please cancel .*)"', stack.printed)[1]
+    assert ask(stack, suggested)["outcome"] == "refund_pending"
 
 
-def test_a_killed_up_takes_its_children_with_it_and_a_later_start_refreshes_the_demo(stack):
-    processes = stack.descendants()
+def test_a_killed_up_leaves_no_child_and_a_real_shop_starts_again_without_the_demo(stack):
+    token, processes = demo_token(stack), stack.descendants()
 
     stack.stop(signal.SIGKILL)
 
     wait_for(lambda: not any(map(is_alive, processes)))
     assert "no stack is running" in stack.refusal("token", "maya@example.com")
 
-    last_week = (now() - timedelta(days=7)).isoformat()
-    (stack.home / "demo.json").write_text(json.dumps({"dated_at": last_week}))
-    stack.start()
-
-    assert "Moving the demo orders' dates" in stack.printed
-    suggested = re.search(r'ask "(Please cancel .*)"', stack.printed)[1]
-    assert ask(stack, suggested)["outcome"] == "refund_pending"
-
-
-def test_a_home_with_a_real_shop_gets_no_demo_even_without_the_flag(stack):
-    token = demo_token(stack)
-    stack.stop()
+    # Without this record, the demo's orders pass for a real shop's.
     record = (stack.home / "demo.json").rename(stack.folder / "demo.json")
-
     stack.start()
     try:
         assert "starts without the demo" in stack.printed
         assert "Demo login" not in stack.printed
         assert approvals(stack, token=token).status_code == 401
+        cancel = ask(stack, "Please cancel BK-1045 and refund me", "--as", "maya@example.com")
+        assert cancel["outcome"] == "refund_pending"
     finally:
         stack.stop()
         record.rename(stack.home / "demo.json")
