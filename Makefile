@@ -3,14 +3,17 @@ RECENT := import sys; sys.exit(sys.version_info < (3, 11))
 PYTHON ?= $(shell for name in python3 python3.14 python3.13 python3.12 python3.11 python; do \
 	if $$name -c '$(RECENT)' 2>/dev/null; then echo $$name; break; fi; done)
 
-.PHONY: up test chaos load test-alone lint browser install constraints
+.PHONY: up test chaos load test-alone lint browser models install constraints
 
 up: install
 	@exec $(BIN)/countersign up $(ARGS)
 
+# Left to find plugins itself, pytest would recompile every library that offers one.
 test: install
-	@$(MAKE) --no-print-directory --jobs 2 lint browser
-	$(BIN)/pytest --numprocesses 2 --dist loadgroup --no-loadscope-reorder $(ARGS)
+	@$(MAKE) --no-print-directory --jobs 3 lint browser models
+	$(BIN)/pytest --disable-plugin-autoload -p asyncio -p hypothesispytest -p xdist \
+		--override-ini tmp_path_retention_policy=failed \
+		--numprocesses 2 --dist loadgroup --no-loadscope-reorder $(ARGS)
 
 # Installs each service by itself, and starts it with the settings that Compose gives it.
 test-alone: install
@@ -30,6 +33,11 @@ lint: install
 
 browser: install
 	@$(BIN)/python -m tests.support.browser
+
+# Fetches and trains them while mypy runs, so that the test workers do not each do it.
+models: install
+	@$(BIN)/python -m countersign_cli.stack.model_download
+	@$(BIN)/python deploy/warm_cache.py classifier
 
 install: .venv/installed
 

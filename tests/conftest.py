@@ -19,6 +19,7 @@ _WHERE_DOWNLOADS_ARE = (
     "COUNTERSIGN_CACHE_DIR",
     "COUNTERSIGN_CONDA_CHANNEL",
     "COUNTERSIGN_EMBEDDING_FOLDER",
+    "COUNTERSIGN_SECOND_OPINION_FOLDER",
 )
 _SLOW_FOLDERS = ("browser", "chaos", "cli", "deploy", "evals")
 _SERVERS = pytest.StashKey()
