@@ -14,9 +14,10 @@ from sqlalchemy import select
 
 from countersign_approvals.tables import audit_head, audit_log
 from countersign_contracts.base import Frozen, now
+from countersign_runtime.store.direct import as_sql
 from countersign_runtime.store.write_behind import WriteBehind
 
-_LOCK_HEAD = select(audit_head).with_for_update()
+_LOCK_HEAD = as_sql(select(audit_head).with_for_update())
 
 
 class AuditEntry(Frozen):
@@ -44,9 +45,9 @@ class Audit:
         **details: Any,
     ) -> None:
         """Holds the head's lock until the commit, so take every other lock first."""
-        head = (await db.execute(_LOCK_HEAD)).one()
+        [head] = await db.rows(_LOCK_HEAD, {})
         entry = AuditEntry(
-            position=head.position + 1,
+            position=head["position"] + 1,
             at=now(),
             actor=actor,
             action=action,
@@ -55,7 +56,7 @@ class Audit:
             reason=reason,
         )
         # From the seal, not the hash: a head that was wound back must not be sealed afresh.
-        link = self.link(head.seal, entry)
+        link = self.link(head["seal"], entry)
         await db.later("insert", audit_log, entry.model_dump() | {"hash": link})
         await db.later("update", audit_head, {"position": entry.position, "seal": self.seal(link)})
 

@@ -9,9 +9,11 @@ from countersign_approvals.work import Work
 from countersign_contracts.base import Frozen, Text
 from countersign_contracts.money import Currency, PositiveMinor
 from countersign_contracts.refunds import PayoutControlsChanged
+from countersign_runtime.store.direct import as_sql
 
 _READ = select(payout_controls)
 _LOCK = _READ.with_for_update()
+_REVISION = as_sql(select(payout_controls.c.revision).with_for_update(read=True))
 
 
 class Controls(Frozen):
@@ -33,6 +35,12 @@ class ControlsChange(Frozen):
 async def current(db: AsyncConnection, *, lock: bool = False) -> Controls:
     row = (await db.execute(_LOCK if lock else _READ)).mappings().one()
     return Controls.model_validate(row)
+
+
+async def steady_revision(work: Work) -> int:
+    """No change can commit before this transaction does."""
+    [row] = await work.db.rows(_REVISION, {})
+    return int(row["revision"])
 
 
 async def change(work: Work, wanted: ControlsChange, *, by: str) -> Controls:

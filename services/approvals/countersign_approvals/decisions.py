@@ -23,6 +23,7 @@ from countersign_contracts.refunds import (
     WithdrawalRequested,
 )
 from countersign_runtime.failures import NotYet
+from countersign_runtime.store.direct import as_sql
 from countersign_runtime.trace_links import link_back
 from countersign_runtime.tracing import current_context
 
@@ -30,17 +31,28 @@ REFUNDS_SERVICE = "service:refunds"
 CUSTOMER = "chat:customer"
 
 _FIND = select(approvals).where(approvals.c.id == bindparam("id"))
-_LOCK = _FIND.with_for_update()
-_NOTE_PAYOUT = update(approvals).where(
-    approvals.c.id == bindparam("approval"), approvals.c.payout_revision < bindparam("revision")
+_LOCK = as_sql(_FIND.with_for_update())
+_NOTE_PAYOUT = as_sql(
+    update(approvals)
+    .where(approvals.c.id == bindparam("approval"))
+    .where(approvals.c.payout_revision < bindparam("revision"))
+    .values(
+        payout_status=bindparam("payout"),
+        payout_detail=bindparam("detail"),
+        payout_revision=bindparam("revision"),
+    )
 )
+_UNKNOWN = Refusal(Cause.NOT_FOUND, "There is no approval with that id.")
 
 
-async def find(db: AsyncConnection, id: UUID, *, lock: bool = False) -> Approval | Refusal:
-    row = (await db.execute(_LOCK if lock else _FIND, {"id": id})).mappings().first()
-    if row is None:
-        return Refusal(Cause.NOT_FOUND, "There is no approval with that id.")
-    return Approval.model_validate(row)
+async def find(db: AsyncConnection, id: UUID) -> Approval | Refusal:
+    row = (await db.execute(_FIND, {"id": id})).mappings().first()
+    return Approval.model_validate(row) if row else _UNKNOWN
+
+
+async def _lock(work: Work, id: UUID) -> Approval | Refusal:
+    rows = await work.db.rows(_LOCK, {"id": id})
+    return Approval.model_validate(rows[0]) if rows else _UNKNOWN
 
 
 async def open_approval(event: ApprovalRequested, work: Work) -> None:
@@ -57,23 +69,23 @@ async def decide(
     work: Work, signer: Signer, id: UUID, reviewer: Reviewer, decision: Decision
 ) -> Approval | Refusal:
     """The decision, its audit entry and its signed command commit together."""
-    pending = await find(work.db, id, lock=True)
+    pending = await _lock(work, id)
     if isinstance(pending, Refusal):
         return pending
     link_back(pending.traceparent)
     approval = pending.decide(reviewer, decision, now())
     if isinstance(approval, Refusal):
         return approval
-    await _close(work, approval, reviewer.name, decision.customer_message or "")
-    # Read under the audit log's lock, so that it includes every pause that the log shows first.
-    if command := approval.command((await controls.current(work.db)).revision):
+    # Held steady, so that it includes every pause that the audit log shows first.
+    if command := approval.command(await controls.steady_revision(work)):
         work.emit(signer.sign(command))
+    await _close(work, approval, reviewer.name, decision.customer_message or "")
     return approval
 
 
 async def withdraw(event: WithdrawalRequested, work: Work) -> None:
     """Takes the same row lock as a decision, so exactly one of the two wins."""
-    approval = await find(work.db, event.approval_id, lock=True)
+    approval = await _lock(work, event.approval_id)
     if isinstance(approval, Refusal):
         raise NotYet("the request that is being withdrawn has not arrived")
     if approval.status is ApprovalStatus.PENDING:
@@ -84,7 +96,7 @@ async def withdraw(event: WithdrawalRequested, work: Work) -> None:
 
 async def expire(work: Work, id: UUID) -> None:
     """Never approves. The wait may have cost the customer their eligibility, so a ticket opens."""
-    approval = await find(work.db, id, lock=True)
+    approval = await _lock(work, id)
     if isinstance(approval, Refusal) or approval.status is not ApprovalStatus.PENDING:
         return
     task = AttentionRequested(
@@ -99,16 +111,8 @@ async def expire(work: Work, id: UUID) -> None:
 
 
 async def note_payout(event: RefundSettled, work: Work) -> None:
-    await work.db.execute(
-        _NOTE_PAYOUT,
-        {
-            "approval": event.approval_id,
-            "revision": event.revision,
-            "payout_status": event.status,
-            "payout_detail": event.detail,
-            "payout_revision": event.revision,
-        },
-    )
+    payout = {"payout": event.status.value, "detail": event.detail, "revision": event.revision}
+    await work.db.rows(_NOTE_PAYOUT, {"approval": event.approval_id, **payout})
     await work.record(
         REFUNDS_SERVICE,
         f"payout.{event.status}",

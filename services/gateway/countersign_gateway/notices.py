@@ -1,5 +1,6 @@
 """Messages that reach a conversation outside any turn: a decision, a payout, a person's reply."""
 
+from contextlib import suppress
 from uuid import UUID
 
 from countersign_contracts.base import derived_id
@@ -16,7 +17,8 @@ from countersign_gateway import transcript
 from countersign_gateway.courier import Courier
 from countersign_gateway.transcript import Message
 from countersign_runtime.failures import NotYet
-from countersign_runtime.store.database import UnitOfWork
+from countersign_runtime.store.database import Database, UnitOfWork
+from countersign_runtime.store.write_behind import Outdated
 
 
 def decision_notice(event: ApprovalDecided) -> Message | None:
@@ -77,22 +79,16 @@ def _notice_id(event: RefundEvent, outcome: Outcome) -> UUID:
 
 
 class Notices:
-    def __init__(self, courier: Courier) -> None:
-        self._courier = courier
+    def __init__(self, database: Database, courier: Courier) -> None:
+        self._database, self._courier = database, courier
 
-    async def tell_of_decision(self, event: ApprovalDecided, work: UnitOfWork) -> None:
+    async def tell_of_decision(self, event: ApprovalDecided) -> None:
         if notice := decision_notice(event):
-            await self._add(work, event.conversation_id, notice)
+            await self._tell(event, notice)
 
-    async def tell_of_payout(self, event: RefundSettled, work: UnitOfWork) -> None:
-        notice = payout_notice(event)
-        if notice is None or not await transcript.find(work.db, event.conversation_id, lock=True):
-            return
-        if not await transcript.message(work.db, _notice_id(event, Outcome.REFUND_APPROVED)):
-            raise NotYet("the customer has not yet been told of the approval")
-        # A failure is final, so a success that arrives after it is stale.
-        if not await transcript.message(work.db, _notice_id(event, Outcome.REFUND_FAILED)):
-            await self._add(work, event.conversation_id, notice)
+    async def tell_of_payout(self, event: RefundSettled) -> None:
+        if notice := payout_notice(event):
+            await self._tell(event, notice)
 
     async def pass_on_reply(self, event: PersonReplied, work: UnitOfWork) -> None:
         reply = Message(
@@ -103,11 +99,27 @@ class Notices:
             text=event.text,
             author=None if event.outcome is Outcome.HANDOFF else event.author,
         )
-        await self._add(work, event.conversation_id, reply)
+        if conversation := await transcript.find(work.db, event.conversation_id, lock=True):
+            await self._courier.deliver_once(work, conversation, reply)
 
-    async def _add(self, work: UnitOfWork, conversation_id: UUID, message: Message) -> None:
-        if conversation := await transcript.find(work.db, conversation_id, lock=True):
-            await self._courier.deliver_once(work, conversation, message)
+    async def _tell(self, event: RefundEvent, notice: Message) -> None:
+        """Looks, then writes unless the conversation has changed meanwhile: two statements."""
+        approved = _notice_id(event, Outcome.REFUND_APPROVED)
+        failed = _notice_id(event, Outcome.REFUND_FAILED)
+        while True:
+            seen, told = await transcript.glance(
+                self._database.direct, event.conversation_id, (notice.id, approved, failed)
+            )
+            # A failure is final, so a success that arrives after it is stale.
+            if seen is None or notice.id in told or failed in told:
+                return
+            if isinstance(event, RefundSettled) and approved not in told:
+                raise NotYet("the customer has not yet been told of the approval")
+            with suppress(Outdated):
+                async with self._database.transaction() as work:
+                    conversation = await transcript.lock_unchanged(work.db, seen)
+                    await self._courier.deliver(work, conversation, notice)
+                return
 
 
 async def change_hold(event: HoldChanged, work: UnitOfWork) -> None:

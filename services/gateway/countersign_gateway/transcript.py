@@ -4,12 +4,13 @@ Whoever adds a message holds the conversation's row lock, so positions commit in
 reader that resumes after one never misses another.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Self
 from uuid import UUID, uuid4
 
 from pydantic import AwareDatetime, Field
-from sqlalchemy import bindparam, exists, func, select, update
+from sqlalchemy import any_, bindparam, exists, func, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from countersign_contracts.base import Frozen, now
@@ -22,6 +23,7 @@ from countersign_contracts.conversation import (
     Speaker,
 )
 from countersign_gateway.tables import conversations, messages, turns
+from countersign_runtime.store.direct import Direct, as_sql
 from countersign_runtime.store.write_behind import WriteBehind
 
 CHAT = "chat"
@@ -83,6 +85,8 @@ _LOCK = (
     .returning(*_COLUMNS)
 )
 _MESSAGE = select(messages).where(messages.c.id == bindparam("id"))
+_STORED = select(func.array_agg(messages.c.id)).where(messages.c.id == any_(bindparam("ids")))
+_GLANCE = as_sql(_FIND.add_columns(_STORED.label("stored")))
 _HISTORY = (
     select(messages.c.role, messages.c.text, messages.c.outcome, messages.c.focus)
     .where(
@@ -105,6 +109,16 @@ async def start(db: WriteBehind, customer_email: str) -> Conversation:
 async def find(db: AsyncConnection, id: UUID, *, lock: bool = False) -> Conversation | None:
     row = (await db.execute(_LOCK if lock else _FIND, {"wanted": id})).first()
     return Conversation(*row) if row else None
+
+
+async def glance(
+    db: Direct, id: UUID, message_ids: Iterable[UUID]
+) -> tuple[Conversation | None, list[UUID]]:
+    """The conversation, and which of those messages it had at that version."""
+    for row in await db.rows(_GLANCE, {"wanted": id, "ids": list(message_ids)}):
+        stored = row.pop("stored") or []
+        return Conversation(**row), stored
+    return None, []
 
 
 async def lock_unchanged(db: WriteBehind, seen: Conversation) -> Conversation:

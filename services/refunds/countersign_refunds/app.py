@@ -1,5 +1,7 @@
 """Wires refunds."""
 
+from functools import partial
+
 from countersign_contracts.conversation import ConversationsErased, OrderIntentClassified
 from countersign_contracts.refunds import ApprovalDecided
 from countersign_contracts.topology import APPROVALS, GATEWAY, REFUNDS
@@ -24,7 +26,7 @@ def build(settings: RefundsSettings) -> Service:
     service.every(24 * 3600, publisher.publish_current)
 
     service.bus.on(OrderIntentClassified, OrderTurns(database).handle, bare=True)
-    service.bus.on(ApprovalDecided, database.once(note_decision))
+    service.bus.on(ApprovalDecided, partial(note_decision, database.direct))
     service.bus.on(ConversationsErased, database.once(forget_turns))
     add_payouts(service, database, settings)
 

@@ -60,10 +60,11 @@ class OrderTurns:
         return work.emit(turn.answered(reply, step))
 
 
-async def note_decision(event: ApprovalDecided, work: UnitOfWork) -> None:
+async def note_decision(db: Direct, event: ApprovalDecided) -> None:
     """Releases what was reserved, unless it was approved. Only a signed command pays."""
+    # It needs no inbox: a decided request never becomes undecided again.
     await purchases.move_request(
-        work.db,
+        db,
         event.approval_id,
         RequestState(event.status),
         only_from=UNDECIDED,

@@ -3,6 +3,7 @@
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager
 
+from psycopg import OperationalError
 from sqlalchemy import URL, exc, make_url
 from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, create_async_engine
 
@@ -72,6 +73,8 @@ def _outages_as_not_yet() -> Iterator[None]:
         yield
     except exc.TimeoutError as error:
         raise NotYet("every Postgres connection is busy") from error
+    except OperationalError as error:
+        raise NotYet(f"Postgres is unavailable: {error}") from error
     except exc.DBAPIError as error:
         if isinstance(error, exc.OperationalError) or error.connection_invalidated:
             raise NotYet(f"Postgres is unavailable: {error.orig}") from error

@@ -4,7 +4,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from dataclasses import dataclass, field
 
-from sqlalchemy import delete, func, select
+from sqlalchemy import bindparam, delete, func, select
 from sqlalchemy.dialects.postgresql import insert
 from sqlalchemy.ext.asyncio import AsyncConnection
 
@@ -17,6 +17,7 @@ from countersign_runtime.envelope import Envelope
 from countersign_runtime.service import Service
 from countersign_runtime.settings import DatabaseSettings
 from countersign_runtime.store.connections import Connections
+from countersign_runtime.store.direct import as_sql
 from countersign_runtime.store.relay import Relay
 from countersign_runtime.store.schema import require_migrated
 from countersign_runtime.store.tables import inbox, outbox
@@ -25,7 +26,12 @@ from countersign_runtime.store.write_behind import WriteBehind
 # An event can be replayed until its outbox row goes, and then waits in the stream.
 INBOX_RETENTION = 3 * STREAM_RETENTION
 
-_RECEIVE = insert(inbox).on_conflict_do_nothing().returning(inbox.c.id)
+_RECEIVE = as_sql(
+    insert(inbox)
+    .values(subject=bindparam("subject"), id=bindparam("id"))
+    .on_conflict_do_nothing()
+    .returning(inbox.c.id)
+)
 
 
 @dataclass
@@ -72,7 +78,7 @@ class Database:
         async def handle(event: E) -> None:
             key = {"subject": CHANNEL_OF_EVENT[type(event)].subject, "id": event.id}
             async with self.transaction() as work:
-                if await work.db.scalar(_RECEIVE, key):
+                if await work.db.rows(_RECEIVE, key):
                     await handler(event, work)
 
         return handle

@@ -24,6 +24,13 @@ def as_sql(statement: ClauseElement) -> str:
     return str(statement.compile(dialect=URL.create("postgresql+psycopg").get_dialect()()))
 
 
+async def rows_of(
+    cursor: AsyncCursor[DictRow], sql: str, values: Mapping[str, Any]
+) -> list[DictRow]:
+    await cursor.execute(sql, values, prepare=True)
+    return [] if cursor.rownumber is None else await cursor.fetchall()
+
+
 class Direct:
     def __init__(self, url: str, options: Mapping[str, Any]) -> None:
         self._url = url
@@ -58,8 +65,7 @@ class Direct:
     async def _run(self, sql: str, values: Mapping[str, Any]) -> list[DictRow]:
         cursor = self._idle.pop() if self._idle else (await self._connect()).cursor()
         try:
-            await cursor.execute(sql, values, prepare=True)
-            return await cursor.fetchall()
+            return await rows_of(cursor, sql, values)
         finally:
             if cursor.connection.pgconn.transaction_status == TransactionStatus.IDLE:
                 self._idle.append(cursor)

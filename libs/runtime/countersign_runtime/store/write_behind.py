@@ -5,11 +5,13 @@ from contextlib import asynccontextmanager
 from functools import lru_cache
 from typing import Any, Literal, NamedTuple
 
+from psycopg import AsyncCursor
+from psycopg.rows import DictRow, dict_row
 from pydantic_core import to_json
 from sqlalchemy import CursorResult, Table
 from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, AsyncResult
 
-from countersign_runtime.store.direct import Direct
+from countersign_runtime.store.direct import Direct, rows_of
 
 Action = Literal["insert", "insert_if_new", "update"]
 
@@ -54,6 +56,11 @@ class WriteBehind(AsyncConnection):
         self._queued[table] = _Write(action, [dict(row)], only_if)
         return None
 
+    async def rows(self, sql: str, values: Mapping[str, Any]) -> list[DictRow]:
+        """Like `Direct.rows`, and for the same reason, but within this transaction."""
+        await self._flush()
+        return await rows_of(self._cursor(), sql, values)
+
     async def execute(self, *args: Any, **kwargs: Any) -> CursorResult[Any]:
         await self._flush()
         return await super().execute(*args, **kwargs)
@@ -78,8 +85,19 @@ class WriteBehind(AsyncConnection):
     async def _flush(self) -> None:
         if not self.sync_connection:
             await self.start()
-        if self._queued and not (await self.exec_driver_sql(*self._take_queued())).first():
+        if self._queued and not await rows_of(self._cursor(), *self._take_queued()):
             raise Outdated
+
+    def _cursor(self) -> AsyncCursor[DictRow]:
+        connection = self._proxied
+        if not connection.in_transaction():
+            connection.begin()  # or SQLAlchemy would think that there is nothing to commit
+        # Kept with the pooled connection, because it remembers how to convert each type.
+        if "cursor" not in connection.info:
+            driver: Any = connection.connection.driver_connection
+            connection.info["cursor"] = driver.cursor(row_factory=dict_row)
+        cursor: AsyncCursor[DictRow] = connection.info["cursor"]
+        return cursor
 
     def _take_queued(self) -> tuple[str, dict[str, str]]:
         """Rows travel as JSON, because adapting their values one by one takes far longer."""

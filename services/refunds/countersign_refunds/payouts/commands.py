@@ -1,7 +1,6 @@
 """Turns a signed `refund.execute` that matches its request into one payout."""
 
-from sqlalchemy import bindparam, insert, select
-from sqlalchemy.ext.asyncio import AsyncConnection
+from sqlalchemy import bindparam, select
 
 from countersign_contracts.conversation import AttentionRequested, Priority
 from countersign_contracts.money import format_money
@@ -15,11 +14,13 @@ from countersign_refunds.store import purchases
 from countersign_refunds.store.tables import commands
 from countersign_runtime.failures import NotYet, Unacceptable
 from countersign_runtime.store.database import Database, UnitOfWork
+from countersign_runtime.store.direct import as_sql
 from countersign_runtime.trace_links import link_back
 
 _TERMS = {"approval_id", "order_id", "currency", "policy_version", "amount_minor", "reviewer"}
-_SAME = select(commands.c.approval_id).filter_by(**{term: bindparam(term) for term in _TERMS})
-_RECORD = insert(commands)
+_SAME = as_sql(
+    select(commands.c.approval_id).filter_by(**{term: bindparam(term) for term in _TERMS})
+)
 
 
 class Commands:
@@ -41,7 +42,7 @@ class Commands:
         ):
             raise NotYet("an earlier change to the payout controls has not arrived")
         purchase = await purchases.lock(work.db, command.order_id)
-        if await _was_executed(work.db, command):
+        if await work.db.rows(_SAME, command.model_dump(include=_TERMS)):
             return
         request = _open_request(purchase, command)
         if purchase is None or request is None:
@@ -54,12 +55,8 @@ class Commands:
             only_from=UNDECIDED,
             approved_minor=command.amount_minor,
         )
-        await work.db.execute(_RECORD, command.model_dump(include=_TERMS | {"signature"}))
+        await work.db.later("insert", commands, command.model_dump(include=_TERMS | {"signature"}))
         await self._release.attempt(work, purchase, Payout(**command.model_dump(include=_TERMS)))
-
-
-async def _was_executed(db: AsyncConnection, command: RefundExecute) -> bool:
-    return await db.scalar(_SAME, command.model_dump(include=_TERMS)) is not None
 
 
 def _open_request(purchase: Purchase | None, command: RefundExecute) -> Request | None:

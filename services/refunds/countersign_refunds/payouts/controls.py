@@ -11,8 +11,10 @@ from countersign_contracts.refunds import PayoutControlsChanged
 from countersign_refunds.payouts.payout import PAUSED, Payout
 from countersign_refunds.store import payouts, policies
 from countersign_refunds.store.tables import payout_controls
+from countersign_runtime.store.direct import as_sql
+from countersign_runtime.store.write_behind import WriteBehind
 
-_HELD_STEADY = select(payout_controls).with_for_update(read=True)
+_HELD_STEADY = as_sql(select(payout_controls).with_for_update(read=True))
 
 
 @dataclass(frozen=True)
@@ -37,12 +39,12 @@ async def paused(db: AsyncConnection) -> bool:
     return bool(await db.scalar(select(payout_controls.c.paused)))
 
 
-async def hold_on(db: AsyncConnection, payout: Payout) -> Hold | None:
+async def hold_on(db: WriteBehind, payout: Payout) -> Hold | None:
     """Stays true until the transaction ends, whatever other replicas do."""
-    controls = (await db.execute(_HELD_STEADY)).one()
-    if controls.paused:
+    [controls] = await db.rows(_HELD_STEADY, {})
+    if controls["paused"]:
         return Hold(PAUSED)
-    cap = controls.daily_caps.get(payout.currency)
+    cap = controls["daily_caps"].get(payout.currency)
     if cap is None:
         return None
     if payout.amount_minor > cap:

@@ -10,14 +10,14 @@ from countersign_contracts.base import now
 from countersign_contracts.refunds import PayoutStatus
 from countersign_refunds.payouts.payout import Payout
 from countersign_refunds.store.tables import payouts
+from countersign_runtime.store.direct import as_sql
 from countersign_runtime.store.write_behind import WriteBehind
 
 _FIXED = {"approval_id", "order_id", "currency", "amount_minor"}
 _NOT_FAILED = payouts.c.status != PayoutStatus.FAILED
-_BESIDE = (
+_BESIDE = as_sql(
     select(payouts)
     .where(payouts.c.order_id == bindparam("order"), payouts.c.approval_id != bindparam("id"))
-    .where(_NOT_FAILED)
     .order_by(payouts.c.position)
 )
 
@@ -40,10 +40,10 @@ async def in_status(db: AsyncConnection, *statuses: PayoutStatus) -> list[Payout
     return await matching(db, payouts.c.status.in_(statuses))
 
 
-async def beside(db: AsyncConnection, payout: Payout) -> list[Payout]:
+async def beside(db: WriteBehind, payout: Payout) -> list[Payout]:
     """The order's other payouts, except those that failed."""
-    rows = await db.execute(_BESIDE, {"order": payout.order_id, "id": payout.approval_id})
-    return [Payout.model_validate(row) for row in rows.mappings()]
+    rows = await db.rows(_BESIDE, {"order": payout.order_id, "id": payout.approval_id})
+    return [Payout.model_validate(row) for row in rows if row["status"] != PayoutStatus.FAILED]
 
 
 async def released_minor(db: AsyncConnection, currency: str, since: datetime) -> int:

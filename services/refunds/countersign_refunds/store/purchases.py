@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Any
 from uuid import UUID
 
-from sqlalchemy import ARRAY, Text, any_, bindparam, func, insert, literal_column, select, update
+from sqlalchemy import Text, any_, bindparam, func, insert, literal_column, select, text, update
 from sqlalchemy.dialects.postgresql import aggregate_order_by
 from sqlalchemy.ext.asyncio import AsyncConnection
 
@@ -13,6 +13,7 @@ from countersign_refunds.rules.assessment import Assessment, Entitlement, verdic
 from countersign_refunds.rules.purchase import Purchase, Request, RequestState, Units
 from countersign_refunds.store.tables import assessments, orders, requests
 from countersign_runtime.store.direct import Direct, as_sql
+from countersign_runtime.store.write_behind import WriteBehind
 
 ORDERS_IN_REACH = 200
 
@@ -28,7 +29,8 @@ _PURCHASES = select(
     orders.c.refunded_at_provider_minor,
     _ITS_REQUESTS.label("requests"),
 )
-_KEYS = func.string_to_array(bindparam("keys", type_=Text), literal_column("' '"))
+_SPACE = text("' '")
+_KEYS = func.string_to_array(bindparam("keys", type_=Text), _SPACE)
 _OF_CUSTOMER = (
     _PURCHASES.where(orders.c.customer_email == bindparam("email"))
     .order_by(
@@ -40,12 +42,15 @@ _OF_CUSTOMER = (
 )
 _OF_CUSTOMER_SQL = as_sql(_OF_CUSTOMER)
 _FIND = _PURCHASES.where(orders.c.id == bindparam("id"))
-_LOCK = select(orders.c.id).where(orders.c.id == bindparam("id")).with_for_update(key_share=True)
-_MOVE = (
+_FIND_SQL = as_sql(_FIND)
+_LOCK = as_sql(
+    select(orders.c.id).where(orders.c.id == bindparam("id")).with_for_update(key_share=True)
+)
+_MOVE = as_sql(
     update(requests)
     .where(
         requests.c.approval_id == bindparam("id"),
-        requests.c.state == any_(bindparam("only_from", type_=ARRAY(Text))),
+        requests.c.state == any_(func.string_to_array(bindparam("only_from", type_=Text), _SPACE)),
     )
     .values(
         state=bindparam("to"),
@@ -69,14 +74,14 @@ async def find(db: AsyncConnection, order_id: str) -> Purchase | None:
     return _purchase(row) if row else None
 
 
-async def lock(db: AsyncConnection, order_id: str) -> Purchase | None:
+async def lock(db: WriteBehind, order_id: str) -> Purchase | None:
     """Every change to what an order is owed or has been paid happens under this lock."""
     # Two statements: one that had waited for the lock would still see the requests of before.
-    await db.execute(_LOCK, {"id": order_id})
-    return await find(db, order_id)
+    await db.rows(_LOCK, {"id": order_id})
+    return next(map(_purchase, await db.rows(_FIND_SQL, {"id": order_id})), None)
 
 
-async def lock_existing(db: AsyncConnection, order_id: str) -> Purchase:
+async def lock_existing(db: WriteBehind, order_id: str) -> Purchase:
     """For an id from another of our tables: orders are never removed."""
     purchase = await lock(db, order_id)
     if purchase is None:
@@ -111,15 +116,15 @@ async def add_request(db: AsyncConnection, turn_id: UUID, request: Request) -> N
 
 
 async def move_request(
-    db: AsyncConnection,
+    db: WriteBehind | Direct,
     approval_id: UUID,
     state: RequestState,
     *,
     only_from: Collection[RequestState],
     approved_minor: int | None = None,
 ) -> None:
-    change = {"to": state, "approved": approved_minor}
-    await db.execute(_MOVE, {"id": approval_id, "only_from": list(only_from), **change})
+    change = {"to": state.value, "approved": approved_minor}
+    await db.rows(_MOVE, {"id": approval_id, "only_from": " ".join(only_from), **change})
 
 
 def _purchase(row: Mapping[Any, Any]) -> Purchase:
