@@ -15,13 +15,9 @@ from countersign_contracts.conversation import Embedding
 from countersign_runtime.embedding import Embedder, Vectors
 
 # The commonest message changes nothing, so when its words alone are this clear it is not embedded.
-PLAINLY_ORDER_STATUS = 0.85
+PLAINLY_ORDER_STATUS, PLAINLY_OF_A_NAMED_ORDER = 0.85, 0.7
 SKIMMED_IN_PLACE = 150
 """Characters that take less time to skim than to hand to a thread."""
-
-
-def _is_plain(scores: Scores) -> bool:
-    return scores[Label.ORDER_STATUS] >= PLAINLY_ORDER_STATUS
 
 
 class Reader:
@@ -34,21 +30,33 @@ class Reader:
         self._thread = ThreadPoolExecutor(1, "reader")
 
     async def read(self, message: str) -> Reading:
-        if len(message) <= SKIMMED_IN_PLACE:
-            text = neutral(message)
-            if _is_plain(scores := self._model.skim(text)):
-                return self._reading(text, text, scores, self._usual_order_question)
         loop = asyncio.get_running_loop()
-        return await loop.run_in_executor(self._thread, self._read_closely, message)
+        if len(message) > SKIMMED_IN_PLACE:
+            return await loop.run_in_executor(self._thread, self._read_long, message)
+        text = neutral(message)
+        if plain := self._if_plain(text, text):
+            return plain
+        request = gist(text, self._model.skim, self._score)
+        if request != text and (plain := self._if_plain(text, request)):
+            return plain
+        return await loop.run_in_executor(self._thread, self._read_closely, text, request)
 
     async def close(self) -> None:
         self._thread.shutdown(wait=False)
 
-    def _read_closely(self, message: str) -> Reading:
+    def _read_long(self, message: str) -> Reading:
         text = neutral(message)
         request = gist(text, self._model.skim, self._score)
-        if _is_plain(scores := self._model.skim(request)):
-            return self._reading(text, request, scores, self._usual_order_question)
+        return self._if_plain(text, request) or self._read_closely(text, request)
+
+    def _if_plain(self, text: str, request: str) -> Reading | None:
+        scores = self._model.skim(request)
+        needed = PLAINLY_OF_A_NAMED_ORDER if REFERENCE in request else PLAINLY_ORDER_STATUS
+        if scores[Label.ORDER_STATUS] < needed:
+            return None
+        return self._reading(text, request, scores, self._usual_order_question)
+
+    def _read_closely(self, text: str, request: str) -> Reading:
         [vector] = self._embedder.embed([request])
         reading = self._reading(text, request, self._model.score(request, vector), vector)
         embedding = Embedding(model=self.model_name, text=request, vector=vector.tolist())
