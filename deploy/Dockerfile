@@ -39,5 +39,5 @@ ENTRYPOINT ["countersign"]
 
 FROM unprivileged AS service
 COPY --from=build-service /opt /opt
-ENV HF_HUB_OFFLINE=1 PYTHONMALLOC=malloc GLIBC_TUNABLES=glibc.malloc.hugetlb=1
+ENV HF_HUB_OFFLINE=1
 ENTRYPOINT ["countersign-service"]

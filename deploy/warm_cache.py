@@ -16,6 +16,11 @@ def warm(service: str) -> None:
         from countersign_classifier.model_cache import trained_model
 
         trained_model(read_examples(SHIPPED), embedder, settings.cache_dir)
+    else:
+        from countersign_retriever.second_opinion import fetch_models
+        from countersign_retriever.settings import SecondOpinionSettings
+
+        fetch_models(SecondOpinionSettings())
 
 
 if __name__ == "__main__":

@@ -15,7 +15,7 @@ from countersign_cli.client import Stack
 from countersign_cli.stack import nats_server, postgres_server, setup
 from countersign_cli.stack.child import Child, stop_together
 from countersign_cli.stack.launch import _says_ready
-from countersign_cli.stack.model_download import ensuring_model
+from countersign_cli.stack.model_download import ensuring_models
 from countersign_cli.stack.ports import free_port
 from countersign_cli.stack.wiring import Wiring, fresh_secrets
 from countersign_contracts.topology import APPROVALS, CHANNELS, GATEWAY, ServiceName
@@ -50,7 +50,7 @@ class Rig:
     async def running(self):
         services = [child for replicas in self.services.values() for child in replicas]
         try:
-            with ensuring_model():
+            with ensuring_models():
                 await self.start(self.postgres, *self.nodes)
             await asyncio.gather(
                 self.provision_broker(), asyncio.to_thread(setup.migrate_databases, self.wiring)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from countersign_cli.stack.model_download import ensuring_model
+from countersign_cli.stack.model_download import ensuring_models
 from countersign_contracts.topology import ServiceName
 from countersign_runtime.embedding import EmbeddingSettings
 from tests.deploy.rehearsal import Rehearsal
@@ -36,7 +36,7 @@ def installed(tmp_path_factory):
 @pytest.fixture(scope="module")
 def stack(installed, tmp_path_factory):
     folder, cache = tmp_path_factory.mktemp("stack"), tmp_path_factory.mktemp("cache")
-    with ensuring_model():
+    with ensuring_models():
         pass
     (cache / "models").symlink_to(EmbeddingSettings().cache_dir / "models")
     in_image = {"COUNTERSIGN_CACHE_DIR": str(cache), "HF_HUB_OFFLINE": "1"}

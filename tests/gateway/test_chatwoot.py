@@ -262,6 +262,22 @@ async def test_a_later_notice_reaches_the_conversation_once(harness, chatwoot):
     assert "/7/" in path and "BK-7" in body["content"] and not body["private"]
 
 
+async def test_a_notice_is_not_told_again_after_an_erasure(harness, chatwoot):
+    await chatwoot.deliver(message(number=7), from_staff(number=7))
+    talk = (await chatwoot.turns())[0].conversation_id
+    terms = {"approval_id": uuid4(), "order_id": "BK-7", "currency": "USD", "amount_minor": 100}
+    rejection = ApprovalDecided(conversation_id=talk, status="rejected", **terms)
+    await harness.publish(rejection)
+    await chatwoot.quiet()
+    await harness.sql(GATEWAY, "DELETE FROM conversations")
+    await chatwoot.deliver(message(number=7), from_staff(number=7))
+
+    await harness.publish(rejection)
+    await chatwoot.quiet()
+
+    assert len(chatwoot.received) == 1
+
+
 async def test_a_dry_run_posts_private_notes_only(harness, unconnected):
     chatwoot = await unconnected.connect(harness, chatwoot_dry_run=True)
     await chatwoot.deliver(message(status="open"))

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 from countersign_classifier.decision import Reading
-from countersign_classifier.gist import gist
+from countersign_classifier.gist import MOST_WORDS, gist
 from countersign_classifier.labels import Label, Scores
 from countersign_classifier.language import seems_foreign
 from countersign_classifier.model import Model
@@ -31,9 +31,8 @@ class Reader:
 
     async def read(self, message: str) -> Reading:
         loop = asyncio.get_running_loop()
-        if len(message) > SKIMMED_IN_PLACE:
+        if len(message) > SKIMMED_IN_PLACE or len((text := neutral(message)).split()) > MOST_WORDS:
             return await loop.run_in_executor(self._thread, self._read_long, message)
-        text = neutral(message)
         if plain := self._if_plain(text, text):
             return plain
         request = gist(text, self._model.skim, self._score)

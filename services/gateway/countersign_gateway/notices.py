@@ -118,7 +118,9 @@ class Notices:
             with suppress(Outdated):
                 async with self._database.transaction() as work:
                     conversation = await transcript.lock_unchanged(work.db, seen)
-                    await self._courier.deliver(work, conversation, notice)
+                    # A help desk's conversation comes back, empty, under its id after an erasure.
+                    if seen.channel == transcript.CHAT or await work.is_first_to_receive(event):
+                        await self._courier.deliver(work, conversation, notice)
                 return
 
 

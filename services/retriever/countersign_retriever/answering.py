@@ -14,10 +14,11 @@ from countersign_retriever.answers import Answer, quotation, sources_for_a_model
 from countersign_retriever.close_reading import CloseReader
 from countersign_retriever.finding import Finder, Finding
 from countersign_retriever.help_center import HelpCenter
+from countersign_retriever.second_opinion import load_second_opinion
 from countersign_retriever.settings import AnswerSettings, RetrieverSettings
 from countersign_retriever.writer import Writer
 from countersign_runtime.claude.calls import Failure
-from countersign_runtime.embedding import Embedder
+from countersign_runtime.embedding import Embedder, ModelUnavailable
 from countersign_runtime.failures import NotYet, describe
 from countersign_runtime.service import Service
 from countersign_runtime.tracing import Stopwatch
@@ -28,20 +29,25 @@ log = structlog.get_logger(__name__)
 OUTAGE_PATIENCE = timedelta(seconds=4)
 SEARCH_SECONDS = 15
 
-TURNS_AT_ONCE_WITH_MODEL = 256
-"""A turn spends seconds waiting for a model, and must not hold up the others."""
+TURNS_AT_ONCE = 256
+"""A turn may spend seconds waiting for a model, and must not hold up the others."""
 
 
 def add_answering(
     service: Service, help_center: HelpCenter, embedder: Embedder, settings: RetrieverSettings
 ) -> None:
-    finder = Finder(help_center, CloseReader(embedder), settings.min_relevance)
+    try:
+        second_opinion = load_second_opinion(settings)
+    except ModelUnavailable as error:
+        log.warning("answering without a second opinion", reason=str(error))
+        second_opinion = None
+    finder = Finder(help_center, CloseReader(embedder, second_opinion), settings.min_relevance)
+    writer = None
     if claude := settings.claude():
-        answerer = Answerer(finder, Writer(claude, settings), settings)
-        service.bus.on(QuestionClassified, answerer.answer, workers=TURNS_AT_ONCE_WITH_MODEL)
+        writer = Writer(claude, settings)
         service.on_stop.append(claude.close)
-    else:
-        service.bus.on(QuestionClassified, Answerer(finder, None, settings).answer)
+    answerer = Answerer(finder, writer, settings)
+    service.bus.on(QuestionClassified, answerer.answer, workers=TURNS_AT_ONCE)
 
 
 class Answerer:

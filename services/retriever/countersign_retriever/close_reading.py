@@ -1,4 +1,4 @@
-"""A second look, sentence by sentence, at the best few passages when the gate is in doubt."""
+"""A closer look, sentence by sentence, at the best few passages when the gate is in doubt."""
 
 import asyncio
 from collections.abc import Iterator, Sequence
@@ -6,51 +6,54 @@ from functools import lru_cache
 
 import numpy as np
 
-from countersign_retriever.gate import relevance
+from countersign_retriever.gate import Candidate, first_opinion
 from countersign_retriever.index import Hit, Passage
+from countersign_retriever.second_opinion import SecondOpinion
 from countersign_retriever.terms import sentences
 from countersign_retriever.vectors import HEADING_WEIGHT
 from countersign_runtime.embedding import Embedder, Vectors
 
 HOPELESS, CLEAR = 0.01, 0.95
-"""Outside these a second look seldom changes the decision, so its time is saved."""
+"""Outside these a closer look seldom changes the decision, so its time is saved."""
 ARTICLES, SENTENCES = 3, 8
 CONTENDER_GAP = 0.15
 """A passage that is this much less similar than the first hit is not read."""
-FIRST_HIT_ODDS = 1.6
-"""The search also weighs keywords, so it takes a clearly better score to overrule it."""
+FIRST_HIT_LEAD = 0.47
+"""The search also weighs keywords, so it takes clearly better log-odds to overrule it."""
 
 _CACHED_PASSAGES = 1024
 
 
 class CloseReader:
-    def __init__(self, embedder: Embedder) -> None:
-        self._embedder = embedder
+    def __init__(self, embedder: Embedder, second_opinion: SecondOpinion | None) -> None:
+        self._embedder, self._second_opinion = embedder, second_opinion
         self._passage_vector = lru_cache(_CACHED_PASSAGES)(self._embed_passage)
         self._sentence_vectors = lru_cache(_CACHED_PASSAGES)(self._embed_sentences)
 
-    async def best_first(
-        self, question: str, asked: Vectors, hits: Sequence[Hit]
-    ) -> tuple[Sequence[Hit], float]:
-        """The hits, led by the likeliest answer, and its relevance."""
-        at_a_glance = relevance(question, hits)
-        if HOPELESS < at_a_glance < CLEAR:
-            return await asyncio.to_thread(self._read, question, asked, hits)
-        return hits, at_a_glance
+    async def best(
+        self, question: str, asked: Vectors, hits: Sequence[Hit], *, joined: bool
+    ) -> Candidate:
+        """The hits, led by the likeliest answer. A `joined` question is made of two messages."""
+        at_a_glance = first_opinion(question, hits)
+        if not HOPELESS < at_a_glance.relevance < CLEAR:
+            return at_a_glance
+        candidates = await asyncio.to_thread(self._ranked, question, asked, hits)
+        # It would find the answer to the earlier message as good as that to the later one.
+        if self._second_opinion and not joined:
+            return await self._second_opinion.choose(question, candidates)
+        return candidates[0]
 
-    def _read(
-        self, question: str, asked: Vectors, hits: Sequence[Hit]
-    ) -> tuple[Sequence[Hit], float]:
-        def score(ordered: Sequence[Hit]) -> float:
+    def _ranked(self, question: str, asked: Vectors, hits: Sequence[Hit]) -> list[Candidate]:
+        def odds(ordered: Sequence[Hit]) -> float:
             closest = (self._sentence_vectors(ordered[0].passage) @ asked).max()
-            return relevance(question, ordered, float(closest))
+            return first_opinion(question, ordered, float(closest)).odds
 
-        readings = [(hits, score(hits))] + [
-            (ordered, _discounted(score(ordered)))
+        candidates = [Candidate(hits, odds(hits))] + [
+            Candidate(ordered, odds(ordered) - FIRST_HIT_LEAD)
             for ordered in self._alternatives(hits, asked)
             if ordered[0].similarity > hits[0].similarity - CONTENDER_GAP
         ]
-        return max(readings, key=lambda reading: reading[1])
+        return sorted(candidates, key=lambda candidate: -candidate.odds)
 
     def _alternatives(self, hits: Sequence[Hit], asked: Vectors) -> Iterator[Sequence[Hit]]:
         """Led by another section of the best article, or by one of the next articles."""
@@ -69,7 +72,3 @@ class CloseReader:
 
     def _embed_sentences(self, passage: Passage) -> Vectors:
         return self._embedder.embed(sentences(passage.chunk.text)[:SENTENCES] or [passage.title])
-
-
-def _discounted(score: float) -> float:
-    return score / (score + FIRST_HIT_ODDS * (1 - score))

@@ -65,7 +65,8 @@ class Finder:
             kept, dropped = without_instructions(
                 await self._help_center.search(text, "hybrid", vector)
             )
-            return Finding(*await self._reader.best_first(text, vector, kept), reading, dropped)
+        best = await self._reader.best(text, vector, kept, joined=reading == "follow_up")
+        return Finding(best.hits, best.relevance, reading, dropped)
 
     def _passes(self, finding: Finding) -> bool:
         return finding.relevance >= self._min_relevance

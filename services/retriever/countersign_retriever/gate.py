@@ -4,7 +4,8 @@ Nothing here uses a rank or a BM25 score: those mean something else in every hel
 """
 
 from collections.abc import Sequence
-from math import exp, log
+from math import exp, inf, log
+from typing import NamedTuple
 
 from countersign_retriever.index import Hit
 from countersign_retriever.terms import terms
@@ -28,10 +29,27 @@ LONG_QUESTION_TERMS = 8
 _SHORTEST_ROOT, _LONGEST_ROOT = 5, 20
 
 
+class Candidate(NamedTuple):
+    hits: Sequence[Hit]
+    odds: float
+    """The log-odds that the first hit answers."""
+
+    @property
+    def relevance(self) -> float:
+        """From 0 to 1."""
+        return 1 / (1 + exp(-self.odds))
+
+
 def relevance(question: str, hits: Sequence[Hit], best_sentence: float | None = None) -> float:
-    """Of the first hit, from 0 to 1. `best_sentence` is its closest sentence's similarity."""
+    return first_opinion(question, hits, best_sentence).relevance
+
+
+def first_opinion(
+    question: str, hits: Sequence[Hit], best_sentence: float | None = None
+) -> Candidate:
+    """`best_sentence` is the similarity of the first hit's closest sentence."""
     if not hits or not hits[0].passage.chunk.excerpt:
-        return 0.0
+        return Candidate(hits, -inf)
     best, *rivals = (hit.similarity for hit in hits[: 1 + RIVALS])
     odds = (
         BIAS
@@ -41,10 +59,15 @@ def relevance(question: str, hits: Sequence[Hit], best_sentence: float | None = 
         # A chatty question is less like any passage, including the right one.
         + LENGTH * log(min(len(set(terms(question))), LONG_QUESTION_TERMS) or 1)
         + NEAREST_RIVAL * max([CHANCE_SIMILARITY, *rivals])
-        # In a large help center something is always near, so the best must stand out.
-        + CROWDING * max(0.0, sum(rivals) / RIVALS - UNRELATED_SIMILARITY)
+        + CROWDING * crowding(hits)
     )
-    return 1 / (1 + exp(-odds))
+    return Candidate(hits, odds)
+
+
+def crowding(hits: Sequence[Hit]) -> float:
+    """In a large help center something is always near, so the best must stand out."""
+    rivals = sum(hit.similarity for hit in hits[1 : 1 + RIVALS]) / RIVALS
+    return max(0.0, rivals - UNRELATED_SIMILARITY)
 
 
 def coverage(question: str, hits: Sequence[Hit]) -> float:

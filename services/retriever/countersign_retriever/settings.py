@@ -1,5 +1,6 @@
 """The retriever's settings."""
 
+from pathlib import Path
 from typing import Literal
 
 from pydantic import Field
@@ -23,7 +24,12 @@ class AnswerSettings(Settings):
     """Which answers wait for a person before the customer sees them."""
 
 
-class RetrieverSettings(
-    ServiceSettings, DatabaseSettings, EmbeddingSettings, ClaudeSettings, AnswerSettings
-):
+class SecondOpinionSettings(EmbeddingSettings, ClaudeSettings):
+    second_opinion: bool = True
+    """Whether two larger local models judge doubtful passages when there is no key."""
+    second_opinion_folder: Path | None = None
+    """Holds a copy of each model's repository, for a machine that cannot download them."""
+
+
+class RetrieverSettings(ServiceSettings, DatabaseSettings, SecondOpinionSettings, AnswerSettings):
     pass

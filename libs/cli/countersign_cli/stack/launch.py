@@ -19,7 +19,7 @@ from countersign_cli.home import Home, read_json, write_private
 from countersign_cli.stack import jaeger_server, nats_server, postgres_server, setup, welcome
 from countersign_cli.stack.child import Child, wait_until_ready
 from countersign_cli.stack.jaeger_server import Jaeger
-from countersign_cli.stack.model_download import ensuring_model
+from countersign_cli.stack.model_download import ensuring_models
 from countersign_cli.stack.ports import LOOPBACK, why_unusable
 from countersign_cli.stack.supervisor import Supervisor
 from countersign_cli.stack.wiring import Wiring, load_secrets
@@ -57,7 +57,7 @@ def _serve(home: Home, port: int, demo: bool, supervisor: Supervisor) -> NoRetur
     jaeger_wanted = jaeger_server.is_wanted(os.environ)
     nats, postgres = _servers(home, wiring)
     jaeger = _begin_jaeger(home, wiring, supervisor) if jaeger_wanted else None
-    with ensuring_model():
+    with ensuring_models():
         supervisor.start([nats, postgres])
         supervisor.after_restart[nats] = lambda: setup.provision_broker(wiring)
         setup.provision_broker(wiring)

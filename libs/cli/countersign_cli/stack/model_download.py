@@ -1,6 +1,6 @@
-"""Downloads the embedding model once, before two services would each try to.
+"""Downloads the local models once, before two services would each try to.
 
-It runs as a process of its own, so that `up` does not hold the model in memory.
+It runs as a process of its own, so that `up` does not hold the models in memory.
 """
 
 import subprocess
@@ -14,8 +14,8 @@ from countersign_cli.stack.child import dying_with_us
 
 
 @contextmanager
-def ensuring_model() -> Iterator[None]:
-    """Does it while the block runs, and then waits: even finding it cached takes seconds."""
+def ensuring_models() -> Iterator[None]:
+    """Does it while the block runs, and then waits: even finding them cached takes seconds."""
     command = [sys.executable, "-P", "-m", __name__]
     with subprocess.Popen(command, start_new_session=True, preexec_fn=dying_with_us()) as loading:
         try:
@@ -26,17 +26,27 @@ def ensuring_model() -> Iterator[None]:
             loading.kill()
 
 
-def _load_model() -> None:
-    from countersign_runtime.embedding import Embedder, EmbeddingSettings, ModelUnavailable
+def _load_models() -> None:
+    from countersign_retriever.encoders.layout import Model
+    from countersign_retriever.second_opinion import fetch_models
+    from countersign_retriever.settings import SecondOpinionSettings
+    from countersign_runtime.embedding import Embedder, ModelUnavailable
     from countersign_runtime.settings import load
 
-    settings = load(EmbeddingSettings)
+    def announce(model: Model) -> None:
+        click.echo(f"Fetching {model.repository}, 440 MB, to judge answers (first start only)")
+
+    settings = load(SecondOpinionSettings)
     notice = f"Fetching the embedding model {settings.embedding_model} (first start only)"
     try:
         Embedder(settings, before_download=lambda: click.echo(notice))
     except ModelUnavailable as error:
         raise SystemExit(f"Error: {error}") from None
+    try:
+        fetch_models(settings, announce)
+    except ModelUnavailable as error:
+        click.echo(f"Warning: {error}", err=True)
 
 
 if __name__ == "__main__":
-    _load_model()
+    _load_models()

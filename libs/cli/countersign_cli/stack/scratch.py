@@ -16,7 +16,12 @@ from countersign_cli.stack.child import Child
 from countersign_cli.stack.ports import free_port, why_unusable
 
 # They say where downloads are, and nothing about any shop.
-_KEPT = ("COUNTERSIGN_CACHE_DIR", "COUNTERSIGN_CONDA_CHANNEL", "COUNTERSIGN_EMBEDDING_")
+_KEPT = (
+    "COUNTERSIGN_CACHE_DIR",
+    "COUNTERSIGN_CONDA_CHANNEL",
+    "COUNTERSIGN_EMBEDDING_",
+    "COUNTERSIGN_SECOND_OPINION",
+)
 
 
 @dataclass(frozen=True)

@@ -54,9 +54,6 @@ AUDIT_KEY = "approvals.audit_key"
 JWT_SECRET = "gateway.jwt_secret"
 _NATS_USERS = (broker_setup.ADMIN, *ServiceName)
 
-# Where glibc and the kernel offer them. Processes that take turns on a core run 4% faster.
-_HUGE_PAGES = {"PYTHONMALLOC": "malloc", "GLIBC_TUNABLES": "glibc.malloc.hugetlb=1"}
-
 
 def fresh_secrets() -> dict[str, str]:
     roles = (postgres_server.ADMIN, *WITH_DATABASE, *map(owner_of, WITH_DATABASE))
@@ -142,7 +139,7 @@ class Wiring:
                 environment["COUNTERSIGN_JWT_SECRET"] = self.secrets[JWT_SECRET]
             if not inherited.get("ANTHROPIC_API_KEY"):
                 environment["COUNTERSIGN_TOKENS_PER_TURN"] = "0"
-        return _HUGE_PAGES | environment | self._settings(service, demo)
+        return environment | self._settings(service, demo)
 
     def _settings(self, service: ServiceName, demo: bool) -> dict[str, str]:
         tokens = {caller: self.secrets[token_name(service, caller)] for caller in _callers(service)}

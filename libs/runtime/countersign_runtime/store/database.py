@@ -43,6 +43,11 @@ class UnitOfWork:
     def emit(self, event: Event) -> None:
         self.emitted.append(Envelope.of(event))
 
+    async def is_first_to_receive(self, event: Event) -> bool:
+        """Notes it in the inbox."""
+        key = {"subject": CHANNEL_OF_EVENT[type(event)].subject, "id": event.id}
+        return bool(await self.db.rows(_RECEIVE, key))
+
 
 class Database:
     def __init__(self, service: Service, settings: DatabaseSettings) -> None:
@@ -76,9 +81,8 @@ class Database:
         """Runs `handler` in a transaction, once for each event however often it is delivered."""
 
         async def handle(event: E) -> None:
-            key = {"subject": CHANNEL_OF_EVENT[type(event)].subject, "id": event.id}
             async with self.transaction() as work:
-                if await work.db.rows(_RECEIVE, key):
+                if await work.is_first_to_receive(event):
                     await handler(event, work)
 
         return handle

@@ -1,0 +1,1 @@
+"""The two larger local models behind the second opinion."""

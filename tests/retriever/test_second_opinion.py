@@ -1,0 +1,112 @@
+import threading
+
+import numpy as np
+import pytest
+
+from countersign_contracts.conversation import Outcome, ReplyReady
+from countersign_retriever.encoders.cache import converted
+from countersign_retriever.encoders.layout import EMBEDDER, READER
+from countersign_retriever.encoders.models import LargeEmbedder, Reader
+from countersign_retriever.second_opinion import load_second_opinion
+from countersign_retriever.settings import SecondOpinionSettings
+from countersign_runtime.embedding import ModelUnavailable
+from tests.retriever.helpers import DELIVERY, LOGIN, ask, question, start
+
+PARKING = (
+    "Visiting: Parking. There are twelve free spaces behind the building, and two of them are "
+    "kept for blue badge holders. The gate is locked at nine in the evening."
+)
+VET = {
+    "id": "surgery",
+    "title": "Operations",
+    "body": "## Recovery at home\n\nKeep your pet quiet, with its protective collar on, for ten "
+    "days. We remove stitches at a free check after that.",
+}
+
+
+def folder_of(model):
+    return converted(model, SecondOpinionSettings().cache_dir, None, print)
+
+
+@pytest.mark.parametrize(
+    ("asked", "of_the_float_model"),
+    [("When is the gate locked?", 6.39), ("How much is a consultation?", -7.52)],
+)
+def test_the_converted_reader_scores_like_the_published_one(asked, of_the_float_model):
+    odds = Reader(folder_of(READER)).odds_of_answering(asked, PARKING)
+
+    assert odds == pytest.approx(of_the_float_model, abs=0.5)
+
+
+def test_the_converted_embedder_measures_like_the_published_one():
+    embed = LargeEmbedder(folder_of(EMBEDDER)).embed
+    questions = ["Where can I leave my car?", "How much is a consultation?"]
+
+    similarities = np.array([embed(asked) for asked in questions]) @ embed(PARKING)
+
+    assert similarities == pytest.approx([0.377, 0.098], abs=0.025)
+
+
+def test_any_text_gets_a_score():
+    reader = Reader(folder_of(READER))
+
+    for asked, passage in [("?", ""), ("🙂" * 300, "x" * 9000), ("why " * 400, "so " * 400)]:
+        assert np.isfinite(reader.odds_of_answering(asked, passage))
+
+
+@pytest.mark.parametrize(
+    ("second_opinion", "outcome"), [(True, Outcome.ANSWERED), (False, Outcome.HANDOFF)]
+)
+async def test_it_recognises_a_paraphrase_that_the_small_model_doubts(
+    harness, second_opinion, outcome
+):
+    await start(harness, DELIVERY, LOGIN, VET, second_opinion=second_opinion)
+
+    reply = await ask(harness, "How long must my dog wear the cone?")
+
+    assert reply.outcome is outcome
+
+
+async def test_stuck_models_hold_up_no_clear_question_and_the_first_opinion_stands(
+    harness, monkeypatch
+):
+    released = threading.Event()
+    monkeypatch.setattr(LargeEmbedder, "embed", lambda *_: released.wait(60))
+    monkeypatch.setattr("countersign_retriever.second_opinion.PATIENCE_SECONDS", 4)
+    await start(harness, DELIVERY, LOGIN, VET)
+    try:
+        for _ in range(40):
+            await harness.publish(question("How long must my dog wear the cone?"))
+        await harness.publish(question("How do I reset my password?"))
+        await harness.settled()
+    finally:
+        released.set()
+
+    first, *doubtful = [ready.reply for ready in await harness.events(ReplyReady)]
+    assert first.outcome is Outcome.ANSWERED
+    assert [reply.handoff.reason for reply in doubtful] == ["no_answer"] * 40
+
+
+def test_it_is_not_loaded_when_claude_can_judge(tmp_path):
+    settings = SecondOpinionSettings(ANTHROPIC_API_KEY="key", cache_dir=tmp_path)
+
+    assert load_second_opinion(settings) is None
+    assert not list(tmp_path.iterdir())
+
+
+def test_missing_copies_are_named_and_leave_nothing_half_made(tmp_path):
+    settings = SecondOpinionSettings(cache_dir=tmp_path, second_opinion_folder=tmp_path / "copies")
+
+    with pytest.raises(ModelUnavailable, match=r"copies/qnli-electra-base/model\.safetensors"):
+        load_second_opinion(settings)
+
+    assert not [path for path in (tmp_path / "models").iterdir() if path.is_dir()]
+
+
+async def test_clear_questions_are_answered_when_the_models_cannot_be_had(harness, monkeypatch):
+    monkeypatch.setattr("countersign_retriever.second_opinion.converted", lambda *_: 1 / 0)
+    await start(harness, DELIVERY, LOGIN)
+
+    reply = await ask(harness, "How do I reset my password?")
+
+    assert reply.outcome is Outcome.ANSWERED
