@@ -6,11 +6,12 @@ from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 from schemathesis.checks import not_a_server_error
 
-from countersign_contracts.topology import GATEWAY
+from countersign_contracts.topology import GATEWAY, RETRIEVER
+from tests.retriever.helpers import DELIVERY
+from tests.retriever.helpers import start as start_retriever
 from tests.support import eventually, shop
 
-# The retriever is not running, so these rightly answer 503; and a stream never ends.
-LEFT_OUT = r"/articles|/events$"
+LEFT_OUT = r"/events$"  # a stream never ends
 
 
 def fuzz(running, headers, real_ids):
@@ -41,8 +42,10 @@ def fuzz(running, headers, real_ids):
 
 async def test_schemathesis_finds_no_server_error_in_either_api(harness):
     refunds = await shop.start_refunds(harness, shop.booking())
-    gateway = await shop.start_gateway(harness, refunds, reply_wait_seconds=0.01)
-    approvals = await shop.start_approvals(harness, refunds, gateway)
+    retriever = await start_retriever(harness, DELIVERY)
+    articles = shop.peer(RETRIEVER, retriever, GATEWAY)
+    gateway = await shop.start_gateway(harness, refunds, reply_wait_seconds=0.01, **articles)
+    approvals = await shop.start_approvals(harness, refunds, gateway, retriever)
     card = {"message": "My card is 4111 1111 1111 1111"}
     talk = (await gateway.public.post("/v1/chat", json=card, headers=shop.as_customer())).json()
     await harness.publish(draft := shop.draft_proposal())

@@ -56,7 +56,10 @@ class Listeners:
         self._bus = bus
         self._listeners: defaultdict[UUID, set[Listener]] = defaultdict(set)
         self.closed = False
-        self._watching_progress = False
+        self._unwatched: dict[type[IntentClassified], Stage] = {
+            QuestionClassified: "searching_help_center",
+            OrderIntentClassified: "checking_orders",
+        }
         bus.on_connect.append(
             lambda: bus.watch(ConversationChanged, lambda event: self._wake(event.conversation_id))
         )
@@ -64,12 +67,13 @@ class Listeners:
 
     async def watch_progress(self) -> None:
         """Not from the start: it brings every turn here again, and only event streams use it."""
-        if not self._watching_progress:
-            self._watching_progress = True
-            await self._bus.watch(
-                QuestionClassified, partial(self._report, "searching_help_center")
-            )
-            await self._bus.watch(OrderIntentClassified, partial(self._report, "checking_orders"))
+        while self._unwatched:
+            kind, stage = self._unwatched.popitem()
+            try:
+                await self._bus.watch(kind, partial(self._report, stage))
+            except BaseException:
+                self._unwatched[kind] = stage  # for the next stream to try again
+                raise
 
     @contextmanager
     def listening(self, conversation_id: UUID, *, to_progress: bool = False) -> Iterator[Listener]:
