@@ -4,6 +4,7 @@ import re
 import tomllib
 from collections.abc import Iterator, Sequence
 from enum import StrEnum
+from functools import lru_cache
 from itertools import dropwhile
 from pathlib import Path
 
@@ -31,6 +32,7 @@ class Check(StrEnum):
     FAITHFULNESS = "answer_unfaithful"
 
 
+@lru_cache(maxsize=1024)
 def quotation_failures(text: str) -> tuple[Check, ...]:
     """A shop may promise what it likes in its own articles, but not ask for a secret in chat."""
     return (Check.SECRET,) if _affirms(_SECRET, text) else ()

@@ -3,11 +3,12 @@
 Nothing here uses a rank or a BM25 score: those mean something else in every help center.
 """
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
+from functools import lru_cache
 from math import exp, inf, log
 from typing import NamedTuple
 
-from countersign_retriever.index import Hit
+from countersign_retriever.index import Hit, Passage
 from countersign_retriever.terms import terms
 
 RIVALS = 4
@@ -75,9 +76,9 @@ def coverage(question: str, hits: Sequence[Hit]) -> float:
     if not (asked := set(terms(question))):
         return 0.0
     best, *rivals = hits[: 1 + RIVALS]
-    answer = set(terms(f"{best.passage.searchable} {best.passage.chunk.excerpt}"))
-    nearby = {term for passage in best.neighbours for term in terms(passage.searchable)}
-    others = [set(terms(rival.passage.searchable)) for rival in rivals]
+    answer = _terms_of(best.passage, best.passage.chunk.excerpt)
+    nearby = {term for passage in best.neighbours for term in _terms_of(passage)}
+    others = [_terms_of(rival.passage) for rival in rivals]
 
     def credit(term: str) -> float:
         return 1 if _is_among(term, answer) else NEARBY_CREDIT * _is_among(term, nearby)
@@ -90,7 +91,12 @@ def coverage(question: str, hits: Sequence[Hit]) -> float:
     return sum(credit(term) * weights[term] for term in asked) / sum(weights.values())
 
 
-def _is_among(term: str, others: set[str]) -> bool:
+@lru_cache(maxsize=1024)
+def _terms_of(passage: Passage, more: str = "") -> frozenset[str]:
+    return frozenset(terms(f"{passage.searchable} {more}"))
+
+
+def _is_among(term: str, others: Set[str]) -> bool:
     if term in others:
         return True
     if len(term) < _SHORTEST_ROOT or not term.isalpha():
