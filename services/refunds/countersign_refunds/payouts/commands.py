@@ -42,7 +42,7 @@ class Commands:
         ):
             raise NotYet("an earlier change to the payout controls has not arrived")
         purchase = await purchases.lock(work.db, command.order_id)
-        if await work.db.rows(_SAME, command.model_dump(include=_TERMS)):
+        if await _was_executed(work, command):
             return
         request = _open_request(purchase, command)
         if purchase is None or request is None:
@@ -57,6 +57,10 @@ class Commands:
         )
         await work.db.later("insert", commands, command.model_dump(include=_TERMS | {"signature"}))
         await self._release.attempt(work, purchase, Payout(**command.model_dump(include=_TERMS)))
+
+
+async def _was_executed(work: UnitOfWork, command: RefundExecute) -> bool:
+    return bool(await work.db.rows(_SAME, command.model_dump(include=_TERMS)))
 
 
 def _open_request(purchase: Purchase | None, command: RefundExecute) -> Request | None:
