@@ -17,7 +17,7 @@ def warm(service: str) -> None:
 
         trained_model(read_examples(SHIPPED), embedder, settings.cache_dir)
     else:
-        from countersign_retriever.second_opinion import fetch_models
+        from countersign_retriever.encoders.loading import fetch_models
         from countersign_retriever.settings import SecondOpinionSettings
 
         fetch_models(SecondOpinionSettings())

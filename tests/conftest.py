@@ -11,16 +11,11 @@ from opentelemetry import trace
 from opentelemetry.sdk.trace import TracerProvider
 
 from tests.support.claude_stand_in import ClaudeStandIn
+from tests.support.downloads import WHERE_DOWNLOADS_ARE
 from tests.support.harness import Harness
 from tests.support.servers import CHOICE, LocalServers, choose_servers
 from tests.support.weaviate import WHERE_WEAVIATE_IS, weaviate  # noqa: F401
 
-_WHERE_DOWNLOADS_ARE = (
-    "COUNTERSIGN_CACHE_DIR",
-    "COUNTERSIGN_CONDA_CHANNEL",
-    "COUNTERSIGN_EMBEDDING_FOLDER",
-    "COUNTERSIGN_SECOND_OPINION_FOLDER",
-)
 _SLOW_FOLDERS = ("browser", "chaos", "cli", "deploy", "evals")
 _SERVERS = pytest.StashKey()
 _MEMORY_FOLDER, _ROOM_NEEDED = "/dev/shm", 4 * 2**30
@@ -34,7 +29,7 @@ def pytest_configure(config):
     # A developer's own keys and settings must not reach the services under test.
     for name in list(os.environ):
         ours = name.startswith(("COUNTERSIGN_", "ANTHROPIC_", "OTEL_"))
-        if ours and name not in (CHOICE, *_WHERE_DOWNLOADS_ARE, *WHERE_WEAVIATE_IS):
+        if ours and name not in (CHOICE, *WHERE_DOWNLOADS_ARE, *WHERE_WEAVIATE_IS):
             del os.environ[name]
 
 

@@ -20,10 +20,10 @@ from countersign_cli.stack.ports import free_port
 from countersign_cli.stack.wiring import Wiring, fresh_secrets
 from countersign_contracts.topology import APPROVALS, CHANNELS, GATEWAY, ServiceName
 from countersign_runtime import broker_setup
+from tests.support.downloads import WHERE_DOWNLOADS_ARE
 
 PATIENCE_SECONDS = 300
 BROKER_TROUBLE = (nats.errors.Error, TimeoutError, OSError)
-_WHERE_DOWNLOADS_ARE = ("COUNTERSIGN_CACHE_DIR", "COUNTERSIGN_EMBEDDING_")
 
 
 class Rig:
@@ -141,7 +141,7 @@ class Rig:
         inherited = {
             variable: value
             for variable, value in os.environ.items()
-            if variable.startswith(_WHERE_DOWNLOADS_ARE)
+            if variable in WHERE_DOWNLOADS_ARE
             or not variable.upper().startswith(("COUNTERSIGN_", "ANTHROPIC_", "OTEL_"))
         }
         environment = wiring.environment(service, inherited | settings, demo=False)

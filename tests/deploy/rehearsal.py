@@ -13,9 +13,10 @@ from countersign_cli.stack import nats_server, postgres_server
 from countersign_cli.stack.child import Child, stop_together, wait_until_ready
 from countersign_cli.stack.ports import LOOPBACK, free_port
 from tests.deploy.tools import containers, output_of
+from tests.support.downloads import WHERE_DOWNLOADS_ARE
 
 _HOST = re.compile(r"(?<=[/@])[a-z-]+:\d+(?=[/\"]|$)")
-_OF_THIS_MACHINE = ("HOME", "COUNTERSIGN_CACHE_DIR", "COUNTERSIGN_EMBEDDING_FOLDER")
+_OF_THIS_MACHINE = ("HOME", *WHERE_DOWNLOADS_ARE)
 DATABASE_SERVERS = ("postgres", "approvals-postgres")
 
 

@@ -1,10 +1,14 @@
 from countersign_retriever.chunks import Chunk
-from countersign_retriever.gate import coverage, relevance
+from countersign_retriever.gate import coverage, first_opinion
 from countersign_retriever.index import Hit, Passage
 
 
 def hit(text, similarity):
     return Hit(Passage("a", "Guide", None, Chunk((), text, text)), similarity)
+
+
+def relevance(*asked):
+    return first_opinion(*asked).relevance
 
 
 def test_a_passage_that_lacks_the_questions_words_needs_to_be_closer_in_meaning():

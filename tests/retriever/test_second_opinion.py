@@ -6,8 +6,8 @@ import pytest
 from countersign_contracts.conversation import Outcome, ReplyReady
 from countersign_retriever.encoders.cache import converted
 from countersign_retriever.encoders.layout import EMBEDDER, READER
+from countersign_retriever.encoders.loading import load_models
 from countersign_retriever.encoders.models import LargeEmbedder, Reader
-from countersign_retriever.second_opinion import load_second_opinion
 from countersign_retriever.settings import SecondOpinionSettings
 from countersign_runtime.embedding import ModelUnavailable
 from tests.retriever.helpers import DELIVERY, LOGIN, ask, question, start
@@ -30,9 +30,9 @@ def folder_of(model):
 
 @pytest.mark.parametrize(
     ("asked", "of_the_float_model"),
-    [("When is the gate locked?", 6.39), ("How much is a consultation?", -7.52)],
+    [("When is the gate locked?", 5.15), ("How much is a consultation?", -5.97)],
 )
-def test_the_converted_reader_scores_like_the_published_one(asked, of_the_float_model):
+def test_the_converted_reader_scores_like_the_tuned_one_in_pytorch(asked, of_the_float_model):
     odds = Reader(folder_of(READER)).odds_of_answering(asked, PARKING)
 
     assert odds == pytest.approx(of_the_float_model, abs=0.5)
@@ -90,7 +90,7 @@ async def test_stuck_models_hold_up_no_clear_question_and_the_first_opinion_stan
 def test_it_is_not_loaded_when_claude_can_judge(tmp_path):
     settings = SecondOpinionSettings(ANTHROPIC_API_KEY="key", cache_dir=tmp_path)
 
-    assert load_second_opinion(settings) is None
+    assert load_models(settings) is None
     assert not list(tmp_path.iterdir())
 
 
@@ -98,13 +98,13 @@ def test_missing_copies_are_named_and_leave_nothing_half_made(tmp_path):
     settings = SecondOpinionSettings(cache_dir=tmp_path, second_opinion_folder=tmp_path / "copies")
 
     with pytest.raises(ModelUnavailable, match=r"copies/qnli-electra-base/model\.safetensors"):
-        load_second_opinion(settings)
+        load_models(settings)
 
     assert not [path for path in (tmp_path / "models").iterdir() if path.is_dir()]
 
 
 async def test_clear_questions_are_answered_when_the_models_cannot_be_had(harness, monkeypatch):
-    monkeypatch.setattr("countersign_retriever.second_opinion.converted", lambda *_: 1 / 0)
+    monkeypatch.setattr("countersign_retriever.encoders.loading.converted", lambda *_: 1 / 0)
     await start(harness, DELIVERY, LOGIN)
 
     reply = await ask(harness, "How do I reset my password?")

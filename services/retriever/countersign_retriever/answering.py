@@ -12,9 +12,10 @@ from countersign_contracts.topology import RETRIEVER
 from countersign_retriever import replies
 from countersign_retriever.answers import Answer, quotation, sources_for_a_model
 from countersign_retriever.close_reading import CloseReader
+from countersign_retriever.encoders.loading import load_models
 from countersign_retriever.finding import Finder, Finding
 from countersign_retriever.help_center import HelpCenter
-from countersign_retriever.second_opinion import load_second_opinion
+from countersign_retriever.second_opinion import SecondOpinion
 from countersign_retriever.settings import AnswerSettings, RetrieverSettings
 from countersign_retriever.writer import Writer
 from countersign_runtime.claude.calls import Failure
@@ -37,17 +38,18 @@ def add_answering(
     service: Service, help_center: HelpCenter, embedder: Embedder, settings: RetrieverSettings
 ) -> None:
     try:
-        second_opinion = load_second_opinion(settings)
+        models = load_models(settings)
     except ModelUnavailable as error:
         log.warning("answering without a second opinion", reason=str(error))
-        second_opinion = None
+        models = None
+    second_opinion = SecondOpinion(*models) if models else None
     finder = Finder(help_center, CloseReader(embedder, second_opinion), settings.min_relevance)
     writer = None
     if claude := settings.claude():
         writer = Writer(claude, settings)
         service.on_stop.append(claude.close)
     answerer = Answerer(finder, writer, settings)
-    service.bus.on(QuestionClassified, answerer.answer, workers=TURNS_AT_ONCE)
+    service.bus.on(QuestionClassified, answerer.answer, workers=TURNS_AT_ONCE, bare=True)
 
 
 class Answerer:

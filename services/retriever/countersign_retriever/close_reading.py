@@ -13,7 +13,7 @@ from countersign_retriever.terms import sentences
 from countersign_retriever.vectors import HEADING_WEIGHT
 from countersign_runtime.embedding import Embedder, Vectors
 
-HOPELESS, CLEAR = 0.01, 0.95
+HOPELESS, CLEAR = 0.003, 0.95
 """Outside these a closer look seldom changes the decision, so its time is saved."""
 ARTICLES, SENTENCES = 3, 8
 CONTENDER_GAP = 0.15

@@ -41,10 +41,6 @@ class Candidate(NamedTuple):
         return 1 / (1 + exp(-self.odds))
 
 
-def relevance(question: str, hits: Sequence[Hit], best_sentence: float | None = None) -> float:
-    return first_opinion(question, hits, best_sentence).relevance
-
-
 def first_opinion(
     question: str, hits: Sequence[Hit], best_sentence: float | None = None
 ) -> Candidate:

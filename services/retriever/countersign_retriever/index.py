@@ -29,6 +29,11 @@ class Passage:
         return self.chunk.searchable(self.title)
 
     @property
+    def prose(self) -> str:
+        """As the second opinion's models read it."""
+        return f"{': '.join((self.title, *self.chunk.headings))}. {self.chunk.text}"
+
+    @property
     def citation(self) -> Citation:
         section = self.chunk.section(self.title)
         return Citation(article_id=self.article_id, title=self.title, section=section, url=self.url)

@@ -32,9 +32,6 @@ _CLAUSE_END = re.compile(r"(?<=[.!?,;:–—-]) ")
 _CONTINUES = ("and", "or", "but", "also", "what about", "how about", "what if", "even", "same")
 _POINTS_BACK = word_set("it its that this they them those these there one ones")
 _FOLLOW_UP_TERMS = 3
-_ASKS = word_set(
-    "how what when where which who why can could do does did is are will would should am may"
-)
 
 
 def without_pleasantries(message: str) -> str:
@@ -51,10 +48,6 @@ def without_story(message: str) -> str | None:
     asking = [sentence for sentence in said if sentence.endswith("?")]
     asked = " ".join(asking)
     return asked if len(asking) < len(said) and len(terms(asked)) > 1 else None
-
-
-def is_worded_as_question(message: str) -> bool:
-    return "?" in message or not _ASKS.isdisjoint(words(message)[:1])
 
 
 def with_context(question: str, history: Sequence[PastMessage]) -> str | None:

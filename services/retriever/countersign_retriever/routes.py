@@ -7,7 +7,7 @@ from pydantic import Field
 
 from countersign_contracts.base import Frozen, Text
 from countersign_retriever.articles import ImportRequest, ImportSummary
-from countersign_retriever.gate import relevance
+from countersign_retriever.gate import first_opinion
 from countersign_retriever.help_center import HelpCenter, NotIndexed
 from countersign_retriever.index import Ranking
 from countersign_retriever.questions import without_pleasantries
@@ -53,7 +53,7 @@ def article_routes(help_center: HelpCenter) -> APIRouter:
             articles=[hit.passage.article_id for hit in hits],
             section=hits[0].passage.citation.section,
             sections=[hit.passage.citation.section for hit in hits],
-            relevance=round(relevance(question, hits), 3),
+            relevance=round(first_opinion(question, hits).relevance, 3),
         )
 
     return router

@@ -28,7 +28,7 @@ def ensuring_models() -> Iterator[None]:
 
 def _load_models() -> None:
     from countersign_retriever.encoders.layout import Model
-    from countersign_retriever.second_opinion import fetch_models
+    from countersign_retriever.encoders.loading import fetch_models
     from countersign_retriever.settings import SecondOpinionSettings
     from countersign_runtime.embedding import Embedder, ModelUnavailable
     from countersign_runtime.settings import load

@@ -6,14 +6,14 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from countersign_retriever.encoders.layout import CONVERSION, TOKENIZER, WEIGHTS, Model
+from countersign_retriever.encoders.layout import TOKENIZER, WEIGHTS, Model
 
 
 def converted(
     model: Model, cache_dir: Path, copies: Path | None, before_download: Callable[[Model], None]
 ) -> Path:
     """The folder of its converted files. `copies` holds the published ones, if not the hub."""
-    folder = cache_dir / "models" / f"{model.name}-{model.revision[:8]}-v{CONVERSION}"
+    folder = cache_dir / "models" / model.converted_name
     if folder.exists():
         return folder  # with no lock, since an image's cache is read-only
     folder.parent.mkdir(parents=True, exist_ok=True)

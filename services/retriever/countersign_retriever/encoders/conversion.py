@@ -5,8 +5,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 from onnx import TensorProto
 from safetensors import safe_open
+from safetensors.numpy import load_file
 
 from countersign_retriever.encoders.graph import Graph, Value, Weights
 from countersign_retriever.encoders.layout import GRAPH, READER, TOKENIZER, WEIGHTS, WORDS, Model
@@ -17,11 +19,24 @@ _INPUTS = {"words": TensorProto.FLOAT, "positions": TensorProto.INT64}
 
 def convert(model: Model, source: Path, target: Path) -> None:
     with safe_open(source / WEIGHTS, "numpy") as stored:
-        write, prefix = (_electra, "electra.") if model == READER else (_mpnet, "")
-        write(stored.get_tensor, target / GRAPH)
-        words = stored.get_tensor(f"{prefix}embeddings.word_embeddings.weight")
+        weights = _adapted(stored.get_tensor, model.adapter) if model.adapter else stored.get_tensor
+        write, prefix = (_electra, "electra.") if model.name == READER.name else (_mpnet, "")
+        write(weights, target / GRAPH)
+        words = weights(f"{prefix}embeddings.word_embeddings.weight")
     words.astype(np.float16).tofile(target / WORDS)
     shutil.copyfile(source / TOKENIZER, target / TOKENIZER)
+
+
+def _adapted(published: Weights, adapter: Path) -> Weights:
+    """An adapter holds two thin matrices for each one that it changes, and adds their product."""
+    factors = {name: factor.astype(np.float32) for name, factor in load_file(adapter).items()}
+
+    def weights(name: str) -> NDArray[np.float32]:
+        if f"{name}.up" not in factors:
+            return published(name)
+        return published(name) + factors[f"{name}.up"] @ factors[f"{name}.down"]
+
+    return weights
 
 
 def _electra(weights: Weights, path: Path) -> None:

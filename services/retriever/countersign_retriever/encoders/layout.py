@@ -1,19 +1,33 @@
 """Which models are used, and what their files are called."""
 
+from pathlib import Path
 from typing import NamedTuple
+from zlib import crc32
+
+ADAPTER = Path(__file__).parent / "reader_adapter.safetensors"
+"""What `make reader` taught the reader about help centers."""
 
 
 class Model(NamedTuple):
     repository: str
     revision: str
     """Pinned, because the second opinion's weights were fitted to these models."""
+    adapter: Path | None = None
 
     @property
     def name(self) -> str:
         return self.repository.partition("/")[2]
 
+    @property
+    def converted_name(self) -> str:
+        """Changes with whatever goes into the converted files."""
+        tuning = f"-{crc32(self.adapter.read_bytes()):08x}" if self.adapter else ""
+        return f"{self.name}-{self.revision[:8]}{tuning}-v{CONVERSION}"
 
-READER = Model("cross-encoder/qnli-electra-base", "c7dea87c98b2269a935686c31336e97e837cbbeb")
+
+READER = Model(
+    "cross-encoder/qnli-electra-base", "c7dea87c98b2269a935686c31336e97e837cbbeb", ADAPTER
+)
 EMBEDDER = Model(
     "sentence-transformers/all-mpnet-base-v2", "e8c3b32edf5434bc2275fc9bab85f82640a19130"
 )

@@ -41,6 +41,10 @@ class _Encoder:
 
 
 class Reader(_Encoder):
+    def knows(self, word: str) -> bool:
+        """Whether it is among about 20,000 common words, in lower case."""
+        return self._tokenizer.token_to_id(word) is not None
+
     def odds_of_answering(self, question: str, passage: str) -> float:
         """As log-odds, from about -7 to 7."""
         tokens = self._tokenizer.encode(question, passage)
