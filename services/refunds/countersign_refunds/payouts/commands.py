@@ -42,19 +42,20 @@ class Commands:
         ):
             raise NotYet("an earlier change to the payout controls has not arrived")
         purchase = await purchases.lock(work.db, command.order_id)
-        if await _was_executed(work, command):
-            return
         request = _open_request(purchase, command)
+        if request and request.state in UNDECIDED:
+            await purchases.move_request(
+                work.db,
+                request.approval_id,
+                RequestState.APPROVED,
+                only_from=UNDECIDED,
+                approved_minor=command.amount_minor,
+            )
+        elif await _was_executed(work, command):
+            return
         if purchase is None or request is None:
             work.emit(_mismatch(command))
             return
-        await purchases.move_request(
-            work.db,
-            request.approval_id,
-            RequestState.APPROVED,
-            only_from=UNDECIDED,
-            approved_minor=command.amount_minor,
-        )
         await work.db.later("insert", commands, command.model_dump(include=_TERMS | {"signature"}))
         await self._release.attempt(work, purchase, Payout(**command.model_dump(include=_TERMS)))
 

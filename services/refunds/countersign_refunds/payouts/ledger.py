@@ -5,7 +5,7 @@ from countersign_contracts.refunds import PayoutStatus, RefundSettled
 from countersign_refunds.payouts import tickets
 from countersign_refunds.payouts.payout import Payout
 from countersign_refunds.payouts.shop_webhook import ShopWebhook
-from countersign_refunds.rules.purchase import GRANTED, Purchase, RequestState
+from countersign_refunds.rules.purchase import Purchase, RequestState
 from countersign_refunds.store import payouts, purchases
 from countersign_runtime.store.database import UnitOfWork
 
@@ -35,8 +35,7 @@ class Ledger:
     async def _conclude(
         self, work: UnitOfWork, purchase: Purchase, before: Payout, payout: Payout
     ) -> None:
-        state = _RESULTS[payout.status]
-        await purchases.move_request(work.db, payout.approval_id, state, only_from=GRANTED)
+        await purchases.conclude_request(work.db, payout.approval_id, _RESULTS[payout.status])
         if payout.status is PayoutStatus.FAILED:
             work.emit(tickets.failed(purchase, before, payout))
         elif payout.manual_minor:

@@ -32,7 +32,7 @@ def add_payouts(service: Service, database: Database, settings: RefundsSettings)
         resume_held()
 
     commands = Commands(database, Verifier(settings.verify_keys), release)
-    service.bus.on(RefundExecute, commands.handle)
+    service.bus.on(RefundExecute, commands.handle, bare=True)
     service.bus.on(PayoutControlsChanged, change_controls)
     service.serve_internally(payout_routes(database))
 

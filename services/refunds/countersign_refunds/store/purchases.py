@@ -127,6 +127,11 @@ async def move_request(
     await db.rows(_MOVE, {"id": approval_id, "only_from": " ".join(only_from), **change})
 
 
+async def conclude_request(db: WriteBehind, approval_id: UUID, state: RequestState) -> None:
+    """Needs no condition: once it has a payout, only the holder of the order's lock moves it."""
+    await db.later("update", requests, {"approval_id": approval_id, "state": state})
+
+
 def _purchase(row: Mapping[Any, Any]) -> Purchase:
     return Purchase.model_validate(
         {**row, "order": row["document"], "requests": row["requests"] or ()}
