@@ -67,6 +67,14 @@ async def test_it_recognises_a_paraphrase_that_the_small_model_doubts(
     assert reply.outcome is outcome
 
 
+async def test_it_cannot_raise_the_relevance_of_a_message_in_jargon(harness):
+    await start(harness, DELIVERY, LOGIN, VET)
+
+    reply = await ask(harness, "How long must my dog wear the cone after TPLO and meloxicam?")
+
+    assert reply.outcome is Outcome.HANDOFF
+
+
 async def test_stuck_models_hold_up_no_clear_question_and_the_first_opinion_stands(
     harness, monkeypatch
 ):

@@ -15,6 +15,7 @@ from countersign_retriever.encoders.models import LargeEmbedder, Reader
 from countersign_retriever.gate import CHANCE_SIMILARITY, Candidate, crowding
 from countersign_retriever.index import Passage
 from countersign_retriever.spelling import respelled
+from countersign_retriever.terms import word_set
 from countersign_runtime.failures import describe
 
 log = structlog.get_logger(__name__)
@@ -28,6 +29,8 @@ CANDIDATES, CANDIDATE_GAP = 2, 2.5
 """A runner-up is read too, unless the first opinion puts it this far behind."""
 MOST_WORDS = 50
 """On longer messages the models are slow, and did worse than the first opinion."""
+JARGON_WORDS = 2
+"""The models take one product code for another, so with this many they may only add doubt."""
 PATIENCE_SECONDS = 6
 """A turn may need two opinions before its search runs out of time."""
 
@@ -62,15 +65,17 @@ class SecondOpinion:
         def similarity(passage: Passage) -> float:
             return float(self._passage_vector(passage.prose) @ asked)
 
-        def revised(candidate: Candidate) -> Candidate:
+        def odds(candidate: Candidate) -> float:
             best, *rivals = (hit.passage for hit in candidate.hits[: 1 + RIVALS])
-            odds = (
+            return (
                 BIAS
                 + ANSWERS * self._reader.odds_of_answering(question, best.prose)
                 + SIMILARITY * similarity(best)
                 + NEAREST_RIVAL * max([CHANCE_SIMILARITY, *map(similarity, rivals)])
                 + CROWDING * crowding(candidate.hits)
             )
-            return Candidate(candidate.hits, odds)
 
-        return max(map(revised, candidates), key=lambda candidate: candidate.odds)
+        revised, chosen = max(((odds(c), c) for c in candidates), key=lambda pair: pair[0])
+        if sum(not self._reader.knows(word) for word in word_set(question)) >= JARGON_WORDS:
+            revised = min(revised, chosen.odds)
+        return Candidate(chosen.hits, revised)
