@@ -15,7 +15,7 @@ from countersign_retriever.encoders.models import LargeEmbedder, Reader
 from countersign_retriever.gate import CHANCE_SIMILARITY, Candidate, crowding
 from countersign_retriever.index import Passage
 from countersign_retriever.spelling import respelled
-from countersign_retriever.terms import word_set
+from countersign_retriever.terms import terms, word_set
 from countersign_runtime.failures import describe
 
 log = structlog.get_logger(__name__)
@@ -29,6 +29,7 @@ CANDIDATES, CANDIDATE_GAP = 2, 2.5
 """A runner-up is read too, unless the first opinion puts it this far behind."""
 MOST_WORDS = 50
 """On longer messages the models are slow, and did worse than the first opinion."""
+TOPIC_TERMS = 2
 JARGON_WORDS = 2
 """The models take one product code for another, so with this many they may only add doubt."""
 PATIENCE_SECONDS = 6
@@ -46,7 +47,7 @@ class SecondOpinion:
 
     async def choose(self, question: str, candidates: Sequence[Candidate]) -> Candidate:
         """The best of them, which come best first, with its odds revised."""
-        if len(question.split()) > MOST_WORDS:
+        if len(question.split()) > MOST_WORDS or _names_a_topic(question, candidates[0]):
             return candidates[0]
         close = [c for c in candidates[:CANDIDATES] if c.odds > candidates[0].odds - CANDIDATE_GAP]
         loop = asyncio.get_running_loop()
@@ -79,3 +80,10 @@ class SecondOpinion:
         if sum(not self._reader.knows(word) for word in word_set(question)) >= JARGON_WORDS:
             revised = min(revised, chosen.odds)
         return Candidate(chosen.hits, revised)
+
+
+def _names_a_topic(question: str, best: Candidate) -> bool:
+    """Such as "refund policy". The reader looks for one fact, and would overrule a good match."""
+    asked = set(terms(question))
+    in_title = not asked.isdisjoint(terms(best.hits[0].passage.title))
+    return best.odds > 0 and len(asked) <= TOPIC_TERMS and in_title
