@@ -1,7 +1,6 @@
 import asyncio
 import logging
 import shutil
-import subprocess
 import sys
 import tempfile
 import time
@@ -10,15 +9,11 @@ from pathlib import Path
 
 import click
 
-from countersign_cli.stack import nats_server
+from tests.chaos import broker
 from tests.chaos.checks import CHECKS
 from tests.chaos.run import Options, run
 
 POSITIVE = click.IntRange(min=1)
-UNFIT_CLUSTER = (
-    "A cluster of this NATS is known to lose events, so expect the run to fail (docs/faults.md). "
-    "Put a current nats-server on PATH, or pass --nodes 1."
-)
 
 
 @click.command(context_settings={"show_default": True})
@@ -38,10 +33,7 @@ def main(**options):
         click.echo(f"{time.monotonic() - started:5.0f} s  {text}")
 
     report(f"Starting in {folder}, which is kept if the run fails")
-    version = subprocess.check_output([nats_server.find_or_fetch(report), "-v"], text=True).strip()
-    report(version)
-    if options["nodes"] > 1 and " v2.9." in version:
-        report(UNFIT_CLUSTER)
+    report(broker.version_of(broker.program_for(options["nodes"], report)))
     result = asyncio.run(run(Options(**options), folder, report))
     report("Finished")
     _summarise(result)

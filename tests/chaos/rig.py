@@ -20,6 +20,7 @@ from countersign_cli.stack.ports import free_port
 from countersign_cli.stack.wiring import Wiring, fresh_secrets
 from countersign_contracts.topology import APPROVALS, CHANNELS, GATEWAY, ServiceName
 from countersign_runtime import broker_setup
+from tests.chaos import broker
 from tests.support.downloads import WHERE_DOWNLOADS_ARE
 
 PATIENCE_SECONDS = 300
@@ -122,7 +123,7 @@ class Rig:
         )
 
     def _cluster(self):
-        program = nats_server.find_or_fetch(print)
+        program = broker.program_for(len(self._nats_ports), print)
         routes = [nats_server.url(free_port()) for _ in self._nats_ports]
         nodes = []
         for number, (port, route) in enumerate(zip(self._nats_ports, routes, strict=True), 1):

@@ -46,8 +46,8 @@ def fetched(pattern: str) -> list[Path]:
     return sorted(mark.parent for mark in servers_folder().glob(f"{pattern}/{_COMPLETE}"))
 
 
-def from_debian(package: str, name: str) -> Path:
-    """Unpacks the package that this machine's apt sources offer, without installing it."""
+def from_debian(package: str, name: str, release: str | None = None) -> Path:
+    """Unpacks the package without installing it: this machine's own, or another `release`'s."""
     if not (shutil.which("apt-get") and shutil.which("dpkg")):
         raise DownloadFailed("this machine has no apt-get")
 
@@ -56,6 +56,10 @@ def from_debian(package: str, name: str) -> Path:
             (scratch / folder).mkdir(parents=True)
         (scratch / "apt.conf").write_text(_APT_CONFIG.format(folder=scratch))
         apt = ["apt-get", "-qq", "-c", str(scratch / "apt.conf")]
+        if release:
+            (scratch / "sources.list").write_text(f"deb {_debian_mirror()} {release} main\n")
+            apt += ["-o", f"Dir::Etc::SourceList={scratch}/sources.list"]
+            apt += ["-o", f"Dir::Etc::SourceParts={os.devnull}"]
         # One broken source fails the update, though another may well have the package.
         update_trouble = _trouble_running([*apt, "update"], scratch)
         trouble = _trouble_running([*apt, "download", package], scratch)
@@ -90,6 +94,14 @@ def from_conda_forge(spec: str, name: str) -> Path:
             raise DownloadFailed(" ".join(str(error).split())[:300]) from error
 
     return _fetch_once(name, unpack)
+
+
+def _debian_mirror() -> str:
+    listing = ["apt-get", "indextargets", "--no-release-info", "--format", "$(REPO_URI)"]
+    for address in subprocess.run(listing, capture_output=True, text=True).stdout.split():
+        if address.endswith("/debian/"):
+            return address
+    raise DownloadFailed("none of this machine's apt sources is a Debian mirror")
 
 
 def _fetch_once(name: str, unpack: Callable[[Path, Path], None]) -> Path:
