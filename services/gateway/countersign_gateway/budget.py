@@ -1,17 +1,25 @@
-"""Token budgets. A turn's allowance is taken out before it runs, so turns cannot overshoot."""
+"""Token budgets. A turn's allowance is taken out before it runs, so turns cannot overshoot.
+
+The day's total changes outside the turn's transaction, or every turn would queue for its row. It
+rises before the commit and falls after it, so a failure between the two only counts too much.
+"""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import date
+from functools import partial
 
 from sqlalchemy import bindparam, func, select, update
 from sqlalchemy.dialects.postgresql import insert
+from sqlalchemy.ext.asyncio import AsyncConnection
 
 from countersign_contracts.conversation import Step
 from countersign_gateway.settings import GatewaySettings
 from countersign_gateway.tables import token_days, turns
 from countersign_gateway.turn_store import StoredTurn
-from countersign_runtime.store.direct import as_sql
-from countersign_runtime.store.write_behind import WriteBehind
+from countersign_runtime.failures import NotYet
+from countersign_runtime.store.database import UnitOfWork
+from countersign_runtime.store.direct import Direct, as_sql
 
 _SPENT = select(func.sum(turns.c.tokens)).where(
     turns.c.conversation_id == bindparam("conversation")
@@ -33,32 +41,33 @@ _ADD = as_sql(
 
 
 class Budget:
-    def __init__(self, settings: GatewaySettings) -> None:
+    def __init__(self, direct: Direct, settings: GatewaySettings) -> None:
+        self._direct = direct
         self._per_turn = settings.tokens_per_turn
         self._per_conversation = settings.tokens_per_conversation
         self._per_day = settings.tokens_per_day
 
-    async def reserve(self, db: WriteBehind, turn: StoredTurn, *, first: bool) -> int:
+    async def reserve(self, db: AsyncConnection, turn: StoredTurn, *, first: bool) -> int:
         """The caller holds the conversation's lock."""
         if not self._per_turn:
             return 0
         spent = 0 if first else await db.scalar(_SPENT, {"conversation": turn.conversation_id})
         wanted = max(0, min(self._per_turn, self._per_conversation - int(spent or 0)))
-        [day] = await db.rows(_RESERVE, {"on": _day(turn), "wanted": wanted})
+        [day] = await self._direct.rows(_RESERVE, {"on": _day(turn), "wanted": wanted})
         excess = min(wanted, max(0, int(day["tokens"]) - self._per_day))
-        await _add(db, turn, -excess)
+        await self._give_back(turn, excess)
         return wanted - excess
 
-    async def settle(self, db: WriteBehind, turn: StoredTurn, steps: Sequence[Step] | None) -> int:
+    def settle(self, work: UnitOfWork, turn: StoredTurn, steps: Sequence[Step] | None) -> int:
         """Returns the tokens charged. With no steps to say what was used, that is all of them."""
         used = turn.token_allowance if steps is None else sum(step.tokens for step in steps)
-        await _add(db, turn, used - turn.token_allowance)
+        work.after_commit.append(partial(self._give_back, turn, turn.token_allowance - used))
         return used
 
-
-async def _add(db: WriteBehind, turn: StoredTurn, tokens: int) -> None:
-    if tokens:
-        await db.rows(_ADD, {"on": _day(turn), "more": tokens})
+    async def _give_back(self, turn: StoredTurn, tokens: int) -> None:
+        if tokens:
+            with suppress(NotYet):
+                await self._direct.rows(_ADD, {"on": _day(turn), "more": -tokens})
 
 
 def _day(turn: StoredTurn) -> date:

@@ -81,7 +81,7 @@ class Turns:
         self, database: Database, courier: Courier, screen: Screen, settings: GatewaySettings
     ) -> None:
         self._database, self._courier, self._screen = database, courier, screen
-        self._budget = Budget(settings)
+        self._budget = Budget(database.direct, settings)
         self._per_minute = settings.rate_limit_per_minute
         self._timeout = timedelta(seconds=settings.turn_timeout_seconds)
         self._started: dict[UUID, tuple[Conversation, StoredTurn]] = {}
@@ -239,7 +239,7 @@ class Turns:
         reply: Reply,
         steps: Sequence[Step] | None,
     ) -> None:
-        tokens = await self._budget.settle(work.db, turn, steps)
+        tokens = self._budget.settle(work, turn, steps)
         await turn_store.mark_closed(work.db, turn, reply, steps or (), tokens)
         work.after_commit.append(partial(_count, reply.outcome))
         message = Message.from_agent(turn_store.reply_id(turn.id), reply, turn.id)
