@@ -36,10 +36,8 @@ class Commands:
         await self._execute_once(command)
 
     async def _execute(self, command: RefundExecute, work: UnitOfWork) -> None:
-        if (
-            command.controls_revision
-            and await controls.revision(work.db) < command.controls_revision
-        ):
+        steady = await controls.held_steady(work.db)
+        if command.controls_revision and steady.revision < command.controls_revision:
             raise NotYet("an earlier change to the payout controls has not arrived")
         purchase = await purchases.lock(work.db, command.order_id)
         request = _open_request(purchase, command)
@@ -57,7 +55,8 @@ class Commands:
             work.emit(_mismatch(command))
             return
         await work.db.later("insert", commands, command.model_dump(include=_TERMS | {"signature"}))
-        await self._release.attempt(work, purchase, Payout(**command.model_dump(include=_TERMS)))
+        payout = Payout(**command.model_dump(include=_TERMS))
+        await self._release.attempt(work, steady, purchase, payout)
 
 
 async def _was_executed(work: UnitOfWork, command: RefundExecute) -> bool:

@@ -18,6 +18,13 @@ _HELD_STEADY = as_sql(select(payout_controls).with_for_update(read=True))
 
 
 @dataclass(frozen=True)
+class Controls:
+    paused: bool
+    daily_caps: dict[str, int]
+    revision: int
+
+
+@dataclass(frozen=True)
 class Hold:
     reason: str
     needs_person: bool = False
@@ -31,20 +38,21 @@ async def revise(db: AsyncConnection, event: PayoutControlsChanged) -> None:
     )
 
 
-async def revision(db: AsyncConnection) -> int:
-    return int((await db.execute(select(payout_controls.c.revision))).scalar_one())
+async def held_steady(db: WriteBehind) -> Controls:
+    """No change can commit before this transaction does. Call it before locking an order."""
+    [row] = await db.rows(_HELD_STEADY, {})
+    return Controls(**row)
 
 
 async def paused(db: AsyncConnection) -> bool:
     return bool(await db.scalar(select(payout_controls.c.paused)))
 
 
-async def hold_on(db: WriteBehind, payout: Payout) -> Hold | None:
+async def hold_on(db: WriteBehind, steady: Controls, payout: Payout) -> Hold | None:
     """Stays true until the transaction ends, whatever other replicas do."""
-    [controls] = await db.rows(_HELD_STEADY, {})
-    if controls["paused"]:
+    if steady.paused:
         return Hold(PAUSED)
-    cap = controls["daily_caps"].get(payout.currency)
+    cap = steady.daily_caps.get(payout.currency)
     if cap is None:
         return None
     if payout.amount_minor > cap:

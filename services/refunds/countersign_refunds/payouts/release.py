@@ -2,6 +2,7 @@
 
 from countersign_contracts.refunds import PayoutStatus
 from countersign_refunds.payouts import controls, tickets
+from countersign_refunds.payouts.controls import Controls
 from countersign_refunds.payouts.ledger import Ledger
 from countersign_refunds.payouts.payout import Payout, obstacle, routed
 from countersign_refunds.rules.purchase import Purchase
@@ -14,12 +15,14 @@ class Release:
     def __init__(self, database: Database, ledger: Ledger, to_stripe: Deliveries | None) -> None:
         self._database, self._ledger, self._to_stripe = database, ledger, to_stripe
 
-    async def attempt(self, work: UnitOfWork, purchase: Purchase, before: Payout) -> None:
+    async def attempt(
+        self, work: UnitOfWork, steady: Controls, purchase: Purchase, before: Payout
+    ) -> None:
         """The caller holds the order's lock."""
-        others = await payouts.beside(work.db, before)
+        others = await payouts.beside(work.db, before) if len(purchase.requests) > 1 else []
         if reason := obstacle(before, purchase, others):
             payout = before.now(PayoutStatus.FAILED, reason)
-        elif hold := await controls.hold_on(work.db, before):
+        elif hold := await controls.hold_on(work.db, steady, before):
             payout = before.now(PayoutStatus.HELD, hold.reason)
             if hold.needs_person and payout != before:
                 work.emit(tickets.over_the_cap(purchase, payout))
@@ -37,10 +40,11 @@ class Release:
             held = await payouts.in_status(db, PayoutStatus.HELD)
         for listed in held:
             async with self._database.transaction() as work:
+                steady = await controls.held_steady(work.db)
                 purchase = await purchases.lock_existing(work.db, listed.order_id)
                 payout = await payouts.get(work.db, listed.approval_id)
                 if payout.status is PayoutStatus.HELD:
-                    await self.attempt(work, purchase, payout)
+                    await self.attempt(work, steady, purchase, payout)
 
     async def report_stranded(self) -> None:
         """For a start without Stripe's key, which would leave its payouts waiting in silence."""
