@@ -40,6 +40,17 @@ def test_a_second_start_loads_the_same_model_without_training(embedder, tmp_path
     assert first.skim("where is my order") == second.skim("where is my order")
 
 
+def test_only_a_start_that_has_cached_a_new_model_is_told_to_start_over(embedder, tmp_path):
+    told = []
+    (tmp_path / "a file").touch()
+
+    trained_model(FEW, embedder, tmp_path / "a file", lambda: told.append("unwritable"))
+    trained_model(FEW, embedder, tmp_path, lambda: told.append("first"))
+    trained_model(FEW, embedder, tmp_path, lambda: told.append("warm"))
+
+    assert told == ["first"]
+
+
 def test_another_embedding_model_trains_again(embedder, tmp_path):
     trained_model(FEW, embedder, tmp_path)
     other = Counting(embedder)

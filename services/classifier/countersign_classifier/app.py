@@ -1,5 +1,8 @@
 """Wires the classifier together."""
 
+import os
+import sys
+from collections.abc import Callable
 from functools import partial
 
 from countersign_classifier.examples import SHIPPED, BadExamples, Example, read_examples
@@ -19,10 +22,12 @@ from countersign_runtime.service import Service
 TURNS_AT_ONCE = 512
 
 
-def build(settings: ClassifierSettings) -> Service:
+def build(
+    settings: ClassifierSettings, after_training: Callable[[], None] = lambda: None
+) -> Service:
     examples = read_examples(SHIPPED) + _own_examples(settings)
     embedder = Embedder(settings)
-    reader = Reader(trained_model(examples, embedder, settings.cache_dir), embedder)
+    reader = Reader(trained_model(examples, embedder, settings.cache_dir, after_training), embedder)
     triage = Triage(settings, reader)
 
     service = Service(CLASSIFIER, settings)
@@ -36,11 +41,16 @@ def build(settings: ClassifierSettings) -> Service:
 
 def main() -> None:
     try:
-        run(CLASSIFIER, ClassifierSettings, build)
+        run(CLASSIFIER, ClassifierSettings, partial(build, after_training=_start_over))
     except BadExamples as error:
         raise SystemExit(f"Invalid settings: COUNTERSIGN_CLASSIFIER_EXAMPLES: {error}") from None
     except ModelUnavailable as error:
         raise SystemExit(str(error)) from None
+
+
+def _start_over() -> None:
+    """Training leaves 120 MB behind, which the process would hold for as long as it serves."""
+    os.execv(sys.executable, [sys.executable, *sys.orig_argv[1:]])
 
 
 def _own_examples(settings: ClassifierSettings) -> list[Example]:

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from zipfile import BadZipFile
@@ -20,7 +20,12 @@ log = structlog.get_logger(__name__)
 _MODULES_THAT_SHAPE_THE_MODEL = ("labels", "model", "ngrams", "training", "traits", "wording")
 
 
-def trained_model(examples: Sequence[Example], embedder: Embedder, cache_dir: Path) -> Model:
+def trained_model(
+    examples: Sequence[Example],
+    embedder: Embedder,
+    cache_dir: Path,
+    after_caching: Callable[[], None] = lambda: None,
+) -> Model:
     path = cache_dir / "classifier" / f"{_fingerprint(examples, embedder.name)}.npz"
     try:
         return Model.load(path)
@@ -36,6 +41,8 @@ def trained_model(examples: Sequence[Example], embedder: Embedder, cache_dir: Pa
         _save_atomically(model, path)
     except OSError as error:
         log.warning("the model is not cached, so each start will train", reason=describe(error))
+    else:
+        after_caching()
     return model
 
 

@@ -1,6 +1,7 @@
 """Learns a model from examples."""
 
 from collections.abc import Callable, Sequence
+from zlib import crc32
 
 import numpy as np
 from scipy import sparse
@@ -41,9 +42,7 @@ def _fit_heads(
     traits, heads = [], []
     for name in (TOPIC, *VALUES):
         taught = {
-            row: value
-            for row, (label, _) in enumerate(examples)
-            if (value := _teaches(label, name, row))
+            row: value for row, example in enumerate(examples) if (value := _teaches(example, name))
         }
         values = sorted(set(taught.values()))
         if len(values) > 1:
@@ -52,10 +51,12 @@ def _fit_heads(
     return tuple(traits), np.hstack(heads)
 
 
-def _teaches(label: Label | Trait, trait: str, row: int) -> str | None:
+def _teaches(example: Example, trait: str) -> str | None:
+    label, text = example
     if isinstance(label, Trait):
         return label.value if label.name == trait else None
-    return implied(label, trait) if row % IMPLIED_ONE_IN == 0 else None
+    # By its text, not its place, so that adding an example does not change the whole sample.
+    return implied(label, trait) if crc32(text.encode()) % IMPLIED_ONE_IN == 0 else None
 
 
 def _gram_matrix(vocabulary: Vocabulary, texts: Sequence[str]) -> sparse.csr_array:
