@@ -36,10 +36,10 @@ class Commands:
         await self._execute_once(command)
 
     async def _execute(self, command: RefundExecute, work: UnitOfWork) -> None:
+        purchase = await purchases.lock(work.db, command.order_id)
         steady = await controls.held_steady(work.db)
         if command.controls_revision and steady.revision < command.controls_revision:
             raise NotYet("an earlier change to the payout controls has not arrived")
-        purchase = await purchases.lock(work.db, command.order_id)
         request = _open_request(purchase, command)
         if request and request.state in UNDECIDED:
             await purchases.move_request(

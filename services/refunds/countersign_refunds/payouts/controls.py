@@ -39,7 +39,7 @@ async def revise(db: AsyncConnection, event: PayoutControlsChanged) -> None:
 
 
 async def held_steady(db: WriteBehind) -> Controls:
-    """No change can commit before this transaction does. Call it before locking an order."""
+    """No change can commit before this transaction does. Lock the order first: that may wait."""
     [row] = await db.rows(_HELD_STEADY, {})
     return Controls(**row)
 

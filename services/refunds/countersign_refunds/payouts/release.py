@@ -40,10 +40,10 @@ class Release:
             held = await payouts.in_status(db, PayoutStatus.HELD)
         for listed in held:
             async with self._database.transaction() as work:
-                steady = await controls.held_steady(work.db)
                 purchase = await purchases.lock_existing(work.db, listed.order_id)
                 payout = await payouts.get(work.db, listed.approval_id)
                 if payout.status is PayoutStatus.HELD:
+                    steady = await controls.held_steady(work.db)
                     await self.attempt(work, steady, purchase, payout)
 
     async def report_stranded(self) -> None:
