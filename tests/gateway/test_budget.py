@@ -44,6 +44,17 @@ async def test_a_conversation_gets_only_what_it_has_left(harness, open_chat):
     assert [row["cost_usd"] for row in costs] == [0.25, None]
 
 
+async def test_a_queued_turn_gets_what_the_one_before_it_left_of_the_day(harness, open_chat):
+    chat = await open_chat(tokens_per_turn=1000, tokens_per_day=1000, reply_wait_seconds=0.01)
+    talk = (await chat.send("first")).json()["conversation_id"]
+    await chat.send("queued", talk)
+
+    await use(chat, "first", 100)
+
+    assert (await chat.turn("queued")).token_allowance == 900
+    assert await harness.sql(GATEWAY, "SELECT tokens FROM token_days") == [{"tokens": 1000}]
+
+
 async def test_a_timed_out_turn_is_charged_in_full(harness, open_chat):
     chat = await open_chat(tokens_per_turn=1000, turn_timeout_seconds=0.05)
 

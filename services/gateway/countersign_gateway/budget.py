@@ -5,10 +5,11 @@ rises before the commit and falls after it, so a failure between the two only co
 """
 
 from collections.abc import Sequence
-from contextlib import suppress
 from datetime import date
 from functools import partial
+from typing import NamedTuple
 
+import structlog
 from sqlalchemy import bindparam, func, select, update
 from sqlalchemy.dialects.postgresql import insert
 from sqlalchemy.ext.asyncio import AsyncConnection
@@ -17,9 +18,11 @@ from countersign_contracts.conversation import Step
 from countersign_gateway.settings import GatewaySettings
 from countersign_gateway.tables import token_days, turns
 from countersign_gateway.turn_store import StoredTurn
-from countersign_runtime.failures import NotYet
+from countersign_runtime.failures import NotYet, describe
 from countersign_runtime.store.database import UnitOfWork
 from countersign_runtime.store.direct import Direct, as_sql
+
+log = structlog.get_logger(__name__)
 
 _SPENT = select(func.sum(turns.c.tokens)).where(
     turns.c.conversation_id == bindparam("conversation")
@@ -40,6 +43,18 @@ _ADD = as_sql(
 )
 
 
+class Unused(NamedTuple):
+    """What a closing turn gives back, once that is committed."""
+
+    day: date
+    tokens: int
+
+
+def charged(turn: StoredTurn, steps: Sequence[Step] | None) -> int:
+    """With no steps to say what was used, that is the whole allowance."""
+    return turn.token_allowance if steps is None else sum(step.tokens for step in steps)
+
+
 class Budget:
     def __init__(self, direct: Direct, settings: GatewaySettings) -> None:
         self._direct = direct
@@ -47,27 +62,32 @@ class Budget:
         self._per_conversation = settings.tokens_per_conversation
         self._per_day = settings.tokens_per_day
 
-    async def reserve(self, db: AsyncConnection, turn: StoredTurn, *, first: bool) -> int:
-        """The caller holds the conversation's lock."""
+    async def reserve(
+        self, db: AsyncConnection, turn: StoredTurn, *, first: bool, freed: Unused | None
+    ) -> int:
+        """The caller holds the conversation's lock, and `freed` is from the same transaction."""
         if not self._per_turn:
             return 0
         spent = 0 if first else await db.scalar(_SPENT, {"conversation": turn.conversation_id})
         wanted = max(0, min(self._per_turn, self._per_conversation - int(spent or 0)))
-        [day] = await self._direct.rows(_RESERVE, {"on": _day(turn), "wanted": wanted})
-        excess = min(wanted, max(0, int(day["tokens"]) - self._per_day))
-        await self._give_back(turn, excess)
+        day = _day(turn)
+        [row] = await self._direct.rows(_RESERVE, {"on": day, "wanted": wanted})
+        total = int(row["tokens"]) - (freed.tokens if freed and freed.day == day else 0)
+        excess = min(wanted, max(0, total - self._per_day))
+        await self._give_back(Unused(day, excess))
         return wanted - excess
 
-    def settle(self, work: UnitOfWork, turn: StoredTurn, steps: Sequence[Step] | None) -> int:
-        """Returns the tokens charged. With no steps to say what was used, that is all of them."""
-        used = turn.token_allowance if steps is None else sum(step.tokens for step in steps)
-        work.after_commit.append(partial(self._give_back, turn, turn.token_allowance - used))
-        return used
+    def settle(self, work: UnitOfWork, turn: StoredTurn, used: int) -> Unused:
+        unused = Unused(_day(turn), turn.token_allowance - used)
+        work.after_commit.append(partial(self._give_back, unused))
+        return unused
 
-    async def _give_back(self, turn: StoredTurn, tokens: int) -> None:
-        if tokens:
-            with suppress(NotYet):
-                await self._direct.rows(_ADD, {"on": _day(turn), "more": -tokens})
+    async def _give_back(self, unused: Unused) -> None:
+        try:
+            if unused.tokens:
+                await self._direct.rows(_ADD, {"on": unused.day, "more": -unused.tokens})
+        except NotYet as error:
+            log.warning("unused tokens stay counted", tokens=unused.tokens, reason=describe(error))
 
 
 def _day(turn: StoredTurn) -> date:

@@ -26,7 +26,7 @@ from countersign_contracts.conversation import (
     Turn,
 )
 from countersign_gateway import transcript, turn_store
-from countersign_gateway.budget import Budget
+from countersign_gateway.budget import Budget, Unused, charged
 from countersign_gateway.courier import Courier
 from countersign_gateway.masking import Masked
 from countersign_gateway.screen import Screen
@@ -53,7 +53,7 @@ NEWS = {Outcome.REFUND_PENDING, Outcome.REFUND_WITHDRAWN}
 
 
 def _about_masking(kinds: Sequence[str]) -> Reply:
-    """Given here, so that it needs no other service and no model ever sees the message."""
+    """Given here, so that the turn needs no other service and no model."""
     hidden = " and ".join(kinds)
     return Reply.handing_off(
         f"For your safety I've hidden the {hidden} in your message, and kept no copy. "
@@ -193,25 +193,29 @@ class Turns:
             silenced = conversation.held and event.reply.outcome not in NEWS
             reply = WITH_A_PERSON if silenced else event.reply
             steps = None if event.reply is TIMED_OUT else event.steps
-            await self._close(work, conversation, unfinished[0], reply, steps)
-            await self._start_next(work, conversation, unfinished[1:])
+            freed = await self._close(work, conversation, unfinished[0], reply, steps)
+            await self._start_next(work, conversation, unfinished[1:], freed)
         elif event.reply.outcome in NEWS:
             await self._add_late_news(work, conversation, event)
 
     async def _start_next(
-        self, work: UnitOfWork, conversation: Conversation, queued: Sequence[StoredTurn]
+        self,
+        work: UnitOfWork,
+        conversation: Conversation,
+        queued: Sequence[StoredTurn],
+        freed: Unused | None = None,
     ) -> StoredTurn | None:
         """Closes those that need no other service, up to one that does, and returns that one."""
         for turn in queued:
             with continued(turn.trace, "dispatch"):
                 if not conversation.held and not turn.masked:
-                    return await self._dispatch(work, conversation, turn)
+                    return await self._dispatch(work, conversation, turn, freed)
                 reply = _about_masking(turn.masked) if turn.masked else WITH_A_PERSON
                 await self._close(work, conversation, turn, reply, steps=())
         return None
 
     async def _dispatch(
-        self, work: UnitOfWork, conversation: Conversation, stored: StoredTurn
+        self, work: UnitOfWork, conversation: Conversation, stored: StoredTurn, freed: Unused | None
     ) -> StoredTurn:
         turn = Turn(
             id=stored.id,
@@ -223,7 +227,9 @@ class Turns:
             history=()
             if conversation.is_new
             else await transcript.history(work.db, conversation.id),
-            token_allowance=await self._budget.reserve(work.db, stored, first=conversation.is_new),
+            token_allowance=await self._budget.reserve(
+                work.db, stored, first=conversation.is_new, freed=freed
+            ),
         )
         await turn_store.mark_running(work.db, turn)
         work.emit(MessageReceived(id=turn.id, turn=turn))
@@ -238,8 +244,8 @@ class Turns:
         turn: StoredTurn,
         reply: Reply,
         steps: Sequence[Step] | None,
-    ) -> None:
-        tokens = self._budget.settle(work, turn, steps)
+    ) -> Unused:
+        tokens = charged(turn, steps)
         await turn_store.mark_closed(work.db, turn, reply, steps or (), tokens)
         work.after_commit.append(partial(_count, reply.outcome))
         message = Message.from_agent(turn_store.reply_id(turn.id), reply, turn.id)
@@ -266,6 +272,7 @@ class Turns:
                 follow_up=conversation.held,
             )
             await self._courier.hand_off(work, conversation, handoff)
+        return self._budget.settle(work, turn, tokens)
 
     async def _add_late_news(
         self, work: UnitOfWork, conversation: Conversation, event: ReplyReady
