@@ -16,12 +16,14 @@ def program_for(nodes, report):
         return program
     try:
         folder = downloads.from_debian(nats_server.PROGRAM, "cluster-nats", NEWER_DEBIAN)
-    except downloads.DownloadFailed as error:
+        program = folder / "usr/sbin" / nats_server.PROGRAM
+        version_of(program)  # it may need a newer C library than this machine's
+    except (downloads.DownloadFailed, OSError, subprocess.CalledProcessError) as error:
         raise click.ClickException(
             f"A cluster needs a newer NATS than 2.9, and Debian {NEWER_DEBIAN}'s could not be "
-            f"fetched ({error}). Put one on PATH, or pass --nodes 1."
+            f"had ({error}). Put one on PATH, or pass --nodes 1."
         ) from None
-    return folder / "usr/sbin" / nats_server.PROGRAM
+    return program
 
 
 def version_of(program):

@@ -18,6 +18,7 @@ log = structlog.get_logger(__name__)
 
 # Their source is part of the key, so nobody has to remember to raise a version.
 _MODULES_THAT_SHAPE_THE_MODEL = ("labels", "model", "ngrams", "training", "traits", "wording")
+_UNUSABLE = (OSError, ValueError, KeyError, EOFError, BadZipFile)
 
 
 def trained_model(
@@ -31,7 +32,7 @@ def trained_model(
         return Model.load(path)
     except FileNotFoundError:
         log.info("training the classifier", examples=len(examples))
-    except (OSError, ValueError, KeyError, EOFError, BadZipFile) as error:
+    except _UNUSABLE as error:
         log.warning("training again: the cached model is unreadable", reason=describe(error))
     # Imported here so that a warm start does not pay for scikit-learn.
     from countersign_classifier.training import train
@@ -39,7 +40,8 @@ def trained_model(
     model = train(examples, embedder.embed)
     try:
         _save_atomically(model, path)
-    except OSError as error:
+        Model.load(path)  # or a caller that starts over would train for ever
+    except _UNUSABLE as error:
         log.warning("the model is not cached, so each start will train", reason=describe(error))
     else:
         after_caching()

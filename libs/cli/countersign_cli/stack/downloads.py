@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import platform
 import shutil
 import subprocess
 import tempfile
@@ -97,9 +98,12 @@ def from_conda_forge(spec: str, name: str) -> Path:
 
 
 def _debian_mirror() -> str:
-    listing = ["apt-get", "indextargets", "--no-release-info", "--format", "$(REPO_URI)"]
-    for address in subprocess.run(listing, capture_output=True, text=True).stdout.split():
-        if address.endswith("/debian/"):
+    ours = ["main", platform.freedesktop_os_release().get("VERSION_CODENAME")]
+    columns = "$(REPO_URI) $(COMPONENT) $(RELEASE)"
+    listing = ["apt-get", "indextargets", "--no-release-info", "--format", columns]
+    for line in subprocess.run(listing, capture_output=True, text=True).stdout.splitlines():
+        address, *source = line.split()
+        if source == ours:
             return address
     raise DownloadFailed("none of this machine's apt sources is a Debian mirror")
 
