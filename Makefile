@@ -3,7 +3,7 @@ RECENT := import sys; sys.exit(sys.version_info < (3, 11))
 PYTHON ?= $(shell for name in python3 python3.14 python3.13 python3.12 python3.11 python; do \
 	if $$name -c '$(RECENT)' 2>/dev/null; then echo $$name; break; fi; done)
 
-.PHONY: up test chaos load test-alone lint browser models install constraints reader
+.PHONY: up test chaos load test-alone lint browser models install constraints reader embedder
 
 up: install
 	@exec $(BIN)/countersign up $(ARGS)
@@ -41,10 +41,10 @@ models: install
 
 install: .venv/installed
 
-# Tunes the second opinion's reader. PyTorch is large, so it stays out of .venv.
-reader: install
+# Each tunes one of the second opinion's models. PyTorch is large, so it stays out of .venv.
+reader embedder: install
 	$(BIN)/uv run --system-certs --no-project --python $(BIN)/python --with torch --with peft \
-		python -m training.tune_reader
+		python -m training.tune_$@
 
 # Keeps the pins that still fit. ARGS=--upgrade moves them all.
 constraints: | $(BIN)/uv

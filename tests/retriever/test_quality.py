@@ -17,6 +17,7 @@ from tests.retriever.quality import assert_quality
         # Never tune on these: they show how the defaults do on help centers they have not seen.
         ("storage", 32, 1),
         ("driving", 46, 3),
+        ("instruments", 0, 99),
     ],
 )
 async def test_the_default_gate_answers_most_questions_and_few_wrongly(

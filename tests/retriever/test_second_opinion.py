@@ -30,7 +30,7 @@ def folder_of(model):
 
 @pytest.mark.parametrize(
     ("asked", "of_the_float_model"),
-    [("When is the gate locked?", 5.15), ("How much is a consultation?", -5.97)],
+    [("When is the gate locked?", 4.66), ("How much is a consultation?", -5.59)],
 )
 def test_the_converted_reader_scores_like_the_tuned_one_in_pytorch(asked, of_the_float_model):
     odds = Reader(folder_of(READER)).odds_of_answering(asked, PARKING)
@@ -38,13 +38,13 @@ def test_the_converted_reader_scores_like_the_tuned_one_in_pytorch(asked, of_the
     assert odds == pytest.approx(of_the_float_model, abs=0.5)
 
 
-def test_the_converted_embedder_measures_like_the_published_one():
+def test_the_converted_embedder_measures_like_the_tuned_one_in_pytorch():
     embed = LargeEmbedder(folder_of(EMBEDDER)).embed
     questions = ["Where can I leave my car?", "How much is a consultation?"]
 
     similarities = np.array([embed(asked) for asked in questions]) @ embed(PARKING)
 
-    assert similarities == pytest.approx([0.377, 0.098], abs=0.025)
+    assert similarities == pytest.approx([0.483, 0.052], abs=0.025)
 
 
 def test_any_text_gets_a_score():
@@ -65,6 +65,16 @@ async def test_it_recognises_a_paraphrase_that_the_small_model_doubts(
     reply = await ask(harness, "How long must my dog wear the cone?")
 
     assert reply.outcome is outcome
+
+
+async def test_a_message_that_is_one_word_from_a_clear_match_gets_a_second_opinion(harness):
+    body = "## Error E-31\n\nThis code means that the drum is jammed. Open the door and free it."
+    await start(harness, DELIVERY, LOGIN, {"id": "errors", "title": "Error codes", "body": body})
+
+    covered = await ask(harness, "What does error E-31 mean?")
+    other = await ask(harness, "What does error E-58 mean?")
+
+    assert (covered.outcome, other.outcome) == (Outcome.ANSWERED, Outcome.HANDOFF)
 
 
 async def test_it_cannot_raise_the_relevance_of_a_message_in_jargon(harness):

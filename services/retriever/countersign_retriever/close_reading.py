@@ -6,15 +6,17 @@ from functools import lru_cache
 
 import numpy as np
 
-from countersign_retriever.gate import Candidate, first_opinion
+from countersign_retriever.gate import Candidate, coverage, first_opinion
 from countersign_retriever.index import Hit, Passage
 from countersign_retriever.second_opinion import SecondOpinion
 from countersign_retriever.terms import sentences
 from countersign_retriever.vectors import HEADING_WEIGHT
 from countersign_runtime.embedding import Embedder, Vectors
 
-HOPELESS, CLEAR = 0.003, 0.95
+HOPELESS, CLEAR = 0.001, 0.95
 """Outside these a closer look seldom changes the decision, so its time is saved."""
+CLEAR_COVERAGE = 0.8
+"""A near miss differs in a word, as "error G-517" does from G-204, and so is never clear."""
 ARTICLES, SENTENCES = 3, 8
 CONTENDER_GAP = 0.15
 """A passage that is this much less similar than the first hit is not read."""
@@ -35,7 +37,7 @@ class CloseReader:
     ) -> Candidate:
         """The hits, led by the likeliest answer. A `joined` question is made of two messages."""
         at_a_glance = first_opinion(question, hits)
-        if not HOPELESS < at_a_glance.relevance < CLEAR:
+        if at_a_glance.relevance <= HOPELESS or _is_clear(question, at_a_glance):
             return at_a_glance
         candidates = await asyncio.to_thread(self._ranked, question, asked, hits)
         # It would find the answer to the earlier message as good as that to the later one.
@@ -72,3 +74,7 @@ class CloseReader:
 
     def _embed_sentences(self, passage: Passage) -> Vectors:
         return self._embedder.embed(sentences(passage.chunk.text)[:SENTENCES] or [passage.title])
+
+
+def _is_clear(question: str, best: Candidate) -> bool:
+    return best.relevance >= CLEAR and coverage(question, best.hits) > CLEAR_COVERAGE

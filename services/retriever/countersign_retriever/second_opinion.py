@@ -21,15 +21,16 @@ from countersign_runtime.failures import describe
 log = structlog.get_logger(__name__)
 
 # Log-odds, from a logistic regression on the development sets (docs/answers.md). The bias is then
-# lowered until a wrong answer counts as four handoffs, and crowding is set on larger help centers.
-BIAS, ANSWERS, SIMILARITY, NEAREST_RIVAL, CROWDING = -2.65, 0.86, 13.0, -12.9, -3.0
+# lowered until a wrong answer counts as three handoffs, and crowding is set on larger help centers.
+BIAS, ANSWERS, SIMILARITY, NEAREST_RIVAL, CROWDING = -3.5, 0.76, 12.3, -8.4, -3.0
 
-RIVALS = 3
+RIVALS_EMBEDDED = 3
 CANDIDATES, CANDIDATE_GAP = 2, 2.5
 """A runner-up is read too, unless the first opinion puts it this far behind."""
 MOST_WORDS = 50
 """On longer messages the models are slow, and did worse than the first opinion."""
 TOPIC_TERMS = 2
+"""A message with no more words of substance than this may be a topic and not a question."""
 JARGON_WORDS = 2
 """The models take one product code for another, so with this many they may only add doubt."""
 PATIENCE_SECONDS = 6
@@ -67,7 +68,7 @@ class SecondOpinion:
             return float(self._passage_vector(passage.prose) @ asked)
 
         def odds(candidate: Candidate) -> float:
-            best, *rivals = (hit.passage for hit in candidate.hits[: 1 + RIVALS])
+            best, *rivals = (hit.passage for hit in candidate.hits[: 1 + RIVALS_EMBEDDED])
             return (
                 BIAS
                 + ANSWERS * self._reader.odds_of_answering(question, best.prose)

@@ -19,8 +19,8 @@ _INPUTS = {"words": TensorProto.FLOAT, "positions": TensorProto.INT64}
 
 def convert(model: Model, source: Path, target: Path) -> None:
     with safe_open(source / WEIGHTS, "numpy") as stored:
-        weights = _adapted(stored.get_tensor, model.adapter) if model.adapter else stored.get_tensor
-        write, prefix = (_electra, "electra.") if model.name == READER.name else (_mpnet, "")
+        weights = _adapted(stored.get_tensor, model.adapter)
+        write, prefix = (_electra, "electra.") if model == READER else (_mpnet, "")
         write(weights, target / GRAPH)
         words = weights(f"{prefix}embeddings.word_embeddings.weight")
     words.astype(np.float16).tofile(target / WORDS)
