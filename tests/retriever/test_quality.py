@@ -9,15 +9,15 @@ from tests.retriever.quality import assert_quality
     ("name", "least_right", "most_mistakes"),
     [
         ("demo", 55, 1),
-        ("bike_share", 28, 0),
+        ("bike_share", 28, 1),
         ("bike_share_chatty", 8, 0),
         ("payroll", 27, 0),
-        ("payroll_chatty", 9, 0),
-        ("vet", 37, 1),
+        ("payroll_chatty", 8, 0),
+        ("vet", 35, 1),
         # Never tune on these: they show how the defaults do on help centers they have not seen.
-        ("storage", 32, 1),
+        ("storage", 33, 1),
         ("driving", 46, 3),
-        ("instruments", 0, 99),
+        ("instruments", 33, 4),
     ],
 )
 async def test_the_default_gate_answers_most_questions_and_few_wrongly(

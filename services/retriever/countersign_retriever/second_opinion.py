@@ -23,6 +23,8 @@ log = structlog.get_logger(__name__)
 # Log-odds, from a logistic regression on the development sets (docs/answers.md). The bias is then
 # lowered until a wrong answer counts as three handoffs, and crowding is set on larger help centers.
 BIAS, ANSWERS, SIMILARITY, NEAREST_RIVAL, CROWDING = -3.5, 0.76, 12.3, -8.4, -3.0
+FIRM_NO = -2
+"""From the reader, it stands: the York shop's parking is very similar to the Leeds shop's."""
 
 RIVALS_EMBEDDED = 3
 CANDIDATES, CANDIDATE_GAP = 2, 2.5
@@ -69,13 +71,15 @@ class SecondOpinion:
 
         def odds(candidate: Candidate) -> float:
             best, *rivals = (hit.passage for hit in candidate.hits[: 1 + RIVALS_EMBEDDED])
-            return (
+            answers = self._reader.odds_of_answering(question, best.prose)
+            weighed = (
                 BIAS
-                + ANSWERS * self._reader.odds_of_answering(question, best.prose)
+                + ANSWERS * answers
                 + SIMILARITY * similarity(best)
                 + NEAREST_RIVAL * max([CHANCE_SIMILARITY, *map(similarity, rivals)])
                 + CROWDING * crowding(candidate.hits)
             )
+            return min(weighed, answers) if answers < FIRM_NO else weighed
 
         revised, chosen = max(((odds(c), c) for c in candidates), key=lambda pair: pair[0])
         if sum(not self._reader.knows(word) for word in word_set(question)) >= JARGON_WORDS:
