@@ -29,6 +29,8 @@ FIRM_NO = -2
 RIVALS_EMBEDDED = 3
 CANDIDATES, CANDIDATE_GAP = 2, 2.5
 """A runner-up is read too, unless the first opinion puts it this far behind."""
+RUNNER_UP_MARGIN = 1
+"""It takes this much better log-odds to overrule the first opinion's choice."""
 MOST_WORDS = 50
 """On longer messages the models are slow, and did worse than the first opinion."""
 TOPIC_TERMS = 2
@@ -81,7 +83,10 @@ class SecondOpinion:
             )
             return min(weighed, answers) if answers < FIRM_NO else weighed
 
-        revised, chosen = max(((odds(c), c) for c in candidates), key=lambda pair: pair[0])
+        (revised, chosen), *runners_up = ((odds(c), c) for c in candidates)
+        for its_odds, runner_up in runners_up:
+            if its_odds > revised + RUNNER_UP_MARGIN:
+                revised, chosen = its_odds, runner_up
         if sum(not self._reader.knows(word) for word in word_set(question)) >= JARGON_WORDS:
             revised = min(revised, chosen.odds)
         return Candidate(chosen.hits, revised)
