@@ -31,6 +31,7 @@ _ORDER_ROUTES = (Route.ORDER_STATUS, Route.REFUND_REQUEST, Route.REFUND_STATUS)
 _MAY_BE_AN_ANSWER = (*ANSWERS, Label.BACKGROUND, Label.OUT_OF_SCOPE)
 _ADDING = frozenset({"and", "also", "too", "plus", "well", "same"})
 _EXCEPTING = frozenset({"except", "apart", "but"})
+_NO_FOCUS = Focus()
 
 
 @dataclass(frozen=True)
@@ -62,12 +63,14 @@ class Reading:
 class Context:
     """Where the conversation stands. The default is its start."""
 
-    focus: Focus = field(default_factory=Focus)
+    focus: Focus = _NO_FOCUS
     last_reply: str = ""
     last_outcome: Outcome | None = None
 
     @classmethod
     def of(cls, turn: Turn) -> Self:
+        if not turn.history:
+            return cls()
         replies = [message for message in turn.history if message.role is not Speaker.CUSTOMER]
         if replies and (last := replies[-1]).focus:
             return cls(turn.focus, last.text, last.outcome)

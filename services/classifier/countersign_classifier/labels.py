@@ -54,4 +54,4 @@ ANSWERS = (Label.YES, Label.NO, Label.DETAIL)
 
 
 def total(scores: Scores, labels: tuple[Label, ...]) -> float:
-    return min(1.0, sum(scores[label] for label in labels))
+    return min(1.0, sum(map(scores.__getitem__, labels)))

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from datetime import timedelta
 from enum import StrEnum
+from functools import lru_cache
 from uuid import UUID
 
 from pydantic import AwareDatetime
@@ -40,6 +41,7 @@ class StoredTurn(Frozen):
         return Customer(email=self.customer_email, vip=self.vip)
 
 
+@lru_cache(maxsize=256)
 def reply_id(turn_id: UUID) -> UUID:
     """The id of the message that closes a turn."""
     return derived_id(turn_id, "closing message")

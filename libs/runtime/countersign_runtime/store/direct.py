@@ -73,8 +73,11 @@ class Direct:
                 await cursor.connection.close()
 
     async def _wait_for_a_connection(self) -> None:
+        if not self._free.locked():
+            await self._free.acquire()
+            return
         try:
-            async with asyncio.timeout(WAIT_SECONDS if self._free.locked() else None):
+            async with asyncio.timeout(WAIT_SECONDS):
                 await self._free.acquire()
         except TimeoutError:
             raise NotYet("every Postgres connection is busy") from None
