@@ -16,7 +16,7 @@ from countersign_runtime.embedding import Embedder, Vectors
 HOPELESS, CLEAR = 0.001, 0.95
 """Outside these a closer look seldom changes the decision, so its time is saved."""
 CLEAR_COVERAGE = 0.8
-"""A near miss differs in a word, as "error G-517" does from G-204, and so is never clear."""
+"""A short near miss lacks a word, as "error G-517" does for G-204, and so is seldom clear."""
 ARTICLES, SENTENCES = 3, 8
 CONTENDER_GAP = 0.15
 """A passage that is this much less similar than the first hit is not read."""

@@ -2,7 +2,6 @@
 
 import asyncio
 import os
-import platform
 import shutil
 import subprocess
 import tempfile
@@ -98,12 +97,17 @@ def from_conda_forge(spec: str, name: str) -> Path:
 
 
 def _debian_mirror() -> str:
-    ours = ["main", platform.freedesktop_os_release().get("VERSION_CODENAME")]
-    columns = "$(REPO_URI) $(COMPONENT) $(RELEASE)"
-    listing = ["apt-get", "indextargets", "--no-release-info", "--format", columns]
+    listing = [
+        "apt-get",
+        "indextargets",
+        "--no-release-info",
+        "--format",
+        "$(COMPONENT) $(REPO_URI)",
+    ]
     for line in subprocess.run(listing, capture_output=True, text=True).stdout.splitlines():
-        address, *source = line.split()
-        if source == ours:
+        component, _, address = line.partition(" ")
+        # Cloud images name a list of mirrors instead of one.
+        if component == "main" and address.rstrip("/").endswith(("/debian", "/debian.list")):
             return address
     raise DownloadFailed("none of this machine's apt sources is a Debian mirror")
 
