@@ -127,7 +127,7 @@ class Bus:
         with _span("send", envelope.subject, SpanKind.PRODUCER, envelope.trace) as span:
             span.set_attribute(_MESSAGE_ID, str(envelope.id))
             try:
-                receipt = await self._nats.jetstream().publish(
+                receipt = await self._jetstream.publish(
                     envelope.subject,
                     envelope.body.encode(),
                     headers={"Nats-Msg-Id": str(envelope.id), **current_context()},
@@ -168,6 +168,7 @@ class Bus:
 
     async def start(self) -> None:
         self._connection = await self._broker.connect()
+        self._jetstream = self._connection.jetstream()
         self._unhurried = Unhurried(self._connection)
         for job in self.on_connect:
             await job()

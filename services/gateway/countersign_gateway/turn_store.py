@@ -7,12 +7,13 @@ from functools import lru_cache
 from uuid import UUID
 
 from pydantic import AwareDatetime
-from sqlalchemy import Executable, bindparam, func, select
+from sqlalchemy import Executable, bindparam, func, literal_column, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from countersign_contracts.base import Frozen, derived_id, now
 from countersign_contracts.conversation import Customer, Reply, Step, Turn
 from countersign_gateway.tables import turns
+from countersign_runtime.store.direct import as_sql
 from countersign_runtime.store.write_behind import WriteBehind
 
 
@@ -51,16 +52,18 @@ _TURNS = select(*(turns.c[name] for name in StoredTurn.model_fields))
 _UNFINISHED = _TURNS.where(
     turns.c.conversation_id == bindparam("id"), turns.c.state != TurnState.CLOSED
 ).order_by(turns.c.position)
-_WITH_KEY = _TURNS.where(
-    turns.c.customer_email == bindparam("email"), turns.c.idempotency_key == bindparam("key")
+_WITH_KEY = as_sql(
+    _TURNS.where(
+        turns.c.customer_email == bindparam("email"), turns.c.idempotency_key == bindparam("key")
+    )
 )
-_LOCK_CUSTOMER = select(func.pg_advisory_xact_lock(func.hashtextextended(bindparam("email"), 0)))
-_NTH_LATEST = (
+_LOCK_CUSTOMER = "SELECT pg_advisory_xact_lock(hashtextextended(%(email)s, 0))"
+_NTH_LATEST = as_sql(
     select(turns.c.created_at)
     .where(turns.c.customer_email == bindparam("email"))
     .order_by(turns.c.created_at.desc())
     .offset(bindparam("newer"))
-    .limit(1)
+    .limit(literal_column("1"))
 )
 
 
@@ -73,8 +76,9 @@ async def unfinished(db: AsyncConnection, conversation_id: UUID) -> list[StoredT
     return await _read(db, _UNFINISHED, id=conversation_id)
 
 
-async def with_key(db: AsyncConnection, email: str, key: str) -> StoredTurn | None:
-    return next(iter(await _read(db, _WITH_KEY, email=email, key=key)), None)
+async def with_key(db: WriteBehind, email: str, key: str) -> StoredTurn | None:
+    rows = await db.rows(_WITH_KEY, {"email": email, "key": key})
+    return StoredTurn.model_validate(rows[0]) if rows else None
 
 
 async def expired(db: AsyncConnection) -> list[StoredTurn]:
@@ -111,15 +115,15 @@ def _cost(steps: Sequence[Step], tokens: int) -> float | None:
     return sum(step.usage.cost_usd or 0 for step in priced if step.usage)
 
 
-async def lock_customer(db: AsyncConnection, email: str) -> None:
+async def lock_customer(db: WriteBehind, email: str) -> None:
     """Until the transaction ends, no other replica can accept a message from this customer."""
-    await db.execute(_LOCK_CUSTOMER, {"email": email})
+    await db.rows(_LOCK_CUSTOMER, {"email": email})
 
 
-async def wait_for_allowance(db: AsyncConnection, email: str, per_minute: int) -> timedelta | None:
+async def wait_for_allowance(db: WriteBehind, email: str, per_minute: int) -> timedelta | None:
     """How long until the customer has sent fewer than `per_minute` in the last minute."""
-    oldest_counted = await db.scalar(_NTH_LATEST, {"email": email, "newer": per_minute - 1})
-    wait = oldest_counted + timedelta(minutes=1) - now() if oldest_counted else timedelta()
+    counted = await db.rows(_NTH_LATEST, {"email": email, "newer": per_minute - 1})
+    wait = counted[0]["created_at"] + timedelta(minutes=1) - now() if counted else timedelta()
     return wait if wait > timedelta() else None
 
 

@@ -9,6 +9,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, create_async_en
 
 from countersign_runtime.failures import NotYet
 from countersign_runtime.store.direct import WAIT_SECONDS, Direct
+from countersign_runtime.store.group_commit import GroupCommit
 from countersign_runtime.store.query_spans import TracedCursor
 from countersign_runtime.store.write_behind import WriteBehind
 
@@ -31,6 +32,7 @@ class Connections:
         self._writes = _engine(url, "READ COMMITTED")
         plain_url = make_url(url).set(drivername="postgresql")
         self.direct = Direct(plain_url.render_as_string(hide_password=False), _OPTIONS)
+        self._group_commit = GroupCommit(self.direct)
 
     @asynccontextmanager
     async def reading(self) -> AsyncIterator[AsyncConnection]:
@@ -41,7 +43,7 @@ class Connections:
     @asynccontextmanager
     async def writing(self) -> AsyncIterator[WriteBehind]:
         with _outages_as_not_yet():
-            connection = WriteBehind(self._writes, self.direct)
+            connection = WriteBehind(self._writes, self._group_commit)
             try:
                 yield connection
                 await connection.finish()
@@ -51,6 +53,7 @@ class Connections:
     async def close(self) -> None:
         await self._reads.dispose()
         await self._writes.dispose()
+        await self._group_commit.close()
         await self.direct.close()
 
 

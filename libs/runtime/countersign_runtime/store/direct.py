@@ -17,6 +17,13 @@ from countersign_runtime.failures import NotYet
 
 CONNECTIONS = 4
 WAIT_SECONDS = 10
+# Its statements find rows by key. Planning them for each set of values gains nothing, and a plan
+# that is kept must not read a whole table, however small that was when the plan was made. One that
+# has no choice then looks costly enough to compile, so that is off too.
+_BY_KEY = (
+    "-c plan_cache_mode=force_generic_plan -c jit=off"
+    " -c enable_seqscan=off -c enable_hashjoin=off -c enable_mergejoin=off"
+)
 
 
 def as_sql(statement: ClauseElement) -> str:
@@ -34,9 +41,7 @@ async def rows_of(
 class Direct:
     def __init__(self, url: str, options: Mapping[str, Any]) -> None:
         self._url = url
-        # Its statements find rows by key, so planning them for each set of values gains nothing.
-        generic = f"{options['options']} -c plan_cache_mode=force_generic_plan"
-        self._options = {**options, "options": generic}
+        self._options = {**options, "options": f"{options['options']} {_BY_KEY}"}
         # A cursor for each connection, kept because it remembers how to convert each type.
         self._idle: list[AsyncCursor[DictRow]] = []
         self._free = asyncio.Semaphore(CONNECTIONS)
