@@ -12,8 +12,6 @@ from transformers import get_linear_schedule_with_warmup
 RANK, ALPHA = 4, 16
 TUNED_LAYERS = r".*\.layer\.([3-9]|1[01])\..*"
 """Leaving out the first three, which hold little but grammar, saves an eighth of the time."""
-HAS_BFLOAT16 = torch.cpu._is_avx512_bf16_supported()
-"""With it training is about three times as fast. Emulating it would be slower than without."""
 
 Batch = TypeVar("Batch")
 
@@ -35,8 +33,7 @@ def learn(
     optimizer = torch.optim.AdamW(tuned, rate)
     schedule = get_linear_schedule_with_warmup(optimizer, len(batches) // 20, len(batches))
     for step, batch in enumerate(batches, 1):
-        with torch.autocast("cpu", torch.bfloat16, enabled=HAS_BFLOAT16):
-            loss = loss_of(batch)
+        loss = loss_of(batch)
         loss.backward()
         torch.nn.utils.clip_grad_norm_(tuned, 1)
         optimizer.step()

@@ -12,8 +12,6 @@ _FOLDER = Path(__file__).parent / "help_centers"
 BASIC = sorted(_FOLDER.glob("basic/*.toml"))
 ADVANCED = sorted(_FOLDER.glob("advanced/*.toml"))
 """With more stories, more near misses, and paragraphs that mix several topics."""
-STORIES = sorted(_FOLDER.glob("stories/*.toml"))
-"""Half of their messages tell a story that mentions what other articles are about."""
 HELD_OUT = sorted(_FOLDER.glob("held_out/*.toml"))
 """Like the advanced ones, but only for weighing the two models' scores."""
 HEADLESS_EVERY = 5

@@ -10,10 +10,10 @@ from transformers import AutoModel, AutoTokenizer
 from countersign_retriever.encoders.layout import EMBEDDER
 from countersign_retriever.encoders.models import MOST_TOKENS
 from training.adapters import add_adapter, learn, save_adapter
-from training.examples import ADVANCED, BASIC, STORIES, read_all
+from training.examples import ADVANCED, BASIC, read_all
 from training.quizzes import Quiz, quizzes
 
-PASSES, LEARNING_RATE, TEXTS_AT_ONCE = 2, 1e-3, 12
+LEARNING_RATE, TEXTS_AT_ONCE = 1e-3, 12
 SHARPNESS, SIMILARITY_OF_NO_ANSWER = 20, 0.33
 
 
@@ -35,15 +35,13 @@ def main() -> None:
         return normalize(torch.cat(sums))[torch.tensor(order).argsort()]
 
     def loss_of(quiz: Quiz) -> torch.Tensor:
-        questions, passages = embed(quiz.questions), embed(quiz.passages)
-        similarity = (questions[:, None] * passages).sum(-1)  # `@` might be rounded to bfloat16
+        similarity = embed(quiz.questions) @ embed(quiz.passages).T
         choices = pad(similarity, (0, 1), value=SIMILARITY_OF_NO_ANSWER)
         return cross_entropy(SHARPNESS * choices, torch.tensor(quiz.answers))
 
     batches = [
         quiz
-        for number in range(PASSES)
-        for examples, headings in read_all(BASIC + ADVANCED + STORIES, first_headless=number)
+        for examples, headings in read_all(BASIC + ADVANCED, first_headless=3)
         for quiz in quizzes(examples, headings=headings)
     ]
     random.shuffle(batches)

@@ -10,10 +10,10 @@ from countersign_retriever.encoders.layout import READER
 from countersign_retriever.encoders.models import MOST_TOKENS
 from countersign_runtime.embedding import Embedder, EmbeddingSettings
 from training.adapters import add_adapter, learn, save_adapter
-from training.examples import ADVANCED, BASIC, STORIES
+from training.examples import ADVANCED, BASIC
 from training.pairs import Pair, all_pairs
 
-PASSES = (BASIC, BASIC, ADVANCED, STORIES)
+PASSES = (BASIC, BASIC, ADVANCED)
 BATCH, LEARNING_RATE = 16, 4e-4
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from countersign_runtime.embedding import Embedder, EmbeddingSettings
-from training.examples import ADVANCED, BASIC, HELD_OUT, STORIES, Examples, read
+from training.examples import ADVANCED, BASIC, HELD_OUT, Examples, read
 from training.pairs import Pair, pairs
 from training.quizzes import quizzes
 
@@ -60,9 +60,9 @@ def test_a_quiz_keeps_an_articles_sections_together_and_allows_for_no_answer():
 
 
 def test_every_help_center_can_be_read_and_has_messages_of_both_kinds():
-    everything = list(map(read, BASIC + ADVANCED + STORIES + HELD_OUT))
+    everything = list(map(read, BASIC + ADVANCED + HELD_OUT))
 
-    assert len(everything) == 87
+    assert len(everything) == 52
     for examples in everything:
         assert examples.unanswered
         assert all(section.questions for a in examples.articles for section in a.sections)
