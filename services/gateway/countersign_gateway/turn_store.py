@@ -7,7 +7,7 @@ from functools import lru_cache
 from uuid import UUID
 
 from pydantic import AwareDatetime
-from sqlalchemy import Executable, bindparam, func, literal_column, select
+from sqlalchemy import Executable, bindparam, literal_column, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from countersign_contracts.base import Frozen, derived_id, now
