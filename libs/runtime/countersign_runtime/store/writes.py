@@ -77,9 +77,8 @@ def _together(shape: Shape) -> str:
         conditions = [allowed, *_as_expected(part, "%(expected)s::json -> (each.member::int - 1)")]
         if part.checked:
             # Waiting for one member's row would hold up all the others.
-            itself = " AND ".join(_same_key(part))
             conditions.append(
-                f"EXISTS (SELECT FROM {name} WHERE {itself} FOR NO KEY UPDATE SKIP LOCKED)"
+                f"EXISTS (SELECT FROM {name} WHERE {_same_key(part)} FOR NO KEY UPDATE SKIP LOCKED)"
             )
         sql = _write(part, f"{_members(part)}, {_new_rows(part, 'each.given')}", conditions)
         writes.append(f"write_{name} AS ({sql}{' RETURNING each.member' if part.checked else ''})")
@@ -94,8 +93,7 @@ def _write(part: _Part, source: str, conditions: Sequence[str]) -> str:
     if part.action == "update":
         changed = (c for c in part.columns if c not in part.table.primary_key.columns)
         changes = ", ".join(f'"{c}" = new."{c}"' for c in changed)
-        itself = " AND ".join(_same_key(part))
-        return f"UPDATE {name} SET {changes} FROM {source} WHERE {itself} AND {where}"
+        return f"UPDATE {name} SET {changes} FROM {source} WHERE {_same_key(part)} AND {where}"
     columns = [f'"{c}"' for c in part.columns]
     return (
         f"INSERT INTO {name} ({', '.join(columns)}) SELECT new.{', new.'.join(columns)}"
@@ -113,8 +111,10 @@ def _new_rows(part: _Part, json: str) -> str:
     return f"{function}(NULL::{part.table.name}, {json}) new"
 
 
-def _same_key(part: _Part) -> list[str]:
-    return [f'{part.table.name}."{c.name}" = new."{c.name}"' for c in part.table.primary_key]
+def _same_key(part: _Part) -> str:
+    """A table without a key has one row."""
+    same = [f'{part.table.name}."{c.name}" = new."{c.name}"' for c in part.table.primary_key]
+    return " AND ".join(same) or "true"
 
 
 def _as_expected(part: _Part, json: str) -> list[str]:
