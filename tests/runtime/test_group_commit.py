@@ -4,13 +4,14 @@ import asyncio
 from uuid import uuid4
 
 import pytest
-from psycopg import IntegrityError
+from psycopg import DatabaseError, IntegrityError
 from sqlalchemy import select
 
 from countersign_contracts.conversation import HandoffRequested
 from countersign_contracts.topology import GATEWAY
 from countersign_gateway.tables import conversations
 from countersign_runtime.failures import NotYet
+from countersign_runtime.store import group_commit
 from countersign_runtime.store.write_behind import Outdated
 from tests.runtime.test_write_behind import AWKWARD
 from tests.support.probe_service import outgoing, start_probe
@@ -19,7 +20,8 @@ MANY = 10
 
 
 @pytest.fixture
-async def database(harness):
+async def database(harness, monkeypatch):
+    monkeypatch.setattr(group_commit, "CROWD", 3)
     return (await start_probe(harness)).database
 
 
@@ -116,13 +118,14 @@ async def test_a_member_that_gives_up_does_not_take_the_others_with_it(harness, 
     assert {row["id"] for row in stored} >= set(adding)
 
 
-async def test_writes_that_may_have_been_committed_are_not_made_again(database, monkeypatch):
+@pytest.mark.parametrize("loss", [NotYet("the connection broke"), DatabaseError("lost sync")])
+async def test_writes_that_may_have_been_committed_are_not_made_again(database, monkeypatch, loss):
     run = database.direct.rows
 
     async def lose_the_answer(sql, values):
         rows = await run(sql, values)
         if "member" in sql:
-            raise NotYet("the connection broke")
+            raise loss
         return rows
 
     monkeypatch.setattr(database.direct, "rows", lose_the_answer)

@@ -11,14 +11,15 @@ import structlog
 from opentelemetry.trace import get_current_span
 from psycopg import DatabaseError
 
+from countersign_runtime.failures import NotYet
 from countersign_runtime.store.direct import Direct
 from countersign_runtime.store.writes import Shape, Writes, together
 
 log = structlog.get_logger(__name__)
 
-CROWD, BUSY_SECONDS = 3, 0.25
-"""With this many commits in hand at once, the next ones wait for company. Otherwise none does."""
-MOST_MEMBERS, QUIET_SECONDS = 8, 0.004
+CROWD, BUSY_SECONDS = 6, 0.25
+"""With this many commits in hand, the next ones wait for company. Fewer would lose by waiting."""
+MOST_MEMBERS, QUIET_SECONDS = 8, 0.003
 """A group leaves when it is full, or when none has joined for this long."""
 
 
@@ -49,7 +50,9 @@ class _Group:
         try:
             return {row["member"] for row in await self._direct.rows(*together(self._members))}
         except DatabaseError as error:
-            # Not an outage, which is `NotYet`: they may have been written then, and all must hear.
+            # Unless the server itself refused, they may have been written, and all must hear.
+            if error.sqlstate is None:
+                raise NotYet(f"Postgres's answer was lost: {error}") from error
             log.warning("a shared commit was refused, so each goes alone", sqlstate=error.sqlstate)
             return set()
 
