@@ -77,6 +77,16 @@ async def test_a_message_that_is_one_word_from_a_clear_match_gets_a_second_opini
     assert (covered.outcome, other.outcome) == (Outcome.ANSWERED, Outcome.HANDOFF)
 
 
+async def test_sharing_one_word_with_a_title_does_not_make_a_message_its_topic(harness):
+    body = "## Prices\n\nDelivery costs €4 to France and €7 to Norway. Express delivery costs €12."
+    await start(harness, LOGIN, VET, {"id": "costs", "title": "Delivery costs", "body": body})
+
+    topic = await ask(harness, "delivery prices")
+    other = await ask(harness, "How much is delivery to Japan?")
+
+    assert (topic.outcome, other.outcome) == (Outcome.ANSWERED, Outcome.HANDOFF)
+
+
 async def test_it_cannot_raise_the_relevance_of_a_message_in_jargon(harness):
     await start(harness, DELIVERY, LOGIN, VET)
 

@@ -12,7 +12,7 @@ from functools import lru_cache
 import structlog
 
 from countersign_retriever.encoders.models import LargeEmbedder, Reader
-from countersign_retriever.gate import CHANCE_SIMILARITY, Candidate, crowding
+from countersign_retriever.gate import CHANCE_SIMILARITY, Candidate, coverage, crowding
 from countersign_retriever.index import Passage
 from countersign_retriever.spelling import respelled
 from countersign_retriever.terms import terms, word_set
@@ -33,8 +33,8 @@ RUNNER_UP_MARGIN = 1
 """It takes this much better log-odds to overrule the first opinion's choice."""
 MOST_WORDS = 50
 """On longer messages the models are slow, and did worse than the first opinion."""
-TOPIC_TERMS = 2
-"""A message with no more words of substance than this may be a topic and not a question."""
+TOPIC_TERMS, TOPIC_COVERAGE = 2, 0.5
+"""So few words of substance may be a topic and not a question, if the passage has most of them."""
 JARGON_WORDS = 2
 """The models take one product code for another, so with this many they may only add doubt."""
 PATIENCE_SECONDS = 6
@@ -95,5 +95,9 @@ class SecondOpinion:
 def _names_a_topic(question: str, best: Candidate) -> bool:
     """Such as "refund policy". The reader looks for one fact, and would overrule a good match."""
     asked = set(terms(question))
-    in_title = not asked.isdisjoint(terms(best.hits[0].passage.title))
-    return best.odds > 0 and len(asked) <= TOPIC_TERMS and in_title
+    return (
+        best.odds > 0
+        and len(asked) <= TOPIC_TERMS
+        and not asked.isdisjoint(terms(best.hits[0].passage.title))
+        and coverage(question, best.hits) > TOPIC_COVERAGE
+    )
