@@ -19,7 +19,7 @@ from tests.retriever.quality import assert_quality
         ("driving", 46, 3),
         ("instruments", 33, 4),
         ("marina", 41, 2),
-        ("optician", 30, 6),
+        ("optician", 30, 5),
     ],
 )
 async def test_the_default_gate_answers_most_questions_and_few_wrongly(
