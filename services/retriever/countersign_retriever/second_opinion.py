@@ -33,8 +33,10 @@ RUNNER_UP_MARGIN = 1
 """It takes this much better log-odds to overrule the first opinion's choice."""
 MOST_WORDS = 50
 """On longer messages the models are slow, and did worse than the first opinion."""
-TOPIC_TERMS, TOPIC_COVERAGE = 2, 0.5
-"""So few words of substance may be a topic and not a question, if the passage has most of them."""
+TOPIC_TERMS = 2
+"""A message with no more words of substance than this may be a topic and not a question."""
+TOPIC_COVERAGE = 0.5
+"""If the passage has no more of a topic's words than this, the reader may still turn it down."""
 JARGON_WORDS = 2
 """The models take one product code for another, so with this many they may only add doubt."""
 PATIENCE_SECONDS = 6
@@ -52,20 +54,28 @@ class SecondOpinion:
 
     async def choose(self, question: str, candidates: Sequence[Candidate]) -> Candidate:
         """The best of them, which come best first, with its odds revised."""
-        if len(question.split()) > MOST_WORDS or _names_a_topic(question, candidates[0]):
-            return candidates[0]
-        close = [c for c in candidates[:CANDIDATES] if c.odds > candidates[0].odds - CANDIDATE_GAP]
+        first = candidates[0]
+        if len(question.split()) > MOST_WORDS:
+            return first
+        if _names_a_topic(question, first) and coverage(question, first.hits) > TOPIC_COVERAGE:
+            return first
+        close = [c for c in candidates[:CANDIDATES] if c.odds > first.odds - CANDIDATE_GAP]
         loop = asyncio.get_running_loop()
         try:
             async with asyncio.timeout(PATIENCE_SECONDS):
                 return await loop.run_in_executor(self._threads, self._best, question, close)
         except Exception as error:
             log.warning("no second opinion, so the first stands", reason=describe(error))
-            return candidates[0]
+            return first
 
     def _best(self, typed: str, candidates: Sequence[Candidate]) -> Candidate:
         found = (hit.passage.prose for candidate in candidates for hit in candidate.hits)
         question = respelled(typed, found, self._reader.knows)
+        if _names_a_topic(typed, first := candidates[0]):
+            # The word that it lacks may be a synonym, or the very thing that is asked about.
+            answers = self._reader.odds_of_answering(question, first.hits[0].passage.prose)
+            if answers >= FIRM_NO:
+                return first
         asked = self._embedder.embed(question)
 
         def similarity(passage: Passage) -> float:
@@ -95,9 +105,5 @@ class SecondOpinion:
 def _names_a_topic(question: str, best: Candidate) -> bool:
     """Such as "refund policy". The reader looks for one fact, and would overrule a good match."""
     asked = set(terms(question))
-    return (
-        best.odds > 0
-        and len(asked) <= TOPIC_TERMS
-        and not asked.isdisjoint(terms(best.hits[0].passage.title))
-        and coverage(question, best.hits) > TOPIC_COVERAGE
-    )
+    in_title = not asked.isdisjoint(terms(best.hits[0].passage.title))
+    return best.odds > 0 and len(asked) <= TOPIC_TERMS and in_title
