@@ -20,6 +20,8 @@ class Status(StrEnum):
 
 
 class Line(Frozen):
+    id: str | None = None
+    """The shop's own, by which its refunds name the line."""
     name: str
     quantity: int = 1
     unit_price_minor: int
@@ -40,6 +42,19 @@ class Payment(Frozen):
     reference: str | None = None
 
 
+class RefundedLine(Frozen):
+    line_id: str
+    quantity: int
+
+
+class ShopRefund(Frozen):
+    """A refund in the shop's records. It may be one of ours, which its id then shows."""
+
+    id: str
+    amount_minor: int
+    lines: tuple[RefundedLine, ...] = ()
+
+
 class Order(Frozen):
     id: str
     customer_email: str
@@ -47,12 +62,17 @@ class Order(Frozen):
     status: Status
     lines: tuple[Line, ...]
     placed_at: AwareDatetime | None = None
+    shipped_at: AwareDatetime | None = None
     delivered_at: AwareDatetime | None = None
+    untracked: bool = False
+    """The shop will never report a delivery, so `shipped` is the last that is heard."""
     starts_at: AwareDatetime | None = None
     renews_at: AwareDatetime | None = None
     tracking_number: str | None = None
     discount_minor: int = 0
     shipping_minor: int = 0
+    tip_minor: int = 0
+    refunds: tuple[ShopRefund, ...] = ()
     refunded_minor: int = 0
     """Returned outside Countersign."""
     refunded_in_all_minor: int = 0
@@ -61,11 +81,13 @@ class Order(Frozen):
     """None means that the total was paid by card."""
     updated_at: AwareDatetime | None = None
     """When the shop last changed it, so that an older description cannot replace this one."""
+    discrepancy: str | None = None
+    """What does not add up in the shop's figures, for the person who gets its requests."""
 
     @property
     def total_minor(self) -> int:
         lines = sum(line.value_minor + line.tax_minor for line in self.lines)
-        return lines - self.discount_minor + self.shipping_minor
+        return lines - self.discount_minor + self.shipping_minor + self.tip_minor
 
     @property
     def paid_minor(self) -> int:

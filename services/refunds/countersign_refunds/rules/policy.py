@@ -14,7 +14,7 @@ from pydantic import ConfigDict, Field, StrictBool, ValidationError, field_valid
 from pydantic_core import ErrorDetails
 
 from countersign_contracts.base import Frozen, Text
-from countersign_contracts.money import known_currency, to_minor
+from countersign_contracts.money import Currency, known_currency, to_minor
 from countersign_contracts.refunds import Role
 
 
@@ -85,6 +85,8 @@ class Policy(Section):
     """Without a section for its kind of order, a request goes to a person."""
 
     time_zone: str
+    currency: Currency | None = None
+    """Of imported orders that name none."""
     bookings: Bookings | None = None
     returns: Returns | None = None
     approval: Approval = Approval()
