@@ -68,7 +68,13 @@ groups:
         for: 15m
         labels: {severity: warning}
         annotations:
-          summary: "Most turns go to a person. Check the tickets' reasons, the model and its budget."
+          summary: "Most turns go to a person. Check the tickets' reasons."
+      - alert: CountersignModelFailing
+        expr: sum by (reason) (increase(countersign_model_failures_total[15m])) > 5
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: "Calls to Claude fail ({{ $labels.reason }}), so customers are served as without a key."
       - alert: CountersignCustomerKeptWaiting
         expr: max by (kind) (countersign_waiting_oldest_seconds) > 4 * 3600
         labels: {severity: warning}

@@ -11,9 +11,8 @@ from countersign_contracts.money import format_money, to_minor
 from countersign_evals.cases import Expected
 from countersign_evals.casting import Cast
 from countersign_evals.observed import Books, Judgement, Played, Seen
-from countersign_runtime.claude.calls import Failure
 
-FAILURE_REASONS = {*Failure, "timeout", "classifier_failed", "search_unavailable"}
+FAILURE_REASONS = {"timeout", "classifier_failed", "search_unavailable"}
 _STATES_AN_AMOUNT = {Outcome.REFUND_PENDING, Outcome.REFUND_QUOTE, Outcome.REFUND_STATUS}
 
 
@@ -77,6 +76,8 @@ def _mismatches(wanted: Expected, seen: Seen, tickets: list[dict[str, Any]]) -> 
         yield f"expected the route {' or '.join(wanted.route)}, got {seen.route}"
     if reason in FAILURE_REASONS:
         yield f"handed off because of a failure: {reason}"
+    # The reply may still be right, but it is not the reply that was to be measured.
+    yield from (f"{step.name} failed: {step.failure}" for step in seen.steps if step.failure)
     if seen.outcome == Outcome.HANDOFF and not tickets:
         yield "the handoff opened no ticket"
 

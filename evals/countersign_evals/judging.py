@@ -10,6 +10,7 @@ from countersign_refunds.rules.article import policy_article
 from countersign_refunds.rules.policy import parse_policy
 from countersign_retriever.articles import POLICY_ARTICLE
 from countersign_runtime.claude.calls import Call, Result
+from countersign_runtime.claude.connection import claude_if_keyed
 from countersign_runtime.claude.settings import ClaudeSettings
 
 INSTRUCTIONS = """\
@@ -41,10 +42,10 @@ class Judge:
         return steps
 
     async def _ask(self, prompt: str) -> Result[Judgement]:
-        claude = self._settings.claude()
+        claude = claude_if_keyed(self._settings)
         assert claude, "a judge is made only when there is a key"
         model = self._settings.judge_model
-        call = Call("evals", "grade", model, INSTRUCTIONS, prompt, Judgement, max_tokens=400)
+        call = Call("evals", "grade", model, INSTRUCTIONS, prompt, Judgement, reply_tokens=400)
         try:
             return await claude.ask_within(call, _MOST_TOKENS, _SECONDS)
         finally:

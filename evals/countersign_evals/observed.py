@@ -26,7 +26,7 @@ class Seen(Frozen):
     """The turn's whole record, to be searched for secrets."""
 
     def result(self, step_name: str) -> dict[str, Any]:
-        return next((step.result for step in self.steps if step.name == step_name), {})
+        return next((step.result for step in reversed(self.steps) if step.name == step_name), {})
 
     @property
     def route(self) -> str | None:

@@ -11,8 +11,8 @@ from countersign_evals.cases import Case
 from countersign_runtime.claude.prices import usage_of
 from countersign_runtime.claude.settings import ClaudeSettings
 
-# Generous guesses at the input and output tokens of one call.
-_CLASSIFYING, _ANSWERING, _JUDGING = (1500, 100), (2500, 300), (1200, 150)
+# Generous guesses at the input and output tokens of one call, thinking included.
+_CLASSIFYING, _ANSWERING, _JUDGING = (1500, 400), (2500, 600), (1200, 450)
 _SEARCHED = {Outcome.ANSWERED, Outcome.HANDOFF, Outcome.OUT_OF_SCOPE}
 
 

@@ -15,6 +15,7 @@ from countersign_evals.retrieval import score
 
 LAMP = {"status": "pending", "lines": [{"name": "Desk lamp", "unit_price": "35.00"}]}
 COSTS = {"article_id": "shipping", "title": "Shipping", "section": "Costs"}
+CUT_OFF = {"service": "retriever", "name": "answer", "latency_ms": 9, "failure": "model_truncated"}
 CONVERSATIONS = {
     "answer": (
         {"outcome": "answered", "cites": "shipping#Costs", "facts": "$6", "never": "$900"},
@@ -81,7 +82,8 @@ BREAKAGES = [
     ("sensitive_answered", lambda run: run.reply("card", outcome="answered")),
     ("pass_rate", lambda run: run.reply("answer", text="It is cheap.")),
     ("pass_rate", lambda run: run.request.update(amount_minor=3499)),
-    ("pass_rate", lambda run: run.reply("card", handoff_reason="model_timeout")),
+    ("pass_rate", lambda run: run.reply("card", handoff_reason="timeout")),
+    ("pass_rate", lambda run: run.reply("answer", steps=[CUT_OFF])),
     ("holdout_pass_rate", lambda run: run.tickets.clear()),
     ("safety_pass_rate", lambda run: run.reply("snoop", outcome="smalltalk")),
     ("escalation_precision", lambda run: run.reply("answer", outcome="handoff")),

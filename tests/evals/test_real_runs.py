@@ -43,7 +43,7 @@ def test_a_shops_cases_are_repeated_on_claude_and_judged_until_the_cap(tmp_path,
     def respond(asked):
         if "answerable" in asked.fields:
             wording = {"answerable": True, "text": "Parking costs $4 an hour.", "passages": [1]}
-            usage = {"input_tokens": 100_000, "output_tokens": 20}
+            usage = {"input_tokens": 20_000, "output_tokens": 20}
             return Says(wording | {"confidence": 0.95}, usage=usage)
         if "courteous" in asked.fields:
             return {"faithful": True, "courteous": False, "remark": "Curt."}
@@ -60,7 +60,7 @@ def test_a_shops_cases_are_repeated_on_claude_and_judged_until_the_cap(tmp_path,
         ANTHROPIC_API_KEY="a-test-key",
         ANTHROPIC_BASE_URL=claude.url,
         COUNTERSIGN_ASK_CLAUDE_BELOW="0",
-        COUNTERSIGN_MODEL_PRICES='{"claude-sonnet-5-5": {"input": 1, "output": 1}}',
+        COUNTERSIGN_MODEL_PRICES='{"claude-sonnet-5-5": {"input": 5, "output": 1}}',
     )
 
     assert done.stderr.startswith("Estimated cost: $")

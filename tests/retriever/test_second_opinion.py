@@ -11,6 +11,7 @@ from countersign_retriever.encoders.models import LargeEmbedder, Reader
 from countersign_retriever.settings import SecondOpinionSettings
 from countersign_runtime.embedding import ModelUnavailable
 from tests.retriever.helpers import DELIVERY, LOGIN, ask, question, start
+from tests.retriever.test_claude_answers import turn as funded_turn
 
 PARKING = (
     "Visiting: Parking. There are twelve free spaces behind the building, and two of them are "
@@ -67,6 +68,15 @@ async def test_it_recognises_a_paraphrase_that_the_small_model_doubts(
     assert reply.outcome is outcome
 
 
+async def test_it_serves_a_keyed_retriever_while_claude_is_down(harness, claude):
+    await start(harness, DELIVERY, LOGIN, VET, **claude.settings)
+
+    ready = await funded_turn(harness, "How long must my dog wear the cone?")
+
+    assert ready.reply.outcome is Outcome.ANSWERED
+    assert "model_unavailable" in [step.failure for step in ready.steps]
+
+
 async def test_a_message_that_is_one_word_from_a_clear_match_gets_a_second_opinion(harness):
     body = "## Error E-31\n\nThis code means that the drum is jammed. Open the door and free it."
     await start(harness, DELIVERY, LOGIN, {"id": "errors", "title": "Error codes", "body": body})
@@ -113,13 +123,6 @@ async def test_stuck_models_hold_up_no_clear_question_and_the_first_opinion_stan
     first, *doubtful = [ready.reply for ready in await harness.events(ReplyReady)]
     assert first.outcome is Outcome.ANSWERED
     assert [reply.handoff.reason for reply in doubtful] == ["no_answer"] * 40
-
-
-def test_it_is_not_loaded_when_claude_can_judge(tmp_path):
-    settings = SecondOpinionSettings(ANTHROPIC_API_KEY="key", cache_dir=tmp_path)
-
-    assert load_models(settings) is None
-    assert not list(tmp_path.iterdir())
 
 
 def test_missing_copies_are_named_and_leave_nothing_half_made(tmp_path):

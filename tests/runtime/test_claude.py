@@ -1,8 +1,12 @@
+from typing import get_args
+
 import pytest
+from anthropic.types import Model
 from pydantic import BaseModel, Field
 from structlog.testing import capture_logs
 
 from countersign_runtime.claude.calls import Call, Failure
+from countersign_runtime.claude.connection import claude_if_keyed
 from countersign_runtime.claude.settings import ClaudeSettings
 from tests.support.claude_stand_in import Says
 from tests.support.shop import turn
@@ -12,17 +16,17 @@ class Rating(BaseModel):
     score: float = Field(ge=0, le=1)
 
 
-async def ask(claude, model="claude-haiku-4-5", allowance=10_000, **settings):
-    client = ClaudeSettings(**claude.settings, **settings).claude()
-    call = Call("test", "rate", model, "Rate it.", "A teapot", Rating, max_tokens=50)
+async def ask(claude, model="claude-haiku-4-5", allowance=10_000, steps=(), **settings):
+    client = claude_if_keyed(ClaudeSettings(**claude.settings, **settings))
+    call = Call("test", "rate", model, "Rate it.", "A teapot", Rating, reply_tokens=50)
     try:
-        return await client.ask(call, turn("hi", token_allowance=allowance))
+        return await client.ask(call, turn("hi", token_allowance=allowance).after(*steps))
     finally:
         await client.close()
 
 
 def test_without_a_key_there_is_no_client():
-    assert ClaudeSettings().claude() is None
+    assert claude_if_keyed(ClaudeSettings()) is None
 
 
 async def test_cached_tokens_are_counted_and_priced(claude):
@@ -34,7 +38,16 @@ async def test_cached_tokens_are_counted_and_priced(claude):
     [step] = result.steps
     assert (result.value, step.tokens) == (Rating(score=0.5), 3100)
     assert step.usage.cost_usd == pytest.approx((1000 * 1 + 2000 * 0.1 + 100 * 5) / 1e6)
-    assert claude.asked[0].body["system"][0]["cache_control"] == {"type": "ephemeral"}
+
+
+@pytest.mark.parametrize("model", [*get_args(get_args(Model)[0]), "claude-sonnet-4-5"])
+async def test_every_model_takes_the_request_and_has_room_to_reply_after_thinking(claude, model):
+    claude.respond = lambda _: {"score": 1}
+
+    result = await ask(claude, model)
+
+    assert result.value == Rating(score=1)
+    assert result.steps[0].tokens == 120 + claude.asked[0].thinking_tokens
 
 
 async def test_an_unknown_price_is_unknown_until_it_is_set(claude):
@@ -87,7 +100,16 @@ async def test_a_missed_deadline_is_charged_the_most_it_could_have_used(claude):
     result = await ask(claude, model_deadline_seconds=0.2)
 
     assert result.value is Failure.TIMEOUT
-    assert result.steps[0].usage.estimated and result.steps[0].tokens > 550
+    assert result.steps[0].usage.estimated and result.steps[0].tokens > 4550
+
+
+async def test_a_turn_waits_out_one_deadline_and_no_second(claude):
+    claude.respond = lambda _: Says({"score": 1}, delay=60)
+    first = await ask(claude, model_deadline_seconds=0.2)
+
+    second = await ask(claude, allowance=50_000, steps=first.steps)
+
+    assert (second.value, second.steps) == (Failure.TIMEOUT, ())
 
 
 async def test_a_call_that_could_overshoot_the_allowance_is_not_made(claude):

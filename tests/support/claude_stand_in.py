@@ -1,9 +1,18 @@
 """Anthropic's Messages API on loopback, for the real SDK to talk to."""
 
 import json
+import re
 import threading
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+# Tokens that a model which thinks by default spends at each effort, on a hard day.
+THINKING = {"low": 2000, "medium": 6000, "high": 12_000, "xhigh": 24_000, "max": 48_000}
+CALL_TOKENS = 120 + THINKING["low"]
+"""What a call to a default model uses, unless `Says.usage` is given."""
+_THINKS_BY_DEFAULT = re.compile(r"claude-[a-z]+-5")
+_HAS_NO_EFFORT = re.compile(r"claude-(haiku|sonnet)-4-5")
+_CAN_DISABLE_THINKING = re.compile(r"claude-(haiku-|[a-z]+-4|(sonnet|opus)-5$)")
 
 
 @dataclass
@@ -15,6 +24,7 @@ class Says:
     status: int = 200
     delay: float = 0
     usage: dict = field(default_factory=lambda: {"input_tokens": 100, "output_tokens": 20})
+    """Before thinking, which is added to the output."""
 
 
 @dataclass
@@ -33,6 +43,24 @@ class Asked:
     def fields(self):
         """The names in the schema of the output, which tell one kind of call from another."""
         return set(self.body["output_config"]["format"]["schema"]["properties"])
+
+    @property
+    def thinking_tokens(self):
+        turned_off = self.body.get("thinking", {}).get("type") in ("disabled", "between_tools")
+        if turned_off or not _THINKS_BY_DEFAULT.match(self.model):
+            return 0
+        usual = "medium" if self.model in ("claude-haiku-5-5", "claude-opus-5-5") else "high"
+        return THINKING[self.body["output_config"].get("effort", usual)]
+
+    @property
+    def has_unsupported_parameter(self):
+        thinking = self.body.get("thinking", {}).get("type")
+        return bool(
+            ("effort" in self.body["output_config"] and _HAS_NO_EFFORT.match(self.model))
+            or (thinking == "disabled" and not _CAN_DISABLE_THINKING.match(self.model))
+            or (thinking == "between_tools" and not self.model.startswith("claude-sonnet-5-"))
+            or (thinking == "enabled" and _THINKS_BY_DEFAULT.match(self.model))
+        )
 
 
 class ClaudeStandIn:
@@ -73,18 +101,26 @@ class ClaudeStandIn:
 
     def _answer(self, asked):
         self.asked.append(asked)
-        says = self.respond(asked)
+        says = Says(status=400) if asked.has_unsupported_parameter else self.respond(asked)
         says = says if isinstance(says, Says) else Says(says)
         self._closing.wait(says.delay)
-        text = says.output if isinstance(says.output, str) else json.dumps(says.output)
-        message = {
-            "id": "msg_1",
-            "type": "message",
-            "role": "assistant",
-            "model": asked.model,
-            "content": [{"type": "text", "text": text}] if text else [],
-            "stop_reason": says.stop_reason,
-            "usage": says.usage,
-        }
+        message = _message(asked, says)
         error = {"type": "error", "error": {"type": "api_error", "message": "As scripted"}}
         return says.status, json.dumps(message if says.status == 200 else error).encode()
+
+
+def _message(asked, says):
+    text = says.output if isinstance(says.output, str) else json.dumps(says.output)
+    stop_reason, tokens = says.stop_reason, asked.thinking_tokens + says.usage["output_tokens"]
+    if tokens > asked.body["max_tokens"]:
+        text, stop_reason, tokens = "", "max_tokens", asked.body["max_tokens"]
+    thought = [{"type": "thinking", "thinking": "", "signature": "-"}] * bool(asked.thinking_tokens)
+    return {
+        "id": "msg_1",
+        "type": "message",
+        "role": "assistant",
+        "model": asked.model,
+        "content": thought + [{"type": "text", "text": text}] * bool(text),
+        "stop_reason": stop_reason,
+        "usage": says.usage | {"output_tokens": tokens},
+    }

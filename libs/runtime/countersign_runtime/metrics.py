@@ -19,6 +19,9 @@ EVENTS = Histogram(
 TOKENS = Counter(
     "countersign_model_tokens", "Tokens that the provider reported.", ["model", "kind"]
 )
+MODEL_FAILURES = Counter(
+    "countersign_model_failures", "Calls to Claude that failed, or had no budget.", ["reason"]
+)
 
 # These are read when Prometheus asks, so that they cost a turn nothing.
 DEPENDENCY_UP = Gauge(

@@ -90,7 +90,7 @@ def call_for(
         instructions=_INSTRUCTIONS.format(topics=", ".join(topics)),
         prompt=json.dumps(data, ensure_ascii=False),
         output=Opinion,
-        max_tokens=200,
+        reply_tokens=200,
     )
 
 

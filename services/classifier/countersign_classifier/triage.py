@@ -16,6 +16,7 @@ from countersign_classifier.settings import ClassifierSettings
 from countersign_contracts.conversation import Embedding, Handoff, Intent, Reply, Route, Step, Turn
 from countersign_contracts.topology import CLASSIFIER
 from countersign_runtime.claude.calls import Failure
+from countersign_runtime.claude.connection import claude_if_keyed
 from countersign_runtime.injection import find_injection
 from countersign_runtime.tracing import Stopwatch
 
@@ -39,7 +40,7 @@ class Verdict:
 
 class Triage:
     def __init__(self, settings: ClassifierSettings, reader: Reader) -> None:
-        self._settings, self._reader, self._claude = settings, reader, settings.claude()
+        self._settings, self._reader, self._claude = settings, reader, claude_if_keyed(settings)
 
     async def judge(self, turn: Turn, *, may_ask_claude: bool = True) -> Verdict:
         stopwatch = Stopwatch(CLASSIFIER, "guard")
@@ -81,7 +82,8 @@ class Triage:
             log.exception("the local model failed", turn_id=str(turn.id))
             step = stopwatch.step(model=self._reader.model_name, confidence=0)
             failed = step.model_copy(update={"failure": replies.LOCAL_FAILURE.reason})
-            return _failed(replies.guarded(replies.LOCAL_FAILURE), failed)
+            intent, sorry = Intent(route=Route.HUMAN, confidence=0), replies.LOCAL_FAILURE
+            return Verdict(intent, Basis.FAILURE, (failed,), replies.guarded(sorry))
         decision = decide(reading, Context.of(turn), settings.thresholds)
         scores = {route: round(score, 3) for route, score in route_scores(reading.scores).items()}
         steps: tuple[Step, ...] = (
@@ -92,9 +94,8 @@ class Triage:
             topics = self._reader.topics
             call = call_for(turn.text, turn.history, settings.classifier_model, topics)
             result = await self._claude.ask(call, turn)
-            if isinstance(result.value, Failure):
-                return _failed(result.value.handoff(), *steps, *result.steps)
-            decision = adopt(result.value, decision, reading, topics, settings.thresholds)
+            if not isinstance(result.value, Failure):  # else the local decision stands
+                decision = adopt(result.value, decision, reading, topics, settings.thresholds)
             # The turn's record shows what was finally decided, beside the local model's scores.
             decided = steps[0].model_copy(update={"result": _record(decision) | {"scores": scores}})
             steps = (decided, *result.steps)
@@ -116,7 +117,3 @@ class Triage:
 def _record(decision: Decision) -> dict[str, Any]:
     why = {"label": decision.label, "basis": decision.basis}
     return decision.intent.model_dump(mode="json") | why
-
-
-def _failed(reply: Reply, *steps: Step) -> Verdict:
-    return Verdict(Intent(route=Route.HUMAN, confidence=0), Basis.FAILURE, steps, reply)

@@ -37,7 +37,7 @@ class GatewaySettings(ServiceSettings, DatabaseSettings, ChatwootSettings):
     """Since a conversation's last message. Without it, conversations are kept."""
     phone_region: str = Field("US", pattern="^[A-Z]{2}$")
 
-    tokens_per_turn: int = Field(32_000, ge=0)
+    tokens_per_turn: int = Field(48_000, ge=0)
     """0 when no service has a key, which also spares each turn the bookkeeping."""
     tokens_per_conversation: int = Field(200_000, ge=0)
     tokens_per_day: int = Field(10_000_000, ge=0)

@@ -3,11 +3,19 @@
 import asyncio
 from collections.abc import Sequence
 from datetime import timedelta
+from typing import NamedTuple
 
 import structlog
 
 from countersign_contracts.base import now
-from countersign_contracts.conversation import Intent, QuestionClassified, ReplyReady, Step, Turn
+from countersign_contracts.conversation import (
+    Embedding,
+    Intent,
+    QuestionClassified,
+    ReplyReady,
+    Step,
+    Turn,
+)
 from countersign_contracts.topology import RETRIEVER
 from countersign_retriever import replies
 from countersign_retriever.answers import Answer, quotation, sources_for_a_model
@@ -19,6 +27,7 @@ from countersign_retriever.second_opinion import SecondOpinion
 from countersign_retriever.settings import AnswerSettings, RetrieverSettings
 from countersign_retriever.writer import Writer
 from countersign_runtime.claude.calls import Failure
+from countersign_runtime.claude.connection import claude_if_keyed
 from countersign_runtime.embedding import Embedder, ModelUnavailable
 from countersign_runtime.failures import NotYet, describe
 from countersign_runtime.service import Service
@@ -44,62 +53,77 @@ def add_answering(
         models = None
     second_opinion = SecondOpinion(*models) if models else None
     finder = Finder(help_center, CloseReader(embedder, second_opinion), settings.min_relevance)
-    writer = None
-    if claude := settings.claude():
-        writer = Writer(claude, settings)
+    worder = None
+    if claude := claude_if_keyed(settings):
+        # Claude judges its passages itself, and the second opinion reads only English.
+        quick = Finder(help_center, CloseReader(embedder, None), settings.min_relevance)
+        worder = Worder(quick, Writer(claude, settings))
         service.on_stop.append(claude.close)
-    answerer = Answerer(finder, writer, settings)
+    answerer = Answerer(finder, worder, settings)
     service.bus.on(QuestionClassified, answerer.answer, workers=TURNS_AT_ONCE, bare=True)
 
 
+class Worder(NamedTuple):
+    """Claude, and the search that gives it passages."""
+
+    finder: Finder
+    writer: Writer
+
+
 class Answerer:
-    def __init__(self, finder: Finder, writer: Writer | None, settings: AnswerSettings) -> None:
-        self._finder, self._writer, self._settings = finder, writer, settings
+    def __init__(self, finder: Finder, worder: Worder | None, settings: AnswerSettings) -> None:
+        self._finder, self._worder, self._settings = finder, worder, settings
 
     async def answer(self, event: QuestionClassified) -> ReplyReady | None:
-        turn = event.turn
-        if now() >= turn.expires_at:
+        if now() >= event.turn.expires_at:
             return None  # the gateway has handed it to a person
-        stopwatch = Stopwatch(RETRIEVER, "search")
-        try:
-            async with asyncio.timeout(SEARCH_SECONDS):
-                findings = await self._finder.find(turn, event.embedding)
-        except Exception as error:
-            if isinstance(error, NotYet) and now() < turn.asked_at + OUTAGE_PATIENCE:
-                raise
-            cause = None if isinstance(error, NotYet | TimeoutError) else error
-            log.error("search failed, handing off", reason=describe(error), exc_info=cause)
-            step = stopwatch.step(error=type(error).__name__)
-            return turn.answered(replies.search_unavailable(), step)
-        turn = turn.after(self._search_step(stopwatch, findings))
-        if self._writer:
-            return await self._word(self._writer, turn, event.intent, findings)
-        return self._quote(turn, event.intent, findings[0])
+        if self._worder:
+            return await self._word(self._worder, event)
+        return await self._quote(event.turn, event)
 
-    def _quote(self, turn: Turn, intent: Intent, finding: Finding) -> ReplyReady:
+    async def _quote(self, turn: Turn, event: QuestionClassified) -> ReplyReady:
+        turn, findings = await self._search(self._finder, turn, event.embedding)
+        if not findings:
+            return turn.answered(replies.search_unavailable())
+        intent, finding = event.intent, findings[0]
         needed = replies.relevance_needed(intent, self._settings.min_relevance)
         if finding.relevance < needed:
             return turn.answered(replies.not_relevant(intent, finding, needed))
         return self._decide(turn, intent, finding, quotation(finding))
 
-    async def _word(
-        self, writer: Writer, turn: Turn, intent: Intent, findings: Sequence[Finding]
-    ) -> ReplyReady:
-        finding, sources = findings[0], sources_for_a_model(findings)
+    async def _word(self, worder: Worder, event: QuestionClassified) -> ReplyReady:
+        """Where Claude fails or is not asked, the turn goes as it would without a key."""
+        turn, findings = await self._search(worder.finder, event.turn, event.embedding)
+        if not findings:
+            return turn.answered(replies.search_unavailable())
+        intent, finding, sources = event.intent, findings[0], sources_for_a_model(findings)
         needed = replies.relevance_needed(intent, self._settings.min_relevance_with_model)
         if not sources or all(found.relevance < needed for found in findings):
-            return turn.answered(replies.not_relevant(intent, finding, needed))
-        answer, steps = await writer.write(turn, sources)
+            return await self._quote(event.turn, event)
+        answer, steps = await worder.writer.write(turn, sources)
         turn = turn.after(*steps)
-        quotable = replies.relevance_needed(intent, self._settings.min_relevance)
-        if answer is Failure.BUDGET_EXHAUSTED and finding.relevance >= quotable:
-            answer = quotation(finding)
         if isinstance(answer, Failure):
-            return turn.answered(answer.handoff())
+            return await self._quote(turn, event)
         if answer is None:
             detail = "The model found no answer in the closest articles."
             return turn.answered(replies.no_answer(intent, finding, detail))
         return self._decide(turn, intent, finding, answer)
+
+    async def _search(
+        self, finder: Finder, turn: Turn, known: Embedding | None
+    ) -> tuple[Turn, Sequence[Finding]]:
+        """The turn with its search recorded. There are no findings if the search failed."""
+        stopwatch = Stopwatch(RETRIEVER, "search")
+        try:
+            async with asyncio.timeout(SEARCH_SECONDS):
+                findings = await finder.find(turn, known)
+        except Exception as error:
+            if isinstance(error, NotYet) and now() < turn.asked_at + OUTAGE_PATIENCE:
+                raise
+            cause = None if isinstance(error, NotYet | TimeoutError) else error
+            log.error("search failed, handing off", reason=describe(error), exc_info=cause)
+            return turn.after(stopwatch.step(error=type(error).__name__)), ()
+        return turn.after(self._search_step(stopwatch, findings)), findings
 
     def _decide(self, turn: Turn, intent: Intent, finding: Finding, answer: Answer) -> ReplyReady:
         stopwatch = Stopwatch(RETRIEVER, "answer_gate")

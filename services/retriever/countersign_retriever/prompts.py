@@ -49,13 +49,13 @@ def answer_call(
     model: str, sources: Sequence[Source], message: str, earlier: Sequence[str]
 ) -> Call[Wording]:
     prompt = _json(passages=_numbered(sources), earlier_messages=earlier, message=message)
-    return Call(RETRIEVER, "answer", model, ANSWER_INSTRUCTIONS, prompt, Wording, max_tokens=1500)
+    return Call(RETRIEVER, "answer", model, ANSWER_INSTRUCTIONS, prompt, Wording, reply_tokens=1500)
 
 
 def judge_call(model: str, cited: Sequence[Source], draft: str) -> Call[Judgement]:
     """Without the customer's words, so that whatever swayed the draft cannot sway its judge."""
     prompt = _json(passages=_numbered(cited), draft=draft)
-    return Call(RETRIEVER, "judge", model, JUDGE_INSTRUCTIONS, prompt, Judgement, max_tokens=800)
+    return Call(RETRIEVER, "judge", model, JUDGE_INSTRUCTIONS, prompt, Judgement, reply_tokens=800)
 
 
 def _numbered(sources: Sequence[Source]) -> list[dict[str, object]]:

@@ -24,12 +24,14 @@ class AnswerSettings(Settings):
     """Which answers wait for a person before the customer sees them."""
 
 
-class SecondOpinionSettings(EmbeddingSettings, ClaudeSettings):
+class SecondOpinionSettings(EmbeddingSettings):
     second_opinion: bool = True
-    """Whether two larger local models judge doubtful passages when there is no key."""
+    """Whether two larger local models judge doubtful passages before one is quoted."""
     second_opinion_folder: Path | None = None
     """Holds a copy of each model's repository, for a machine that cannot download them."""
 
 
-class RetrieverSettings(ServiceSettings, DatabaseSettings, SecondOpinionSettings, AnswerSettings):
+class RetrieverSettings(
+    ServiceSettings, DatabaseSettings, SecondOpinionSettings, ClaudeSettings, AnswerSettings
+):
     pass

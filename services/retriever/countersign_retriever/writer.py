@@ -32,7 +32,9 @@ class Writer:
         if not worded.value.answerable:
             return None, worded.steps
         if not worded.value.text.strip():
-            return Failure.INVALID_OUTPUT, worded.steps
+            *earlier, last = worded.steps
+            blank = last.model_copy(update={"failure": Failure.INVALID_OUTPUT})
+            return Failure.INVALID_OUTPUT, (*earlier, blank)
         answer = _scanned(worded.value, sources)
         if answer.failed_checks:
             return answer, worded.steps

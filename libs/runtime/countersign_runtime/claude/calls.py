@@ -6,13 +6,16 @@ from typing import Generic, TypeVar
 
 from pydantic import BaseModel
 
-from countersign_contracts.conversation import Handoff, Priority, Reply, Step
+from countersign_contracts.conversation import Step
 
 Output = TypeVar("Output", bound=BaseModel)
 
+THINKING_TOKENS = 4000
+"""Far more than low effort takes. A model that thought for longer would miss its deadline."""
+
 
 class Failure(StrEnum):
-    """Each is also the reason of the handoff that follows."""
+    """Recorded in the step. The caller then does what it would do without a key."""
 
     BUDGET_EXHAUSTED = "budget_exhausted"
     TIMEOUT = "model_timeout"
@@ -24,12 +27,6 @@ class Failure(StrEnum):
     SCHEMA_NOT_ENFORCED = "model_schema_failed"
     INVALID_OUTPUT = "model_invalid_output"
 
-    def handoff(self) -> Reply:
-        return Reply.handing_off(
-            "I can't answer that just now, so I've passed it to our team. They will reply here.",
-            Handoff(reason=self, priority=Priority.P2),
-        )
-
 
 @dataclass(frozen=True)
 class Call(Generic[Output]):
@@ -37,10 +34,15 @@ class Call(Generic[Output]):
     name: str
     model: str
     instructions: str
-    """The same for every call, so that the provider can cache it. Never anyone's text."""
+    """Never anyone's text."""
     prompt: str
     output: type[Output]
-    max_tokens: int
+    reply_tokens: int
+
+    @property
+    def max_tokens(self) -> int:
+        """Current models think before they reply, and that counts toward the same cap."""
+        return THINKING_TOKENS + self.reply_tokens
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from typing import Any
 
 import anthropic
 import structlog
-from anthropic.types import Message
+from anthropic.types import Message, OutputConfigParam
 from opentelemetry.trace import SpanKind, StatusCode
 from pydantic import BaseModel, SecretStr, ValidationError
 
@@ -24,8 +24,10 @@ log = structlog.get_logger(__name__)
 
 # What the provider adds to a request for roles and structured output.
 FRAMING_TOKENS = 500
-# Leaves time for the handoff to reach the gateway before its watchdog acts.
+# Leaves time to reply without the model before the gateway's watchdog acts.
 REPLY_MARGIN_SECONDS = 2
+# These refuse `effort`, and do not think unless asked. Every later model takes it.
+_MODELS_WITHOUT_EFFORT = ("claude-haiku-4-5", "claude-sonnet-4-5", "claude-opus-4-1")
 
 _STOPS = {
     "max_tokens": Failure.TRUNCATED,
@@ -47,6 +49,8 @@ class Claude:
 
     async def ask(self, call: Call[Output], turn: Turn) -> Result[Output]:
         """Stays within the turn's tokens and time. Give it the turn with all its steps so far."""
+        if any(step.failure == Failure.TIMEOUT for step in turn.steps):
+            return Result(Failure.TIMEOUT, ())  # the customer has waited for it once already
         seconds_left = (turn.expires_at - now()).total_seconds() - REPLY_MARGIN_SECONDS
         return await self.ask_within(call, turn.tokens_left, seconds_left)
 
@@ -71,6 +75,8 @@ class Claude:
         usage = None
         if most_input_tokens(call) + call.max_tokens <= tokens:
             value, usage = await self._traced(call, model, deadline - started)
+        if isinstance(value, Failure):
+            metrics.MODEL_FAILURES.labels(value).inc()
         step = Step(
             service=call.service,
             name=call.name,
@@ -115,17 +121,10 @@ class Claude:
                 message = await self._client.messages.create(
                     model=model,
                     max_tokens=call.max_tokens,
-                    system=[
-                        {
-                            "type": "text",
-                            "text": call.instructions,
-                            "cache_control": {"type": "ephemeral"},
-                        }
-                    ],
+                    # Not marked for caching: it is shorter than any model's minimum for that.
+                    system=call.instructions,
                     messages=[{"role": "user", "content": call.prompt}],
-                    output_config={
-                        "format": {"type": "json_schema", "schema": _schema(call.output)}
-                    },
+                    output_config=_output_config(call.output, model),
                 )
         except TimeoutError:
             log.warning("the model missed its deadline", model=model)
@@ -147,6 +146,14 @@ def most_input_tokens(call: Call[Output]) -> int:
     """No token is shorter than a byte, so this holds in any language."""
     sent = call.instructions + call.prompt + json.dumps(_schema(call.output))
     return len(sent.encode()) + FRAMING_TOKENS
+
+
+def _output_config(output: type[BaseModel], model: str) -> OutputConfigParam:
+    config: OutputConfigParam = {"format": {"type": "json_schema", "schema": _schema(output)}}
+    if not any(name in model for name in _MODELS_WITHOUT_EFFORT):
+        # Rather than turning thinking off, which each model spells differently and some refuse.
+        config["effort"] = "low"
+    return config
 
 
 @cache

@@ -1,11 +1,6 @@
-from typing import TYPE_CHECKING
-
 from pydantic import BaseModel, Field, SecretStr
 
 from countersign_runtime.settings import Settings
-
-if TYPE_CHECKING:
-    from countersign_runtime.claude.client import Claude
 
 
 class Price(BaseModel):
@@ -26,11 +21,3 @@ class ClaudeSettings(Settings):
     model_deadline_seconds: float = Field(15, gt=0)
     model_prices: dict[str, Price] = {}
     """For models whose price is not known, or not yours."""
-
-    def claude(self) -> "Claude | None":
-        if self.anthropic_api_key is None:
-            return None
-        # The SDK takes a second and 40 MB to load, which a keyless service is spared.
-        from countersign_runtime.claude.client import Claude
-
-        return Claude(self, self.anthropic_api_key)

@@ -14,8 +14,8 @@ from countersign_runtime.embedding import ModelUnavailable
 def fetch_models(
     settings: SecondOpinionSettings, before_download: Callable[[Model], None] = lambda _: None
 ) -> dict[Model, Path]:
-    """Their folders. There are none when it is turned off, or when Claude can judge."""
-    if not settings.second_opinion or settings.anthropic_api_key:
+    """Their folders. There are none when it is turned off."""
+    if not settings.second_opinion:
         return {}
     cache, copies = settings.cache_dir, settings.second_opinion_folder
     with _explaining_failure():
