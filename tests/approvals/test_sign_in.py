@@ -121,3 +121,11 @@ async def test_the_tour_looks_but_cannot_act(harness, approvals):
     url = f"/v1/approvals/{request.approval_id}/decision"
     decided = await tour.post(url, json={"action": "approve"}, headers=await csrf_header(tour))
     assert decided.status_code == 403
+
+
+async def test_a_name_that_only_looks_the_same_is_another_name(approvals, browser):
+    password = await password_of_new(approvals, "kim")
+
+    statuses = [await sign_in(browser, name, password) for name in ("\u212aim", "kİm", "KIM")]
+
+    assert statuses == [401, 401, 204]

@@ -112,3 +112,10 @@ async def test_an_issued_token_shows_its_customer_their_own_orders_only(harness)
 
     assert [order["id"] for order in mine.json()["items"]] == ["BK-7"]
     assert (await gateway.public.get("/v1/orders")).status_code == 401
+
+
+async def test_a_unicode_space_is_not_trimmed_to_make_someone_elses_address():
+    token = jwt.encode({"email": f"\u2003{ADA}", "exp": SOON}, JWT_SECRET)
+
+    with pytest.raises(InvalidToken, match="space"):
+        await tokens(jwt_secret=JWT_SECRET).verify(token)

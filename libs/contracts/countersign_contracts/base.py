@@ -1,10 +1,15 @@
 """What every contract is built from."""
 
+import re
 from datetime import UTC, datetime
 from typing import Annotated, Literal
 from uuid import UUID, uuid4, uuid5
 
 from pydantic import AfterValidator, AwareDatetime, BaseModel, ConfigDict, Field
+
+_ALL_BUT_SIGNS = re.compile(
+    "[^\N{KELVIN SIGN}\N{ANGSTROM SIGN}\N{OHM SIGN}\N{GREEK CAPITAL THETA SYMBOL}]+"
+)
 
 
 def now() -> datetime:
@@ -26,8 +31,13 @@ def _storable(text: str) -> str:
     return text
 
 
+def fold_case(text: str) -> str:
+    """Lower case for an identity. `str.lower` would also turn four signs into plain letters."""
+    return _ALL_BUT_SIGNS.sub(lambda run: run[0].lower(), text)
+
+
 def _email(text: str) -> str:
-    address = _storable(text).strip().lower()
+    address = fold_case(_storable(text).strip())
     name, _, domain = address.rpartition("@")
     if not name or not domain or len(address) > 320 or any(map(str.isspace, address)):
         raise ValueError("is not an email address")

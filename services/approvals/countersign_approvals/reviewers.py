@@ -15,7 +15,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from countersign_approvals.refusals import Cause, Refusal
 from countersign_approvals.tables import reviewers, sessions
 from countersign_approvals.work import Work
-from countersign_contracts.base import Frozen
+from countersign_contracts.base import Frozen, fold_case
 from countersign_contracts.refunds import Role
 from countersign_runtime.store.direct import Direct, as_sql
 
@@ -60,7 +60,7 @@ class Credentials(Frozen):
 async def add(
     work: Work, name: str, role: Role, *, by: str, demo: bool = False
 ) -> Credentials | Refusal:
-    if name.lower().partition("-")[0] == DEMO_LOGIN:
+    if fold_case(name).partition("-")[0] == DEMO_LOGIN:
         return Refusal(Cause.NOT_ALLOWED, f"The name {name} is kept for demo mode.")
     credentials, hashes = await _new_credentials(name)
     adding = insert(reviewers).values(name=name, role=role, demo=demo, **hashes)

@@ -15,6 +15,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from countersign_approvals.reviewers import Reviewer, digest
 from countersign_approvals.tables import reviewers, sessions, sign_in_attempts
+from countersign_contracts.base import fold_case
 
 LIFETIME = timedelta(hours=12)
 ATTEMPT_WINDOW = timedelta(minutes=15)
@@ -32,7 +33,7 @@ class Session:
 
 async def count_attempt(db: AsyncConnection, name: str, address: str) -> timedelta | None:
     """How long to wait, if too many have failed. Counted first, so a burst gains nothing."""
-    attempts, name = sign_in_attempts.c, name.lower()
+    attempts, name = sign_in_attempts.c, fold_case(name)
     await db.execute(select(func.pg_advisory_xact_lock(func.hashtext("sign in"))))
     await db.execute(delete(sign_in_attempts).where(attempts.at < func.now() - ATTEMPT_WINDOW))
     for these, most in (
@@ -56,7 +57,8 @@ async def password_hash_of(
         ~reviewers.c.demo | demo_mode,
     )
     row = (await db.execute(query)).first()
-    return (row.name, row.password_hash) if row else None
+    # Postgres folds more, by its locale, and each further spelling would get attempts of its own.
+    return (row.name, row.password_hash) if row and fold_case(row.name) == fold_case(name) else None
 
 
 async def matches(password_hash: str | None, password: str) -> bool:
@@ -73,7 +75,7 @@ async def matches(password_hash: str | None, password: str) -> bool:
 async def start(db: AsyncConnection, name: str) -> str:
     """Returns the cookie's value, of which only a hash is kept."""
     cookie = secrets.token_urlsafe(32)
-    await db.execute(delete(sign_in_attempts).where(sign_in_attempts.c.name == name.lower()))
+    await db.execute(delete(sign_in_attempts).where(sign_in_attempts.c.name == fold_case(name)))
     await db.execute(delete(sessions).where(sessions.c.expires_at < func.now()))
     await db.execute(
         insert(sessions).values(

@@ -22,7 +22,7 @@ from sqlalchemy import (
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from countersign_approvals.tables import approvals, drafts, tickets
-from countersign_contracts.base import Frozen
+from countersign_contracts.base import Frozen, fold_case
 from countersign_contracts.conversation import Priority
 
 Kind = Literal["refunds", "tickets", "drafts"]
@@ -119,7 +119,7 @@ async def history(db: AsyncConnection, kind: Kind, before: int | None, search: s
         query = query.where(
             func.lower(row.order_id) == search.lower()
             if by_order
-            else row.customer_email == search.lower()
+            else row.customer_email == fold_case(search)
         )
     rows = await db.execute(query.order_by(row.position.desc()).limit(SHOWN))
     return [Item.model_validate(row) for row in rows.mappings()]

@@ -97,7 +97,11 @@ class Tokens:
 def _customer(claims: dict[str, Any]) -> Customer:
     if claims.get("email_verified") in (False, "false"):
         raise InvalidToken("its email address is not verified")
+    address = claims.get("email", claims.get("sub"))
+    # A mailbox's name can begin with a Unicode space, and without it is someone else's.
+    if any(character.isspace() and not character.isascii() for character in str(address)):
+        raise InvalidToken("its email address has a space in it")
     try:
-        return Customer(email=claims.get("email", claims.get("sub")), vip=claims.get("vip") is True)
+        return Customer(email=address, vip=claims.get("vip") is True)
     except ValidationError:
         raise InvalidToken("it has no email address in `email` or `sub`") from None

@@ -8,6 +8,7 @@ from decimal import Decimal
 from functools import lru_cache
 from typing import Any
 
+from countersign_contracts.base import fold_case
 from countersign_contracts.money import to_minor
 from countersign_refunds.importing.dates import read_moment
 from countersign_refunds.importing.numbers import currency_shown_by, parse_number
@@ -152,7 +153,7 @@ class OrderRows:
         filled = [row for row in self.rows if row.cells[place]]
         for row in filled[1:]:
             first, other = filled[0].text(field), row.text(field)
-            if first.lower() != other.lower() and not (
+            if fold_case(first) != fold_case(other) and not (
                 meaning and meaning(row) == meaning(filled[0])
             ):
                 cause = f"order {self.id} has {other!r} here but {first!r} in row"
