@@ -1,5 +1,13 @@
+import asyncio
+from uuid import uuid4
+
+from countersign_approvals import desk
 from countersign_contracts.conversation import (
+    ConversationsErased,
+    Draft,
+    DraftProposed,
     Handoff,
+    HandoffRequested,
     Intent,
     MessageReceived,
     OrderIntentClassified,
@@ -50,6 +58,91 @@ async def test_erasure_takes_one_customers_words_and_keeps_the_financial_record(
     await harness.settled()
     assert len(await shop.payouts(refunds)) == 1
     assert not (await approvals.internal.post("/audit/check-log")).json()["problems"]
+
+
+def handoff_of(turn):
+    about = {"conversation_id": turn.conversation_id, "turn_id": turn.id, "customer": turn.customer}
+    return HandoffRequested(**about, message=turn.text, handoff=Handoff(reason="x"))
+
+
+async def nothing_private_remains(harness, *services):
+    async def gone():
+        return "private" not in str([await everything_in(harness, each) for each in services])
+
+    await harness.settled()
+    await eventually(gone)
+
+
+async def test_events_that_an_erasure_overtakes_leave_nothing_behind(harness):
+    await shop.start_refunds(harness, shop.booking())
+    gateway = await shop.start_gateway(harness, reply_wait_seconds=0.01)
+    await shop.start_approvals(harness)
+    turn = await write(harness, gateway, "Cancel BK-7 for a private reason")
+    await gateway.internal.post("/erase", json={"email": ADA})
+    await harness.settled()
+
+    draft = Draft(text="A private answer", sources=(), confidence=1)
+    about = dict(handoff_of(turn)) | {"id": uuid4()}
+    for late in (
+        handoff_of(turn),
+        DraftProposed(**about, question=turn.text, draft=draft),
+        OrderIntentClassified.of(turn, Intent(route="refund_request", confidence=1)),
+        turn.answered(Reply.handing_off("A private reply", Handoff(reason="x"))),
+    ):
+        await harness.publish(late)
+
+    await nothing_private_remains(harness, GATEWAY, REFUNDS, APPROVALS)
+    assert not await harness.sql(APPROVALS, "SELECT id FROM tickets UNION SELECT id FROM drafts")
+    assert len(await harness.sql(APPROVALS, "TABLE approvals")) == 1
+
+    async def only_the_financial_record():
+        replies = "SELECT FROM outbox WHERE subject = 'reply.ready'"
+        return not await harness.sql(REFUNDS, replies)
+
+    await eventually(only_the_financial_record)
+
+
+async def test_an_erasure_waits_for_a_ticket_that_is_being_opened(harness, monkeypatch):
+    opening, may_finish, open_ticket = asyncio.Event(), asyncio.Event(), desk.open_for_handoff
+
+    async def slowly(event, work):
+        opening.set()
+        await may_finish.wait()
+        await open_ticket(event, work)
+
+    async def erasure_waits():
+        return await harness.sql(APPROVALS, "SELECT FROM pg_locks WHERE NOT granted")
+
+    monkeypatch.setattr(desk, "open_for_handoff", slowly)
+    await shop.start_approvals(harness)
+    turn = await write(harness, await shop.start_gateway(harness, reply_wait_seconds=0.01), "Hi")
+    await harness.publish(handoff_of(turn))
+    await opening.wait()
+    await harness.publish(
+        ConversationsErased(conversation_ids=[turn.conversation_id], on_request=True)
+    )
+    await eventually(erasure_waits)
+
+    may_finish.set()
+    await harness.settled()
+
+    assert not await harness.sql(APPROVALS, "TABLE tickets")
+
+
+async def test_a_message_that_was_still_unsent_leaves_the_outbox_too(harness):
+    gateway = await shop.start_gateway(harness, reply_wait_seconds=0.01)
+    await write(harness, gateway, "My private worry")
+
+    async def made_unsent():
+        unsend = """UPDATE outbox SET sent_at = NULL, created_at = now() + interval '1 hour'
+                    WHERE sent_at IS NOT NULL RETURNING id"""
+        return await harness.sql(GATEWAY, unsend)
+
+    await eventually(made_unsent)
+    await gateway.internal.post("/erase", json={"email": ADA})
+    await harness.sql(GATEWAY, "UPDATE outbox SET created_at = now() - interval '1 minute'")
+
+    await nothing_private_remains(harness, GATEWAY)
 
 
 async def test_retention_counts_from_a_conversations_last_message(harness):

@@ -24,7 +24,7 @@ from countersign_approvals.console.pages import Pages
 from countersign_approvals.console.queue import queue_pages
 from countersign_approvals.console.records import record_pages
 from countersign_approvals.deadlines import Deadlines
-from countersign_approvals.erasure import erase
+from countersign_approvals.erasure import erase, unless_erased
 from countersign_approvals.gauges import measure
 from countersign_approvals.settings import ApprovalsSettings
 from countersign_approvals.signing import Signer
@@ -54,9 +54,9 @@ def build(settings: ApprovalsSettings) -> Service:
     service.bus.on(ApprovalRequested, store.once(decisions.open_approval))
     service.bus.on(WithdrawalRequested, store.once(decisions.withdraw))
     service.bus.on(RefundSettled, store.once(decisions.note_payout))
-    service.bus.on(HandoffRequested, store.once(desk.open_for_handoff))
+    service.bus.on(HandoffRequested, store.once(unless_erased(desk.open_for_handoff)))
     service.bus.on(AttentionRequested, store.once(desk.open_for_task))
-    service.bus.on(DraftProposed, store.once(drafts.open_draft))
+    service.bus.on(DraftProposed, store.once(unless_erased(drafts.open_draft)))
     service.bus.on(ConversationsErased, store.once(erase))
     service.on_scrape.append(partial(measure, store))
     deadlines = Deadlines(store, settings)

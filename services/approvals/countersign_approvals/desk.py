@@ -28,7 +28,7 @@ async def find(db: AsyncConnection, id: UUID) -> Ticket | Refusal:
 
 
 async def open_for_handoff(event: HandoffRequested, work: Work) -> None:
-    await _lock(work.db, event.conversation_id)
+    await lock(work.db, event.conversation_id)
     earlier = await _of_conversation(work.db, event.conversation_id)
     if ticket := next((ticket for ticket in earlier if ticket.takes(event)), None):
         await _save(work.db, ticket.joined_by(event))
@@ -93,14 +93,14 @@ async def _report_hold(work: Work, conversation_id: UUID) -> None:
 
 async def _lock_open(db: AsyncConnection, id: UUID) -> Ticket | Refusal:
     conversation_id = await db.scalar(select(tickets.c.conversation_id).where(tickets.c.id == id))
-    await _lock(db, conversation_id or id)
+    await lock(db, conversation_id or id)
     ticket = await find(db, id)
     if isinstance(ticket, Ticket) and ticket.status is TicketStatus.RESOLVED:
         return Refusal(Cause.ALREADY_SETTLED, f"{ticket.resolved_by} has resolved this ticket.")
     return ticket
 
 
-async def _lock(db: AsyncConnection, conversation_id: UUID) -> None:
+async def lock(db: AsyncConnection, conversation_id: UUID) -> None:
     """One lock for all of a conversation's tickets, including those not yet opened."""
     await db.execute(select(func.pg_advisory_xact_lock(conversation_id.int >> 65)))
 

@@ -4,6 +4,7 @@ from countersign_approvals import desk
 from countersign_approvals.mcp_arguments import filled, placeholders_in
 from countersign_approvals.mcp_tool import ToolFailed, call_tool
 from countersign_approvals.settings import ApprovalsSettings
+from countersign_approvals.ticket import REPLY_NOT_DELIVERED
 from countersign_approvals.work import Store, Work
 from countersign_contracts.base import derived_id
 from countersign_contracts.conversation import AttentionRequested, PersonReplied, Priority
@@ -49,7 +50,7 @@ class ReplyDelivery:
             id=derived_id(delivery.id, "not delivered"),
             conversation_id=delivery.key,
             customer_email=delivery.body["customer_email"] or None,
-            reason="reply_not_delivered",
+            reason=REPLY_NOT_DELIVERED,
             priority=Priority.P2,
             note=f"A reply is in the conversation, but delivering it with the MCP tool "
             f"{self._settings.mcp_tool} failed: {cause}\n"

@@ -16,6 +16,7 @@ from countersign_contracts.conversation import (
 
 NOTE_CHARACTERS = 20_000
 QUOTING = "The customer wrote:"
+REPLY_NOT_DELIVERED = "reply_not_delivered"
 NOTE_IS_FULL = "Later messages are in the transcript."
 
 

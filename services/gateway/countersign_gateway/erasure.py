@@ -7,13 +7,14 @@ from sqlalchemy import ColumnElement, delete, exists, func, select, union
 from countersign_contracts.conversation import ConversationsErased
 from countersign_gateway.tables import conversations, messages, turns
 from countersign_runtime.store.database import Database
+from countersign_runtime.store.deliveries import deliveries
 from countersign_runtime.store.forgetting import forget_sent
 
 AT_ONCE = 500
 
 
 async def erase_customer(database: Database, email: str) -> int:
-    # By their turns, since a Chatwoot conversation changes hands when its visitor signs out.
+    # By their turns too, since an old Chatwoot conversation may hold several people's.
     wrote_in = select(turns.c.conversation_id).where(turns.c.customer_email == email)
     theirs = union(
         wrote_in, select(conversations.c.id).where(conversations.c.customer_email == email)
@@ -40,6 +41,7 @@ async def _erase(database: Database, which: ColumnElement[bool], *, on_request: 
             ids = tuple(await work.db.scalars(erasing))
             if not ids:
                 return erased
+            await work.db.execute(delete(deliveries).where(deliveries.c.key.in_([*map(str, ids)])))
             await forget_sent(work.db, ids)
             work.emit(ConversationsErased(conversation_ids=ids, on_request=on_request))
         erased += len(ids)

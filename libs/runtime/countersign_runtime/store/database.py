@@ -18,6 +18,7 @@ from countersign_runtime.service import Service
 from countersign_runtime.settings import DatabaseSettings
 from countersign_runtime.store.connections import Connections
 from countersign_runtime.store.direct import as_sql
+from countersign_runtime.store.forgetting import ERASED
 from countersign_runtime.store.relay import Relay
 from countersign_runtime.store.schema import require_migrated
 from countersign_runtime.store.tables import inbox, outbox
@@ -100,6 +101,5 @@ class Database:
     async def _prune(self) -> None:
         async with self._connections.writing() as db:
             await db.execute(delete(outbox).where(outbox.c.sent_at < func.now() - STREAM_RETENTION))
-            await db.execute(
-                delete(inbox).where(inbox.c.received_at < func.now() - INBOX_RETENTION)
-            )
+            old = inbox.c.received_at < func.now() - INBOX_RETENTION
+            await db.execute(delete(inbox).where(old, inbox.c.subject != ERASED))

@@ -15,6 +15,7 @@ from countersign_runtime.bus import Bus
 from countersign_runtime.envelope import Envelope
 from countersign_runtime.failures import NotYet
 from countersign_runtime.store.connections import Connections
+from countersign_runtime.store.forgetting import drop_erased, hold_off_erasure
 from countersign_runtime.store.tables import outbox
 
 # A younger unsent row is most likely on its way already, from the process that wrote it.
@@ -101,7 +102,9 @@ class Relay:
     async def _record_sent(self) -> None:
         if sent := list(self._sent):
             async with self._connections.writing() as db:
+                await hold_off_erasure(db)
                 await db.execute(update(outbox).where(_among(sent)).values(sent_at=func.now()))
+                await drop_erased(db, _among(sent))
             self._sent.difference_update(sent)
 
     async def _replay_latest(self) -> None:
