@@ -40,6 +40,11 @@ def references(text, ids=IDS):
         ("It has been 1001 minutes, any news on A-30?", "A-30"),
         ("A-30, bought with code SAVE20", "A-30"),
         ("the WH-1000XM5 on A-30", "A-30"),
+        ("Any news of order 1001? The driver's slip says 883421907765", "#1001"),
+        ("883421907765 is the parcel, 1001 the order", "#1001"),
+        ("BK-15, tracking number 883421907765", "BK-15"),
+        ("order 1001, parcel #883421907765 or RR123456785GB", "#1001"),
+        ("order 1001 to 94110", "#1001"),
     ],
 )
 def test_a_reference_is_found_however_it_is_typed(text, id):
@@ -55,6 +60,13 @@ def test_a_near_miss_is_never_taken_for_one_of_their_own(typed):
     found = references(f"please refund {typed} today")
 
     assert (found.known, found.unknown) == ((), (typed,))
+
+
+@pytest.mark.parametrize("other", ["1002", "#55", "order 883421907765", "BK-200"])
+def test_a_second_order_that_is_not_theirs_is_still_noticed(other):
+    found = references(f"refund order 1001 and {other}")
+
+    assert (found.known, found.unknown) == (("#1001",), (other.removeprefix("order "),))
 
 
 @pytest.mark.parametrize(

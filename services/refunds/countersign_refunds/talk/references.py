@@ -15,8 +15,8 @@ from countersign_refunds.rules.order import Order
 _ATOM = re.compile(r"[^\W\d_]+|\d+")
 _CHUNK = re.compile(r"#?[^\W_]+(?:(?:[-_/‐‑–—]|(?<=\d)[.,:](?=\d))[^\W_]+)*")
 _GLUE = {"", "-", "_", "/", "‐", "‑", "–"}
-_CUES = {"order", "booking", "reservation", "subscription", "number", "no", "nr", "ref", "id"}
-_CUES |= {"reference", "invoice", "appointment"}
+_ORDER_WORDS = {"order", "booking", "reservation", "subscription", "appointment"}
+_CUES = _ORDER_WORDS | {"number", "no", "nr", "ref", "id", "reference", "invoice"}
 _MEASURE_AFTER = re.compile(
     r"\s?(?:[%$€£¥]|(?:percent|dollars?|bucks|euros?|pounds?|yen|usd|eur|gbp|jpy|cents?|seconds?"
     r"|min(?:ute)?s?|hours?|days?|weeks?|months?|years?|times|[ap]m)\b)",
@@ -38,6 +38,15 @@ class References:
     """The text with a placeholder for each, so that its digits are not read as a quantity."""
 
 
+@dataclass(frozen=True)
+class _Stranger:
+    """What looks like a reference, but is none of the customer's."""
+
+    typed: str
+    word_before: str
+    span: tuple[int, int]
+
+
 @lru_cache(_CACHED_WORDS)
 def lookup_key(reference: str) -> str:
     return "".join(_ATOM.findall(unicodedata.normalize("NFKC", reference))).casefold()
@@ -55,7 +64,8 @@ def find_references(text: str, orders: Sequence[Order]) -> References:
     exact = list(_exact(text, orders))
     text = _blank(text, [span for span, _ in exact])
     known = [id for _, id in exact]
-    unknown, spans = [], []
+    spans: list[tuple[int, int]] = []
+    strangers: list[_Stranger] = []
     shop = _Shapes(orders)
     previous: re.Match[str] | None = None
     for chunk in _CHUNK.finditer(text):
@@ -70,12 +80,13 @@ def find_references(text: str, orders: Sequence[Order]) -> References:
         ids = shop.loosely(typed, cued=cued or typed == text.strip(" .!?"))
         if ids and (cued or not exact or not typed.isdecimal()):
             known += ids
+            spans.append((start, chunk.end()))
         elif not ids and shop.resembles(typed, cued=cued, alone=not exact):
-            unknown.append(typed[:40])
-        else:
-            continue
-        spans.append((start, chunk.end()))
-    rest = _blank(text, spans)
+            strangers.append(_Stranger(typed, word.casefold(), (start, chunk.end())))
+    if known:
+        strangers = list(filter(shop.could_be_another, strangers))
+    unknown = [stranger.typed[:40] for stranger in strangers]
+    rest = _blank(text, sorted(spans + [stranger.span for stranger in strangers]))
     return References(tuple(dict.fromkeys(known)), tuple(dict.fromkeys(unknown)), rest)
 
 
@@ -126,6 +137,7 @@ class _Shapes:
             if digits := "".join(filter(str.isdecimal, order.id)):
                 self._by_number.setdefault(_plain(digits), []).append(order.id)
         self._prefixes = {atoms[0] for order in orders if (atoms := _atoms(order.id))} - {"a", "i"}
+        self._digit_counts = {_count_digits(order.id) for order in orders}
         self._item_words = {
             lookup_key(chunk)
             for order in orders
@@ -152,7 +164,7 @@ class _Shapes:
 
     def resembles(self, typed: str, *, cued: bool, alone: bool) -> bool:
         key = lookup_key(typed)
-        digits = sum(map(str.isdecimal, key))
+        digits = _count_digits(key)
         if not digits or key in self._item_words:
             return False
         if typed.startswith("#"):
@@ -165,6 +177,19 @@ class _Shapes:
             return True
         # Beside one of their own references, a code is more likely a product's or a coupon's.
         return alone and (digits >= 3 or not typed.isalnum())
+
+    def could_be_another(self, stranger: _Stranger) -> bool:
+        """Beside one of their orders, a number of another length is a parcel's or a postcode."""
+        digits = _count_digits(stranger.typed)
+        if stranger.word_before in _ORDER_WORDS or _atoms(stranger.typed)[0] in self._prefixes:
+            return True
+        if stranger.word_before in _CUES or stranger.typed.startswith("#"):
+            return digits <= max(self._digit_counts) + 2
+        return digits in self._digit_counts
+
+
+def _count_digits(reference: str) -> int:
+    return sum(map(str.isdecimal, reference))
 
 
 def _is_measure(text: str, chunk: re.Match[str]) -> bool:
