@@ -1,29 +1,33 @@
 """Reads text in the encodings that editors and spreadsheets really save."""
 
-import codecs
 import io
+import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import BinaryIO
 
-# UTF-32 first, because its little-endian mark begins with UTF-16's.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
+import chardet
+
+# Unicode and Windows' code pages. Among rarer ones, a short text would find a false match.
+_ENCODINGS = (
+    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp874"),
+    *("cp932", "cp949", "gb18030", "big5"),
 )
-_CHUNK_BYTES = 1 << 20
+_PHRASE = re.compile(rb'[^\t\n\r,;"]+')
+_SAMPLE_SIZE = 2000
 
 
 def decode(data: bytes) -> str:
-    """UTF-8, UTF-16 or Windows-1252, with any line ending turned into a newline."""
+    """In whatever encoding it has, with any line ending turned into a newline."""
     return "".join(read_lines(io.BytesIO(data)))
 
 
 def read_lines(file: BinaryIO) -> Iterator[str]:
     """As `decode`, a line at a time, from the start of a file that can seek."""
-    encoding = _encoding_of(file)
+    encoding = chardet.detect(_sample(file), include_encodings=_ENCODINGS)["encoding"]
+    if not encoding:
+        raise ValueError("it is not a text file; save it as UTF-8")
     file.seek(0)
     # Bad bytes become lone surrogates, so that the error can name their line.
     text = io.TextIOWrapper(file, encoding, errors="surrogateescape")
@@ -44,23 +48,11 @@ def read_lines(file: BinaryIO) -> Iterator[str]:
             text.detach()
 
 
-def _encoding_of(file: BinaryIO) -> str:
+def _sample(file: BinaryIO) -> bytes:
+    """What is not plain ASCII, which in a long export may be one name on the last row."""
     file.seek(0)
-    start = file.read(400)
-    for mark, encoding in _MARKS:
-        if start.startswith(mark):
-            return encoding
-    if start[1::2].count(0) > len(start) / 4:
-        return "utf-16-le"
-    if start[0::2].count(0) > len(start) / 4:
-        return "utf-16-be"
+    if b"\x00" in (start := file.read(_SAMPLE_SIZE)):
+        return start
     file.seek(0)
-    decoder = codecs.getincrementaldecoder("utf-8")(errors="ignore")
-    invalid = multibyte = 0
-    while chunk := file.read(_CHUNK_BYTES):
-        text = decoder.decode(chunk)
-        valid = len(text.encode())
-        invalid += len(chunk) - valid
-        multibyte += valid - len(text.encode("ascii", errors="ignore"))
-    # Mostly valid UTF-8 is a damaged UTF-8 file: as Windows-1252 it would read as garbage.
-    return "utf-8" if not invalid or multibyte > invalid else "windows-1252"
+    phrases = (phrase for line in file if not line.isascii() for phrase in _PHRASE.findall(line))
+    return b" ".join(islice((phrase for phrase in phrases if not phrase.isascii()), _SAMPLE_SIZE))
