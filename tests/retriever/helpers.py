@@ -77,3 +77,10 @@ async def ask(harness, text, **details):
     event = question(text, **details)
     await harness.publish(event)
     return (await harness.event(ReplyReady, turn_id=event.turn.id)).reply
+
+
+def folder_of(root, files):
+    for name, content in files.items():
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        (root / name).write_bytes(content if isinstance(content, bytes) else content.encode())
+    return root

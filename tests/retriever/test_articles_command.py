@@ -7,7 +7,8 @@ from click.testing import CliRunner
 from countersign_cli.client import Stack
 from countersign_cli.main import main
 from countersign_contracts.topology import RETRIEVER
-from tests.retriever.helpers import DELIVERY, search, start
+from countersign_retriever.markup.sections import Section
+from tests.retriever.helpers import DELIVERY, ask, folder_of, search, start
 from tests.support.harness import TOKENS
 
 
@@ -78,3 +79,27 @@ async def test_an_export_of_skipped_articles_takes_down_only_those(retriever, tm
     assert "no public article with text" in refused.stderr
     assert "Articles without text left out (1): delivery" in merged.stderr
     assert merged.stdout == "Articles: 0 added, 0 updated, 0 unchanged, 1 removed.\n"
+
+
+async def test_a_page_leaves_no_old_copy_when_a_namesake_comes_or_goes(retriever, tmp_path):
+    await articles("import", folder_of(tmp_path, {"cars/index.md": "Park behind the shop."}))
+    await articles("import", folder_of(tmp_path, {"bikes/index.md": "Use the rack."}))
+    both = await search(retriever, "anything")
+    (tmp_path / "bikes/index.md").unlink()
+    await articles("import", folder_of(tmp_path, {"cars/index.md": "---\nhidden: true\n---\nNo."}))
+
+    assert set(both) == {"delivery", "cars/index", "bikes/index"}
+    assert set(await search(retriever, "anything")) == {"delivery", "bikes/index"}
+
+
+async def test_articles_that_an_earlier_version_cut_are_cut_again(harness, monkeypatch):
+    article = DELIVERY | {"body": "## Courier\n\nCourier delivery costs <del>€6</del> €9."}
+    with monkeypatch.context() as earlier:
+        earlier.setattr("countersign_retriever.vectors.VERSION", 1)
+        earlier.setattr("countersign_retriever.chunks.split_sections", lambda t: [Section((), t)])
+        await (await start(harness, article)).stop()
+    await start(harness)
+
+    reply = await ask(harness, "How much does courier delivery cost?")
+
+    assert reply.text == "Courier delivery costs €9."

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from countersign_retriever.articles import Article
 from countersign_retriever.chunks import CHUNK_CHARACTERS, EXCERPT_CHARACTERS, cut
-from countersign_retriever.sections import split_sections
+from countersign_retriever.markup.sections import split_sections
 
 seeded = settings(derandomize=True, max_examples=60, deadline=None, database=None)
 

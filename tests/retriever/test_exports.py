@@ -3,8 +3,9 @@ import json
 import pytest
 
 from countersign_retriever.articles import Article
-from countersign_retriever.readers.entries import Reason, Unreadable
+from countersign_retriever.readers.entries import Unreadable
 from countersign_retriever.readers.files import read_articles
+from countersign_retriever.readers.visibility import Reason
 
 HTML, MARKDOWN = "<h2>Oars</h2><p>Two each.</p>", "## Oars\n\nTwo each."
 URL = "https://oars.example/hire"

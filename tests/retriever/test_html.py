@@ -2,9 +2,9 @@ import json
 
 import pytest
 
-from countersign_retriever.readers.entries import Reason
+from countersign_retriever.markup.sections import split_sections
 from countersign_retriever.readers.files import read_articles
-from countersign_retriever.sections import split_sections
+from countersign_retriever.readers.visibility import Reason
 
 PAGE = """<html><head><title>Hire | Oar House</title><style>p { color: red }</style>
 <link rel="canonical" href="https://oars.example/hire"></head>

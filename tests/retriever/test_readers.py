@@ -5,17 +5,12 @@ import sys
 import pytest
 
 from countersign_retriever.articles import Article
-from countersign_retriever.readers.entries import Reason, Unreadable
+from countersign_retriever.readers.entries import Unreadable
 from countersign_retriever.readers.files import read_articles
+from countersign_retriever.readers.visibility import Reason
+from tests.retriever.helpers import folder_of
 
 CAFE = "---\nid: 007\ntitle: Café hours\nurl: https://shop.example/cafe\n---\nIt’s open – daily.\n"
-
-
-def folder_of(root, files):
-    for name, content in files.items():
-        (root / name).parent.mkdir(parents=True, exist_ok=True)
-        (root / name).write_bytes(content if isinstance(content, bytes) else content.encode())
-    return root
 
 
 def line(**fields):
@@ -66,7 +61,7 @@ def test_a_folder_is_read_to_any_depth_without_its_hidden_files_and_drafts(tmp_p
 @pytest.mark.parametrize(
     ("files", "message"),
     [
-        ({"a/x.md": "One.", "b/x.md": "Two."}, r"b/x.md: the id 'x' is already used by .*a/x.md"),
+        ({"x.html": "One.", "x.md": "Two."}, r"x.md: the id 'x' is already used by .*x.html"),
         ({"a.jsonl": line() + line()}, r"line 2: the id 'a' is already used by .*line 1"),
         ({"a.jsonl": line() + '{"id": '}, "a.jsonl, line 2: not valid JSON"),
         ({"a.jsonl": "[1]"}, "line 1: each line must hold one whole"),
@@ -79,7 +74,7 @@ def test_a_folder_is_read_to_any_depth_without_its_hidden_files_and_drafts(tmp_p
         ({"a.jsonl": line(url="javascript:alert(1)")}, "`url` must begin with https://"),
         ({"a.md": "---\nid: a\ntitle: Help: me\n---\nText."}, "a.md, line 3: .* needs quotes"),
         ({"a.md": "---\ndraft: true\nText."}, "a.md, line 1: the front matter is never closed"),
-        ({"a.md": "+++\ndraft = true\n+++\nText."}, "TOML front matter is not read"),
+        ({"a.md": "+++\ndraft: true\n+++\nText."}, "a.md, line 1: .* not valid TOML"),
         ({"a.md": "---\ndraft: maybe\n---\nText."}, "`draft` must be true or false"),
         ({"a.md": "---\ndraft: true\ndraft: false\n---\nText."}, "line 3: `draft` is given twice"),
         ({"a.md": "Text.", "b.md": " \n"}, "b.md: `body` is empty"),

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from math import ceil
 
 from countersign_retriever.articles import Article
-from countersign_retriever.sections import split_sections
+from countersign_retriever.markup.sections import split_sections
 
 CHUNK_CHARACTERS = 800
 EXCERPT_CHARACTERS = 2000

@@ -6,7 +6,7 @@ from fastapi import APIRouter
 from sqlalchemy import select
 
 from countersign_contracts.base import Frozen, Text
-from countersign_retriever.sections import Section, split_sections
+from countersign_retriever.markup.sections import Section, split_sections
 from countersign_retriever.tables import articles
 from countersign_runtime.store.database import Database
 

@@ -6,7 +6,7 @@ from countersign_retriever.articles import Article
 from countersign_retriever.chunks import Chunk, cut
 from countersign_runtime.embedding import Embedder, Vectors
 
-VERSION = 1
+VERSION = 2
 """Raise it when an article would be cut, worded or embedded differently: all are embedded again."""
 
 HEADING_WEIGHT = 0.5

@@ -36,6 +36,7 @@ def import_command(path: Path, replace: bool, as_json: bool) -> None:
         _note(f"{reason} left out", names)
     for gap in found.missing_pages:
         click.echo(f"Warning: {gap}. {_ALL_PAGES}.", err=True)
+    _note("Pages with template values or conditions that were left out", found.unfilled)
     _note("Files of other formats left out", [str(file) for file in found.other_files])
     with Console(stderr=True).status(f"Indexing {len(found.articles):,} articles"):
         summary = _send(stack, found, replace)
@@ -85,7 +86,9 @@ def _refusal(cause: str) -> click.ClickException:
 
 def _send(stack: Stack, found: Found, replace: bool) -> ImportSummary:
     skipped = [name for names in found.skipped.values() for name in names]
-    request = ImportRequest(articles=found.articles, drafts=skipped, replace=replace)
+    request = ImportRequest(
+        articles=found.articles, drafts=[*skipped, *found.former_ids], replace=replace
+    )
     # Embedding takes as long as the help center is large.
     reply = stack.call(
         RETRIEVER, "POST", "/articles/import", json=request.model_dump(), timeout=None

@@ -1,14 +1,19 @@
 """What a reader of any format yields, and how it says what is wrong with a file."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from enum import StrEnum
+from itertools import accumulate
 from typing import Any
 
-from pydantic import ValidationError
+from pydantic import ConfigDict, ValidationError
 
 from countersign_contracts.base import Frozen, Text
 from countersign_retriever.articles import Article
+from countersign_retriever.readers.visibility import Reason, withheld
+
+_NESTING_TAG = re.compile(r"<(/?)(?:div|span|section|blockquote|ul|ol|table|font|b|i)\b", re.I)
+_DEEPEST = 1000
 
 
 class Unreadable(Exception):
@@ -24,12 +29,9 @@ class Published:
     place: str
     article: Article
 
-
-class Reason(StrEnum):
-    DRAFT = "Drafts"
-    ARCHIVED = "Archived articles"
-    RESTRICTED = "Restricted articles"
-    EMPTY = "Articles without text"
+    @property
+    def id(self) -> str:
+        return self.article.id
 
 
 @dataclass(frozen=True)
@@ -51,26 +53,30 @@ class Page:
 Entry = Published | Skipped | Page
 
 
-class _Visibility(Frozen):
-    draft: bool | None = None
-    published: bool | None = None
-    """Jekyll's name for the opposite of `draft`."""
-
-
 class _Named(Frozen):
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
     id: Text
 
 
 def entry(place: str, fields: Mapping[str, Any], *, may_be_empty: bool = False) -> Entry:
     try:
-        visibility = _Visibility.model_validate(fields)
-        if visibility.draft or visibility.published is False:
-            return Skipped(_Named.model_validate(fields).id.strip(), Reason.DRAFT)
+        if reason := withheld(fields):
+            return Skipped(_Named.model_validate(fields).id.strip(), reason)
         if may_be_empty and not fields["body"].strip():
             return Skipped(_Named.model_validate(fields).id.strip(), Reason.EMPTY)
-        return Published(place, Article.model_validate(fields))
+        article = Article.model_validate(fields)
     except ValidationError as error:
         raise refusal(place, error) from None
+    refuse_deep_nesting(place, article.body)
+    return Published(place, article)
+
+
+def refuse_deep_nesting(place: str, html: str) -> None:
+    """Before it is parsed, which takes time by the square of the depth."""
+    steps = (-1 if closes else 1 for closes in _NESTING_TAG.findall(html))
+    if max(accumulate(steps), default=0) > _DEEPEST:
+        raise Unreadable(f"{place}: the HTML is nested too deeply")
 
 
 def refusal(place: str, error: ValidationError) -> Unreadable:

@@ -12,13 +12,13 @@ from countersign_retriever.readers.entries import (
     Entry,
     NotArticles,
     Page,
-    Reason,
     Skipped,
     Unreadable,
     entry,
     refusal,
 )
 from countersign_retriever.readers.html import to_markdown
+from countersign_retriever.readers.visibility import Reason
 
 
 class _Exported(Frozen):

@@ -11,7 +11,6 @@ from countersign_retriever.readers.entries import (
     NotArticles,
     Page,
     Published,
-    Reason,
     Skipped,
     Unreadable,
 )
@@ -19,10 +18,13 @@ from countersign_retriever.readers.exports import read_export
 from countersign_retriever.readers.html import decode_page, read_html
 from countersign_retriever.readers.json_lines import read_json_lines
 from countersign_retriever.readers.markdown import read_markdown
+from countersign_retriever.readers.site import Site
+from countersign_retriever.readers.visibility import Reason
 from countersign_runtime.textfiles import decode
 
 READERS: dict[str, Callable[[Path, str], Iterator[Entry]]] = {
     ".md": read_markdown,
+    ".mdx": read_markdown,
     ".markdown": read_markdown,
     ".html": read_html,
     ".htm": read_html,
@@ -30,15 +32,19 @@ READERS: dict[str, Callable[[Path, str], Iterator[Entry]]] = {
     ".jsonl": read_json_lines,
     ".ndjson": read_json_lines,
 }
-_FORMATS = "Markdown (.md), HTML (.html), JSON Lines (.jsonl) or an export (.json)"
-# Hidden files, Word's lock files, and what macOS adds to a zip file.
-_LITTER = (".", "~$", "__MACOSX")
+_FORMATS = "Markdown (.md, .mdx), HTML (.html), JSON Lines (.jsonl) or an export (.json)"
+# Hidden files, Word's lock files, what macOS adds to a zip file, and a site's libraries.
+_LITTER = (".", "~$", "__MACOSX", "node_modules")
 
 
 @dataclass
 class Found:
     articles: list[Article] = field(default_factory=list)
     skipped: dict[Reason, list[str]] = field(default_factory=dict)
+    former_ids: set[str] = field(default_factory=set)
+    """Those that the pages may have had in an earlier import."""
+    unfilled: list[str] = field(default_factory=list)
+    """Articles that lack what only their site's generator could put in."""
     other_files: list[Path] = field(default_factory=list)
     """In the folder, but of no format that is read."""
     missing_pages: list[str] = field(default_factory=list)
@@ -65,13 +71,19 @@ def _read(path: Path) -> Found:
         files = [path]
     found = Found(other_files=[file for file in files if file.suffix.lower() not in READERS])
     entries: list[Entry] = []
+    site = Site(path)
     for file in files:
         try:
-            entries += _entries(file)
+            if READERS.get(file.suffix.lower()) in (read_markdown, read_html):
+                site.add(file, _text(file), *_entries(file))
+            else:
+                entries += _entries(file)
         except NotArticles:
             if file == path:
                 raise
             found.other_files.append(file)
+    entries += site.entries()
+    found.former_ids, found.unfilled = site.possible_ids(), site.unfilled
     places: dict[str, str] = {}
     exports: dict[str, list[Page]] = {}
     for entry in entries:
@@ -103,11 +115,15 @@ def _gap(pages: list[Page]) -> str | None:
 
 def _entries(file: Path) -> Iterator[Entry]:
     if reader := READERS.get(file.suffix.lower()):
-        try:
-            text = (decode_page if reader is read_html else decode)(file.read_bytes())
-        except ValueError as error:
-            raise Unreadable(f"{file}: {error}") from None
-        yield from reader(file, text)
+        yield from reader(file, _text(file))
+
+
+def _text(file: Path) -> str:
+    is_html = READERS[file.suffix.lower()] is read_html
+    try:
+        return (decode_page if is_html else decode)(file.read_bytes())
+    except ValueError as error:
+        raise Unreadable(f"{file}: {error}") from None
 
 
 def _files_under(root: Path) -> Iterator[Path]:

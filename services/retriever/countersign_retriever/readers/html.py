@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from copy import copy
 from pathlib import Path
 
 from bs4 import BeautifulSoup, Tag
@@ -11,23 +10,27 @@ from bs4.dammit import EncodingDetector
 from markdownify import MarkdownConverter
 from webencodings import lookup
 
-from countersign_retriever.readers.entries import Entry, Unreadable, entry
-from countersign_retriever.readers.markdown import split_front_matter, title_from_name
+from countersign_retriever.markup.outline import mark_headings
+from countersign_retriever.markup.tables import simplify_tables
+from countersign_retriever.markup.templates import without_templates
+from countersign_retriever.markup.visible import HEADINGS, visible_page
+from countersign_retriever.readers.entries import Entry, Unreadable, refuse_deep_nesting
+from countersign_retriever.readers.front_matter import split_front_matter
+from countersign_retriever.readers.pages import filled, page_entry
 from countersign_runtime.textfiles import decode
 
-_HEADINGS = ["h1", "h2", "h3", "h4", "h5", "h6"]
-_NEVER_TEXT = (
-    "script, style, noscript, template, iframe, object, svg, canvas, video, audio, img, select,"
-    "textarea, dialog, nav, del, s, strike, [hidden], [aria-hidden=true i], .hidden, .d-none,"
-    ".sr-only, .visually-hidden, .breadcrumb, .breadcrumbs, .headerlink, [role=navigation],"
-    "[role=search], [role=dialog], [role=banner], [role=contentinfo]"
-)
-_HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden|line-through", re.I)
 _BLOCK_TAG = re.compile(r"<(p|div|h[1-6]|ul|ol|table|section|article|body|br)[\s/>]", re.I)
 _MARKDOWN_LINE = re.compile(r"^(#{1,6} |```|[-*] |1\. )", re.M)
-_WIDEST_SPAN = 50
 
-_CONVERTER = MarkdownConverter(
+
+class _Converter(MarkdownConverter):
+    def escape(self, text: str, parent_tags: set[str]) -> str:
+        """Or what the page shows as text would be taken for a template tag."""
+        escaped = super().escape(text, parent_tags)  # type: ignore[misc]  # not in its stubs
+        return re.sub(r"\{|%(?=%)|^[:!?](?=[:!?]{2})", r"\\\g<0>", escaped)
+
+
+_CONVERTER = _Converter(
     heading_style="atx",
     autolinks=False,
     escape_misc=True,
@@ -41,22 +44,24 @@ _CONVERTER = MarkdownConverter(
 def read_html(path: Path, text: str) -> Iterator[Entry]:
     if not text.strip():
         raise Unreadable(f"{path}: the file is empty")
+    refuse_deep_nesting(str(path), text)
     front_matter, html = split_front_matter(path, text)
-    page = _visible(html)
+    page = visible_page(without_templates(filled(html, front_matter)))
+    robots = page.select("meta[name=robots i][content]")
     content = _content(page)
     titles = (" ".join(tag.get_text().split()) for tag in (content.h1, page.title) if tag)
     canonical = page.select_one("link[rel~=canonical i]:is([href^='http' i], [href^='/'])")
     fields = {
-        "id": path.stem,
-        "title": next(filter(None, titles), title_from_name(path)),
+        "title": next(filter(None, titles), None),
         "url": canonical and canonical["href"],
+        "meta_robots": " ".join(str(tag["content"]) for tag in robots),
     }
-    body = _markdown(str(path), content)
-    yield entry(str(path), fields | front_matter | {"body": body}, may_be_empty=True)
+    yield page_entry(path, fields | front_matter | {"body": _markdown(str(path), content)})
 
 
 def to_markdown(place: str, html: str) -> str:
-    return _markdown(place, _visible(html))
+    refuse_deep_nesting(place, html)
+    return _markdown(place, visible_page(html))
 
 
 def is_html(body: str) -> bool:
@@ -85,15 +90,6 @@ def decode_page(data: bytes) -> str:
         raise ValueError(f"it is not valid {declared}; save the file as UTF-8") from None
 
 
-def _visible(html: str) -> BeautifulSoup:
-    # This parser closes what a browser would close. The tag stops a bare word looking like a path.
-    page = BeautifulSoup(f"<!doctype html>{html}", "html5lib")
-    for tag in (*page.select(_NEVER_TEXT), *page.find_all(style=_HIDING_STYLE)):
-        if tag.name not in ("html", "body"):  # pages hide these until their scripts have run
-            tag.extract()
-    return page
-
-
 def _content(page: BeautifulSoup) -> Tag:
     """The page without the site around it."""
     content = page.select_one("main, [role=main]") or page.body or page
@@ -117,46 +113,12 @@ def _markdown(place: str, content: Tag) -> str:
 
 
 def _simplify(content: Tag) -> None:
-    for tag in content.select("title, button"):
-        if not tag.find_parent([*_HEADINGS, "p", "li", "td"]):
-            tag.extract()
-    for tag in content.select("summary"):  # the question of a folded answer
-        tag.name = "div" if tag.find(_HEADINGS) else "h6"
+    mark_headings(content)
     for tag in content.select("dt, dd, address, aside, header, footer"):
         tag.name = "p"
     for link in content.select("a"):
         address = str(link.get("href", "")).strip()
         link.attrs = {"href": address.replace(" ", "%20")}
-        if link.find([*_HEADINGS, "p", "div"]) or not address.startswith(("http", "mailto:")):
+        if link.find([*HEADINGS, "p", "div"]) or not address.startswith(("http", "mailto:")):
             link.unwrap()
-    for table in content.select("table"):
-        if table.find([*_HEADINGS, "table"]) or len(table.select("tr")) < 2:
-            # It lays out the page, and a Markdown cell holds only one line.
-            for part in (table, *table.select("thead, tbody, tfoot, tr, th, td")):
-                if part is table or part.find_parent("table") is None:
-                    part.name = "div"
-        else:
-            _repeat_merged_cells(table)
-
-
-def _repeat_merged_cells(table: Tag) -> None:
-    """Otherwise the cells after a merged one would be read under the wrong column's name."""
-    above: dict[tuple[int, int], Tag] = {}
-    for number, row in enumerate(table.select("tr")):
-        own = [cell.extract() for cell in row.select("th, td")]
-        cells: list[Tag] = []
-        while own or (number, len(cells)) in above:
-            if merged := above.get((number, len(cells))):
-                cells.append(copy(merged))
-                continue
-            cell = own.pop(0)
-            height, width = _pop_span(cell, "rowspan"), _pop_span(cell, "colspan")
-            for _ in range(width):
-                above |= {(number + down, len(cells)): cell for down in range(1, height)}
-                cells.append(copy(cell))
-        row.extend(cells)
-
-
-def _pop_span(cell: Tag, name: str) -> int:
-    span = re.match(r"[1-9]\d{0,3}", str(cell.attrs.pop(name, "")).strip())
-    return min(int(span[0]), _WIDEST_SPAN) if span else 1
+    simplify_tables(content)
