@@ -1,36 +1,23 @@
 import json
-from io import BytesIO
-from pathlib import Path
-from zoneinfo import ZoneInfo
 
 import pytest
 from click.testing import CliRunner
 
 from countersign_cli.main import main
-from countersign_refunds.importing.files import read_file
-from countersign_refunds.importing.reading import Reading
 from countersign_refunds.importing.record import json_line
-from countersign_refunds.rules.amounts import paid_by_line
-from countersign_refunds.rules.order import Payment
-
-SAMPLES = Path(__file__).parent / "imports"
-PLAIN, SHOPIFY, ADVANCED, WEBTOFFEE = (
-    (SAMPLES / f"{name}.csv").read_text(encoding="utf-8")
-    for name in ("plain", "shopify", "advanced_order_export", "webtoffee")
+from tests.refunds.order_files import (
+    ADVANCED,
+    PLAIN,
+    SAMPLES,
+    SHOPIFY,
+    SQUARESPACE,
+    WEBTOFFEE,
+    ZONE,
+    notes,
+    read,
 )
-ZONE = ZoneInfo("America/Los_Angeles")
+
 HEADER = "id;email;currency;status;date;item;price\n"
-
-
-def read(text, encoding="utf-8", **options):
-    orders = read_file(BytesIO(text.encode(encoding)), Reading(ZONE, **options))
-    return {order.id: order for order in orders}
-
-
-def notes(text, **options):
-    reading = Reading(ZONE, **options)
-    list(read_file(BytesIO(text.encode()), reading))
-    return " ".join(reading.notes)
 
 
 def sheet(*rows):
@@ -65,7 +52,7 @@ def test_a_european_spreadsheet_reads_as_the_clean_file_does(encoding):
     assert read(saved, encoding) == read(PLAIN)
 
 
-@pytest.mark.parametrize("text", [PLAIN, SHOPIFY, ADVANCED, WEBTOFFEE], ids=range(4))
+@pytest.mark.parametrize("text", [PLAIN, SHOPIFY, SQUARESPACE, ADVANCED, WEBTOFFEE], ids=range(5))
 def test_what_is_sent_reads_back_the_same_as_lines_an_array_or_indented(text):
     orders = read(text)
     lines = [json_line(order) for order in orders.values()]
@@ -93,9 +80,6 @@ def test_what_is_sent_reads_back_the_same_as_lines_an_array_or_indented(text):
         (PLAIN.replace("true,8.00", "true,9.00"), "row 3, column 'discount'.*in row 2"),
         (PLAIN.replace("unit_price", "cost"), "needs the column 'unit_price'"),
         (PLAIN[:-20], "row 4: stops early"),
-        (SHOPIFY.replace("64.01", "69.99"), "row 2, column 'Total'.*€69.99.*€64.01"),
-        (ADVANCED.replace(",11,1,", ",14,1,"), "row 4, column 'Order Total Amount'"),
-        (WEBTOFFEE.replace("45.10", "50.00"), "row 2, column 'order_total'"),
         ("[\n" + json_line(read(PLAIN)["W-311"]), "never closed"),
         ("\n", "empty"),
     ],
@@ -114,78 +98,113 @@ def test_an_option_or_another_row_settles_an_ambiguous_spelling():
     assert read(sheet(unclear, (2, "13/02/2027", "9,5")))["1"] == by_option
 
 
-def test_shopifys_discounts_and_tax_land_on_the_right_lines():
-    order = read(SHOPIFY)["#2001"]
+def test_the_currency_is_the_files_then_the_options_then_the_policys():
+    bare = "id,email,status,item,price\n1,a@example.com,pending,Tea,{}\n".format
 
-    assert paid_by_line(order) == {"apron#1": 3150 + 281, "whisk#1": 1350 + 120, "cookbook#1": 900}
-    assert (order.refunded_minor, order.refunded_in_all_minor) == (0, 700)
-    assert order.payments == (Payment(method="card", amount_minor=6401, reference="pi_3Abc"),)
-    assert order.delivered_at.day == 17
-    assert "no delivery date" in notes(SHOPIFY)
-
-
-def test_free_shipping_and_included_tax_leave_only_the_prices():
-    order = read(SHOPIFY)["#2002"]
-
-    assert (order.shipping_minor, order.discount_minor, order.total_minor) == (0, 0, 3000)
-    assert (order.status, order.payments[0].method) == ("shipped", "gift_card")
+    assert read(PLAIN, currency="GBP", shop_currency="JPY")["W-311"].currency == "EUR"
+    assert read(bare("€5"), shop_currency="JPY")["1"].currency == "EUR"
+    assert read(bare("500"), currency="GBP", shop_currency="JPY")["1"].currency == "GBP"
+    assert read(bare("¥500"), shop_currency="JPY")["1"].total_minor == 500
+    for price in ("500", "$500", "500 kr", "¥500"):
+        with pytest.raises(ValueError, match="names no currency"):
+            read(bare(price), shop_currency=None)
+    with pytest.raises(ValueError, match="is not in EUR"):
+        read(bare("$5"), shop_currency="EUR")
 
 
-def test_only_money_that_was_received_counts_as_paid():
-    orders = read(SHOPIFY) | read(ADVANCED)
-
-    assert orders["#2003"].payments == orders["72"].payments == ()
-    assert orders["#2004"].payments == (Payment(method="card", amount_minor=1000),)
+def test_an_empty_currency_among_others_is_not_taken_for_the_policys():
+    with pytest.raises(ValueError, match="row 4, column 'currency': is empty"):
+        read(PLAIN.replace("omar@example.com,EUR", "omar@example.com,"), shop_currency="USD")
 
 
-def test_units_left_out_as_refunded_are_restored_so_that_the_refund_counts_once():
-    order = read(ADVANCED)["71"]
-
-    assert [line.quantity for line in order.lines] == [2, 1]
-    assert (order.total_minor, order.refunded_in_all_minor) == (5950, 2000)
+def with_column(title, *cells):
+    rows = (f"{id},a@example.com,pending,Lamp,40,{cell}\n" for id, cell in enumerate(cells))
+    return f"id,email,status,item,price,{title}\n{''.join(rows)}"
 
 
-def test_refunded_units_that_cannot_be_told_apart_are_not_guessed():
-    order = read(ADVANCED.replace("59.5", "64.5").replace("1,15", "1,20"))["71"]
-
-    assert [(line.quantity, line.final_sale) for line in order.lines] == [
-        (1, False),
-        (1, False),
-        (1, True),
-    ]
-    assert order.total_minor == 6450
-
-
-def test_the_cent_lost_by_a_rounded_item_cost_is_put_back():
-    assert read(ADVANCED)["72"].total_minor == 1100
-
-
-def test_a_missing_currency_is_the_option_then_the_shops_then_dollars():
-    assert read(ADVANCED, currency="GBP", usual_currency=lambda: "EUR")["71"].currency == "GBP"
-    assert read(ADVANCED, usual_currency=lambda: "EUR")["71"].currency == "EUR"
-    assert "ASSUMED USD" in notes(ADVANCED)
+@pytest.mark.parametrize(
+    ("title", "cells", "paid"),
+    [
+        ("Paid", ["1", "0"], [4000, 0]),
+        ("Paid", ["x", ""], [4000, 0]),
+        ("Paid", ["TRUE", "no", "12.50"], [4000, 0, 1250]),
+        ("Paid", ["0", ""], [0, 4000]),
+        ("Payment status", ["Paid", "Not paid"], [4000, 0]),
+        ("payment_amount", ["1", "0"], [100, 0]),
+    ],
+)
+def test_a_mark_in_the_paid_column_is_not_an_amount(title, cells, paid):
+    assert [order.paid_minor for order in read(with_column(title, *cells)).values()] == paid
 
 
-def test_webtoffees_packed_items_refunds_and_gift_cards_are_read():
-    first, second = read(WEBTOFFEE).values()
+@pytest.mark.parametrize(
+    ("title", "cells", "error"),
+    [
+        ("Paid", ["1", "25"], "could be an amount or mean yes"),
+        ("Paid", ["1.0", "0.0"], "could be an amount or mean yes"),
+        ("Refunded", ["0", "1"], "row 3.*not how much"),
+        ("Refunded", ["no", "yes", "5"], "row 3.*not how much"),
+        ("Gift card", ["1"], "not how much"),
+        ("Refund amount", ["0.00", "40"], "row 3.*rename it 'refunded'"),
+        ("isFinalSale", ["yes"], "rename it 'final_sale'"),
+        ("Returnable?", ["no"], "rename it 'final_sale'"),
+        ("Qty ordered", ["2"], "rename it 'quantity'"),
+        ("Balance due", ["10"], "rename it 'paid'"),
+    ],
+)
+def test_a_column_that_would_change_a_refund_is_never_misread_or_passed_over(title, cells, error):
+    with pytest.raises(ValueError, match=error):
+        read(with_column(title, *cells))
 
-    assert paid_by_line(first) == {"apron | blue#1": 3960}
-    assert (first.shipping_minor, first.refunded_in_all_minor) == (550, 350)
-    assert (first.customer_email, first.payments[0].reference) == ("noor@example.com", "ch_3Abc")
-    assert [(p.method, p.amount_minor) for p in second.payments] == [
-        ("card", 500),
-        ("gift_card", 1000),
-    ]
+
+@pytest.mark.parametrize("title", ["Discount code", "Paid at", "metadata Refund amount", "Colour"])
+def test_a_harmless_unread_column_is_only_named(title):
+    assert f"not read: {title!r}" in notes(with_column(title, "7"))
 
 
-def test_webtoffees_dates_are_assumed_month_first_only_when_spelled_and_priced_the_us_way():
-    american = WEBTOFFEE.replace("2027-02-03", "2/3/2027").replace("2027-02-14", "2/4/2027")
+def test_a_plain_csv_takes_dispatch_and_a_tip():
+    text = with_column("shipped_at,untracked,tip,total", "2027-03-04,yes,2.50,42.50")
+    order = read(text)["0"]
 
-    assert read(american)["81"].placed_at.month == 2
-    assert "ASSUMED that dates are month first" in notes(american)
-    for other in (american.replace("USD", "AUD"), american.replace("2/3/", "02/03/")):
-        with pytest.raises(ValueError, match="--date-order"):
-            read(other)
+    assert (order.shipped_at.day, order.untracked, order.tip_minor) == (4, True, 250)
+
+
+def lamps(line=(), **fields):
+    lines = [{"id": 1, "name": "Lamp", "quantity": 2, "unit_price": "40"} | dict(line)]
+    order = {"id": "A", "customer_email": "a@example.com", "status": "shipped", "lines": lines}
+    return json.dumps(order | fields)
+
+
+def refund(id="r1", line_id="1", quantity=1):
+    return {"id": id, "amount": "40", "lines": [{"line_id": line_id, "quantity": quantity}]}
+
+
+def test_json_takes_refunds_by_line_and_drops_metadata():
+    anything = {"finalSale": [None, {"x": 1.5}]}
+    order = read(lamps({"metadata": anything}, refunds=[refund()], metadata=anything))["A"]
+
+    assert order == read(lamps(refunds=[refund()]))["A"] == read(json_line(order))["A"]
+    assert (order.refunds[0].amount_minor, order.refunds[0].lines[0].line_id) == (4000, "1")
+
+
+@pytest.mark.parametrize(
+    ("text", "error"),
+    [
+        (lamps(refunded_amount="40"), "'refunded_amount' is not a known key.*'refunded'"),
+        (lamps({"finalSale": True}), "lines.0: 'finalSale'.*did you mean 'final_sale'"),
+        (lamps(payments=[{"method": "card", "amount": 1, "ref": "x"}]), "'ref'.*'reference'"),
+        (lamps(refunds=[refund() | {"items": []}]), "refunds.0: 'items' is not a known key"),
+        (lamps(colour="red"), "'colour'.*`metadata` takes anything"),
+        (lamps(refunds=[refund(), refund()]), "refunds: two have the id 'r1'"),
+        (lamps(lines=[{"id": 1, "name": "A", "unit_price": 1}] * 2), "lines: two have the id"),
+        (lamps(refunds=[refund(line_id="9")]), "'9', which is no line's id"),
+        (lamps(refunds=[refund(), refund("r2", quantity=2)]), "return 3 of line '1', but 2"),
+    ],
+    ids=lambda value: value[-25:],
+)
+def test_json_with_an_unknown_key_or_an_impossible_refund_is_refused(text, error):
+    with pytest.raises(ValueError, match=error):
+        read(text)
 
 
 def test_a_dry_run_needs_no_stack_and_keeps_notes_off_standard_output(tmp_path):
@@ -193,7 +212,7 @@ def test_a_dry_run_needs_no_stack_and_keeps_notes_off_standard_output(tmp_path):
     result = CliRunner().invoke(main, arguments, env={"COUNTERSIGN_HOME": str(tmp_path)})
 
     assert read(result.stdout) == read(SHOPIFY)
-    assert "Fulfilled at" in result.stderr
+    assert "Order #2004 needs a person" in result.stderr
 
 
 def test_a_whole_number_id_saved_with_a_point_is_the_same_order():

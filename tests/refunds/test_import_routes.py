@@ -32,7 +32,21 @@ async def test_the_shop_pushes_one_order_an_array_or_lines_with_its_own_token(ha
 
     placed = await stored(harness, "placed_at")
     assert placed == dict.fromkeys("ABC") | {"D": "2027-01-05T12:00:00-05:00"}
-    assert (await refunds.internal.get("/orders/currency")).json() == {"currency": "USD"}
+
+
+async def test_a_push_without_a_currency_takes_the_policys_and_never_the_other_orders(harness):
+    refunds = await start_refunds(harness, shop_token=SHOP_TOKEN)
+    await push(refunds, mug("A"))
+    unnamed = mug("B") | {"currency": None}
+
+    refused = await push(refunds, unnamed)
+    assert (refused.status_code, "`currency`" in refused.json()["detail"]) == (422, True)
+
+    toml = (await refunds.internal.get("/policy")).json()["toml"]
+    await refunds.internal.put("/policy", json={"toml": f'currency = "EUR"\n{toml}'})
+    await push(refunds, unnamed)
+    assert (await refunds.internal.get("/policy")).json()["currency"] == "EUR"
+    assert await stored(harness, "currency") == {"A": "USD", "B": "EUR"}
 
 
 async def test_a_bad_empty_or_oversized_push_stores_nothing(harness):

@@ -6,8 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from countersign_refunds.importing.dates import order_shown_by, parse_date
+from countersign_refunds.importing.layouts.totals import add_tax
 from countersign_refunds.importing.numbers import mark_shown_by, parse_number
-from countersign_refunds.importing.totals import add_tax
 
 quick = settings(max_examples=150, derandomize=True, deadline=None, database=None)
 SPELLINGS = {

@@ -38,7 +38,12 @@ def command() -> None:
 @click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
 @click.option("--date-order", type=click.Choice(["dmy", "mdy"]), help="How to read 01/02/2027.")
 @click.option("--decimal", type=click.Choice(list(_MARKS)), help="The decimal mark, as in 1.234.")
-@click.option("--currency", type=known_currency, metavar="CODE", help="For orders that name none.")
+@click.option(
+    "--currency",
+    type=known_currency,
+    metavar="CODE",
+    help="For orders that name none. [the policy's]",
+)
 @click.option(
     "--time-zone", type=_zone, metavar="ZONE", help="For times without an offset. [the policy's]"
 )
@@ -53,17 +58,15 @@ def import_orders(
     dry_run: bool,
     as_json: bool,
 ) -> None:
-    """Add or update the orders in FILE. If any is wrong, none is imported.
+    """Add or update the orders in FILE.
 
-    FILE is JSON Lines, JSON, a plain CSV, or an export from Shopify or WooCommerce.
+    FILE is JSON Lines, JSON or a plain CSV, of which all or nothing is imported; or an export
+    from Shopify, Squarespace or WooCommerce, in which a wrong order does not hold up the rest.
     """
     stack = _stack_if_running() if dry_run else Stack.current()
-    zone = time_zone or _zone(
-        stack.call(REFUNDS, "GET", "/policy")["time_zone"] if stack else "UTC"
-    )
-    reading = Reading(zone, date_order, _MARKS.get(decimal or ""), currency)
-    if stack:
-        reading.usual_currency = lambda: stack.call(REFUNDS, "GET", "/orders/currency")["currency"]
+    policy = stack.call(REFUNDS, "GET", "/policy") if stack else {}
+    zone = time_zone or _zone(policy.get("time_zone", "UTC"))
+    reading = Reading(zone, date_order, _MARKS.get(decimal or ""), currency, policy.get("currency"))
     orders = _read(file, reading)
     if stack and not dry_run:
         _send(stack, orders, as_json)
@@ -97,6 +100,8 @@ def _read(path: Path, reading: Reading) -> Iterator[Order]:
         gc.enable()
     for note, times in reading.notes.items():
         click.echo(f"Note: {note}" + (f" ({times:,} times)" if times > 1 else ""), err=True)
+    for trouble in reading.troubles:
+        click.echo(trouble, err=True)
     if not count:
         raise click.ClickException(f"{path.name} holds no order to import.")
 
@@ -116,13 +121,15 @@ def _send(stack: Stack, orders: Iterator[Order], as_json: bool) -> None:
 
 
 def _summary(order: Order) -> dict[str, object]:
-    refunded = max(order.refunded_minor, order.refunded_in_all_minor)
+    listed = sum(refund.amount_minor for refund in order.refunds)
+    refunded = max(order.refunded_minor, order.refunded_in_all_minor, listed)
     amounts = {"total": order.total_minor, "paid": order.paid_minor, "refunded": refunded}
     return {
         "id": order.id,
         "email": order.customer_email,
         "status": order.status,
         "placed": order.placed_at,
+        "shipped": order.shipped_at,
         "delivered": order.delivered_at,
         "lines": len(order.lines),
     } | {name: format_money(minor, order.currency) for name, minor in amounts.items()}

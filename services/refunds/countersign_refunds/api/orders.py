@@ -60,7 +60,8 @@ class Intake:
 
     async def _validated(self, body: BytesIO, read: Reader) -> list[orders.Prepared]:
         async with self._database.reading() as db:
-            reading = Reading((await policies.current(db)).zone)
+            policy = await policies.current(db)
+        reading = Reading(policy.zone, shop_currency=policy.currency)
         prepared = []
         try:
             for order in read(read_lines(body), reading):
@@ -85,12 +86,6 @@ def import_routes(database: Database) -> APIRouter:
     async def import_read_orders(request: Request) -> dict[str, int]:
         """Takes orders that the command line has read and checked, which halves a long import."""
         return await intake.take(request, lambda lines, _: map(Order.model_validate_json, lines))
-
-    @router.get("/orders/currency")
-    async def usual_currency() -> dict[str, str | None]:
-        """The currency of most orders, or null if there are none."""
-        async with database.reading() as db:
-            return {"currency": await orders.usual_currency(db)}
 
     return router
 

@@ -27,7 +27,12 @@ def policy_routes(database: Database, publisher: Publisher) -> APIRouter:
         """`toml` is null until a policy is set."""
         async with database.reading() as db:
             toml, policy = await policies.current_toml(db), await policies.current(db)
-        return {"version": policy.version, "time_zone": policy.time_zone, "toml": toml}
+        return {
+            "version": policy.version,
+            "time_zone": policy.time_zone,
+            "currency": policy.currency,
+            "toml": toml,
+        }
 
     @router.put("")
     async def set_policy(file: PolicyFile) -> dict[str, str]:

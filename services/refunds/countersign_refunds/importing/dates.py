@@ -7,7 +7,7 @@ from functools import cache
 
 from babel.dates import get_day_names, get_month_names
 
-from countersign_refunds.importing.reading import DateOrder, Reading
+from countersign_refunds.importing.reading import Ambiguous, DateOrder, Reading
 
 _LANGUAGES = ("en", "en_GB", "de", "fr", "es", "it", "nl", "pt")
 _ISO = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d(:\d\d(\.\d+)?)?( ?[+-]\d\d:?\d\d|Z)?")
@@ -72,13 +72,13 @@ def _calendar_day(text: str, order: DateOrder | None) -> tuple[int, int, int]:
         first, second, year = int(match[1]), int(match[3]), int(match[4])
         shown = order_shown_by(text)
         if order and shown and shown != order:
-            raise ValueError(
+            raise Ambiguous(
                 f"{text!r} is {shown}, but the file's other dates or --date-order say {order}"
             )
         # No country writes the month first with dots.
         order = order or shown or ("dmy" if match[2] == "." or first == second else None)
         if not order and first <= 12:
-            raise ValueError(
+            raise Ambiguous(
                 f"{text!r} could be day or month first, and nothing in the file settles it; "
                 "give --date-order dmy or --date-order mdy"
             )

@@ -10,12 +10,12 @@ from typing import Any
 from pydantic import ValidationError
 
 from countersign_refunds.importing.dates import read_moment
-from countersign_refunds.importing.reading import InvalidOrders, Reading
+from countersign_refunds.importing.reading import NO_CURRENCY, InvalidOrders, Reading
 from countersign_refunds.importing.record import OrderRecord
 from countersign_refunds.rules.order import Order
 from countersign_runtime.failures import describe
 
-MOMENTS = ("placed_at", "delivered_at", "starts_at", "renews_at", "updated_at")
+MOMENTS = ("placed_at", "shipped_at", "delivered_at", "starts_at", "renews_at", "updated_at")
 
 _DECODER = json.JSONDecoder(parse_float=Decimal)
 _BETWEEN = re.compile(r"[\s,\ufeff]*")
@@ -28,7 +28,8 @@ def read_orders(lines: Iterable[str], reading: Reading) -> Iterator[Order]:
         try:
             order = _order(fields, reading)
         except ValidationError as error:
-            raise InvalidOrders(f"line {number}: {describe(error)}") from None
+            cause = describe(error).replace("Value error, ", "").removeprefix("body: ")
+            raise InvalidOrders(f"line {number}: {cause}") from None
         except ValueError as error:
             raise InvalidOrders(f"line {number}: {error}") from None
         if order.id in seen:
@@ -42,8 +43,9 @@ def read_orders(lines: Iterable[str], reading: Reading) -> Iterator[Order]:
 def _order(fields: Any, reading: Reading) -> Order:
     if not isinstance(fields, dict):
         raise ValueError("an order is a JSON object")
-    if reading.currency and not fields.get("currency"):
-        fields["currency"] = reading.currency
+    fields["currency"] = fields.get("currency") or reading.currency or reading.shop_currency
+    if not fields["currency"]:
+        raise ValueError(f"the order {NO_CURRENCY}")
     for name in MOMENTS:
         if isinstance(text := fields.get(name), str) and text:
             try:

@@ -4,9 +4,9 @@ import re
 from decimal import Decimal
 from functools import lru_cache
 
-from babel.numbers import is_currency
+from babel.numbers import get_currency_name, is_currency
 
-from countersign_refunds.importing.reading import DecimalMark
+from countersign_refunds.importing.reading import Ambiguous, DecimalMark
 
 _SIGN = r"[A-Z]{0,2}\$|[€£¥￥₹₩₪₺₽₫₱฿]|[A-Z]{3}|kr\.?|zł|Kč|Ft|Fr\.|lei"
 _NUMBER = re.compile(
@@ -20,6 +20,11 @@ _EITHER = re.compile(r"[1-9][0-9]{0,2}[.,][0-9]{3}")
 _CURRENCY_OF_SIGN = {
     "€": "EUR", "£": "GBP", "₹": "INR", "₩": "KRW", "₪": "ILS", "₺": "TRY", "zł": "PLN",
     "Kč": "CZK", "US$": "USD", "CA$": "CAD", "A$": "AUD", "NZ$": "NZD", "R$": "BRL",
+    "₽": "RUB", "₫": "VND", "₱": "PHP", "฿": "THB", "Ft": "HUF",
+}  # fmt: skip
+_NAMES_SHARING_SIGN = {
+    "$": "dollar|peso|real|córdoba|pataca", "¥": "yen|yuan", "￥": "yen|yuan",
+    "kr": "kr[oó]n", "Fr": "franc", "lei": "leu",
 }  # fmt: skip
 
 
@@ -38,11 +43,24 @@ def mark_shown_by(text: str) -> DecimalMark | None:
 @lru_cache(maxsize=4096)
 def currency_shown_by(text: str) -> str | None:
     """None for a sign that many currencies share, such as $."""
-    match = _NUMBER.fullmatch(text)
-    sign = match and (match["before"] or match["after"])
-    if not sign:
-        return None
+    sign = _sign(text)
     return sign if is_currency(sign) else _CURRENCY_OF_SIGN.get(sign)
+
+
+def check_sign(text: str, currency: str) -> None:
+    """A shared sign names no currency, but it rules most out."""
+    if shown := currency_shown_by(text):
+        if shown != currency:
+            raise Ambiguous(f"{text!r} is in {shown}, but the order's currency is {currency}")
+    elif sign := _sign(text):
+        names = _NAMES_SHARING_SIGN.get("$" if "$" in sign else sign.rstrip("."))
+        if names and not re.search(names, get_currency_name(currency, locale="en").lower()):
+            raise Ambiguous(f"{text!r} is not in {currency}; name its currency, as with --currency")
+
+
+def _sign(text: str) -> str:
+    match = _NUMBER.fullmatch(text)
+    return (match and (match["before"] or match["after"])) or ""
 
 
 @lru_cache(maxsize=4096)
@@ -54,7 +72,7 @@ def parse_number(text: str, mark: DecimalMark | None) -> Decimal:
     if not match or len(text) > 60:
         raise ValueError(f"{text[:40]!r} is not a number")
     if not mark and _EITHER.fullmatch(match["digits"]):
-        raise ValueError(
+        raise Ambiguous(
             f"{text!r} could have decimals or thousands, and nothing in the file settles it; "
             "give --decimal point or --decimal comma"
         )
@@ -62,7 +80,7 @@ def parse_number(text: str, mark: DecimalMark | None) -> Decimal:
     whole, _, fraction = match["digits"].partition(mark)
     whole = re.sub("[^0-9]", "_", whole)
     if not _GROUPED.fullmatch(whole) or (fraction and not fraction.isdigit()):
-        raise ValueError(
+        raise Ambiguous(
             f"{text!r} is not a number where the decimal mark is {mark!r}; "
             "correct it, or set the mark with --decimal"
         )

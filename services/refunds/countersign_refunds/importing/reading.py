@@ -1,7 +1,6 @@
 """What every reader is given, and how it reports."""
 
 from collections import Counter
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal
 from zoneinfo import ZoneInfo
@@ -10,8 +9,15 @@ DateOrder = Literal["dmy", "mdy"]
 DecimalMark = Literal[".", ","]
 
 
+NO_CURRENCY = "names no currency; add one, give --currency, or set `currency` in the policy"
+
+
 class InvalidOrders(ValueError):
     pass
+
+
+class Ambiguous(InvalidOrders):
+    """A spelling that puts the whole file in doubt, and not only the order that has it."""
 
 
 @dataclass
@@ -24,10 +30,12 @@ class Reading:
     decimal: DecimalMark | None = None
     currency: str | None = None
     """Of orders that name none."""
-    usual_currency: Callable[[], str | None] = lambda: None
-    """Of the orders that the shop already has."""
+    shop_currency: str | None = None
+    """The policy's, for a file that shows none."""
     notes: Counter[str] = field(default_factory=Counter)
     """Each assumption made, for the person who imports."""
+    troubles: list[str] = field(default_factory=list)
+    """A sentence for each order that was left out, or that needs a person."""
 
     def note(self, assumption: str) -> None:
         self.notes[assumption] += 1

@@ -1,8 +1,11 @@
 """One order in the documented format, where amounts are decimal strings in major units."""
 
+from collections import Counter
+from collections.abc import Iterable
 from datetime import datetime
 from decimal import Decimal
-from functools import lru_cache
+from difflib import get_close_matches
+from functools import cache, lru_cache
 from typing import Annotated, Any
 
 from pydantic import (
@@ -18,7 +21,7 @@ from pydantic_core import to_json
 
 from countersign_contracts.base import Email, Text
 from countersign_contracts.money import MAX_MINOR, Currency, format_money, to_major, to_minor
-from countersign_refunds.rules.order import Line, Order, Payment, Status
+from countersign_refunds.rules.order import Line, Order, Payment, RefundedLine, ShopRefund, Status
 
 # Amounts repeat, and converting them is much of a long import's work.
 _to_minor = lru_cache(maxsize=1 << 16)(to_minor)
@@ -43,6 +46,7 @@ def _status(value: Any) -> Any:
 
 Moment = Annotated[AwareDatetime, AfterValidator(_plausible)]
 Label = Annotated[Text, Field(min_length=1, max_length=500)]
+Id = Annotated[Text, Field(min_length=1, max_length=100)]
 
 
 class Record(BaseModel):
@@ -50,13 +54,34 @@ class Record(BaseModel):
 
     @model_validator(mode="before")
     @classmethod
-    def _null_is_absent(cls, fields: Any) -> Any:
-        if isinstance(fields, dict):
-            return {name: value for name, value in fields.items() if value not in (None, "")}
-        return fields
+    def _known_and_filled(cls, fields: Any) -> Any:
+        """A misspelt key would change a refund in silence. A null is as good as absent."""
+        if not isinstance(fields, dict):
+            return fields
+        if unknown := fields.keys() - _keys(cls):
+            raise ValueError("; ".join(_unknown(key, _keys(cls)) for key in sorted(unknown)[:5]))
+        return {name: value for name, value in fields.items() if value not in (None, "")}
+
+
+@cache
+def _keys(record: type[Record]) -> frozenset[str]:
+    return frozenset(record.model_fields)
+
+
+def _unknown(key: str, known: frozenset[str]) -> str:
+    spelled = key[:40].lower()
+    within = sorted(name for name in known if spelled in name or name in spelled.split("_"))
+    close = get_close_matches(spelled, known, 1, 0.8) or within or get_close_matches(spelled, known)
+    hint = (
+        f"did you mean {close[0]!r}?"
+        if close
+        else "an order's or a line's `metadata` takes anything"
+    )
+    return f"{key[:40]!r} is not a known key ({hint})"
 
 
 class LineRecord(Record):
+    id: Id | None = None
     name: Label
     quantity: int = Field(1, ge=1, le=1_000_000)
     unit_price: Decimal
@@ -64,6 +89,7 @@ class LineRecord(Record):
     tax: Decimal = Decimal(0)
     category: Label | None = None
     final_sale: bool = False
+    metadata: Any = None
 
 
 class PaymentRecord(Record):
@@ -72,23 +98,40 @@ class PaymentRecord(Record):
     reference: Label | None = None
 
 
+class RefundedLineRecord(Record):
+    line_id: Id
+    quantity: int = Field(ge=1, le=1_000_000)
+
+
+class RefundRecord(Record):
+    id: Id
+    amount: Decimal
+    lines: list[RefundedLineRecord] = Field([], max_length=500)
+
+
 class OrderRecord(Record):
-    id: Annotated[Text, Field(min_length=1, max_length=100)]
+    id: Id
     customer_email: Email
     currency: Currency
     status: Annotated[Status, BeforeValidator(_status)]
     lines: list[LineRecord] = Field(min_length=1, max_length=500)
     placed_at: Moment | None = None
+    shipped_at: Moment | None = None
     delivered_at: Moment | None = None
+    untracked: bool = False
     starts_at: Moment | None = None
     renews_at: Moment | None = None
     updated_at: Moment | None = None
     tracking_number: Label | None = None
     discount: Decimal = Decimal(0)
     shipping: Decimal = Decimal(0)
+    tip: Decimal = Decimal(0)
+    refunds: list[RefundRecord] = Field(default_factory=list, max_length=500)
     refunded: Decimal = Decimal(0)
     refunded_in_all: Decimal = Decimal(0)
     payments: list[PaymentRecord] | None = Field(None, max_length=100)
+    discrepancy: Annotated[Text, Field(max_length=2000)] | None = None
+    metadata: Any = None
 
     def to_order(self) -> Order:
         """Raises ValueError, naming the field, if the amounts make no sense."""
@@ -97,6 +140,8 @@ class OrderRecord(Record):
             lines=tuple(self._line(place, line) for place, line in enumerate(self.lines)),
             discount_minor=self._minor("discount", self.discount),
             shipping_minor=self._minor("shipping", self.shipping),
+            tip_minor=self._minor("tip", self.tip),
+            refunds=tuple(map(self._refund, self.refunds)),
             refunded_minor=self._minor("refunded", self.refunded),
             refunded_in_all_minor=self._minor("refunded_in_all", self.refunded_in_all),
             payments=None if self.payments is None else tuple(map(self._payment, self.payments)),
@@ -107,10 +152,14 @@ class OrderRecord(Record):
             raise ValueError(f"discount: {self.discount} is more than the lines' {worth}")
         if order.total_minor > MAX_MINOR or order.paid_minor > MAX_MINOR:
             raise ValueError("the order's total is too large")
+        _refuse_repeated_ids("lines", (line.id for line in order.lines if line.id))
+        if order.refunds:
+            _check_refunds(order)
         return order
 
     def _line(self, place: int, record: LineRecord) -> Line:
         line = Line(
+            id=record.id,
             name=record.name,
             quantity=record.quantity,
             unit_price_minor=self._minor(f"lines.{place}.unit_price", record.unit_price),
@@ -127,6 +176,11 @@ class OrderRecord(Record):
         amount = self._minor("payments.amount", record.amount)
         return Payment(method=record.method, amount_minor=amount, reference=record.reference)
 
+    def _refund(self, record: RefundRecord) -> ShopRefund:
+        lines = tuple(RefundedLine(**line.model_dump()) for line in record.lines)
+        amount = self._minor("refunds.amount", record.amount)
+        return ShopRefund(id=record.id, amount_minor=amount, lines=lines)
+
     def _minor(self, field: str, amount: Decimal) -> int:
         try:
             return _to_minor(amount, self.currency) if amount else 0
@@ -134,7 +188,35 @@ class OrderRecord(Record):
             raise ValueError(f"{field}: {error}") from None
 
 
-_COPIED = (Order.model_fields.keys() & OrderRecord.model_fields.keys()) - {"lines", "payments"}
+_COPIED = (Order.model_fields.keys() & _keys(OrderRecord)) - {"lines", "payments", "refunds"}
+
+
+def _refuse_repeated_ids(field: str, ids: Iterable[str]) -> None:
+    seen = set()
+    for id in ids:
+        if id in seen:
+            raise ValueError(f"{field}: two have the id {id!r}")
+        seen.add(id)
+
+
+def _check_refunds(order: Order) -> None:
+    _refuse_repeated_ids("refunds", (refund.id for refund in order.refunds))
+    bought = {line.id: line.quantity for line in order.lines}
+    refunded: Counter[str] = Counter()
+    for refund in order.refunds:
+        for line in refund.lines:
+            if line.line_id not in bought:
+                raise ValueError(
+                    f"refunds: {refund.id!r} names {line.line_id!r}, which is no line's id"
+                )
+            refunded[line.line_id] += line.quantity
+            if refunded[line.line_id] > bought[line.line_id]:
+                raise ValueError(
+                    f"refunds: they return {refunded[line.line_id]} of line {line.line_id!r}, "
+                    f"but {bought[line.line_id]} were bought"
+                )
+    if sum(refund.amount_minor for refund in order.refunds) > MAX_MINOR:
+        raise ValueError("refunds: their total is too large")
 
 
 def json_line(order: Order) -> str:
@@ -144,7 +226,7 @@ def json_line(order: Order) -> str:
 
 
 def in_major_units(fields: dict[str, Any], currency: str) -> dict[str, Any]:
-    """Turns each `x_minor` into the decimal string `x`, in lines and payments too."""
+    """Turns each `x_minor` into the decimal string `x`, at every level."""
     record: dict[str, Any] = {}
     for name, value in fields.items():
         if name.endswith("_minor"):

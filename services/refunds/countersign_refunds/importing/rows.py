@@ -11,23 +11,22 @@ from typing import Any
 from countersign_contracts.base import fold_case
 from countersign_contracts.money import to_minor
 from countersign_refunds.importing.dates import read_moment
-from countersign_refunds.importing.numbers import currency_shown_by, parse_number
-from countersign_refunds.importing.reading import DecimalMark, InvalidOrders, Reading
+from countersign_refunds.importing.numbers import check_sign, parse_number
+from countersign_refunds.importing.reading import Ambiguous, DecimalMark, InvalidOrders, Reading
 
 Fields = dict[str, Any]
 """An order, a line or a payment, with its amounts as `x_minor`."""
 
-_FLAGS = dict.fromkeys(("true", "yes", "y", "1", "x", "wahr", "ja", "vrai", "oui"), True)
-_FLAGS |= dict.fromkeys(("false", "no", "n", "0", "falsch", "nein", "faux", "non"), False)
-_NOTHING = {"", "n/a", "na", "null", "none", "nan", "-", "–", "—"}
+FLAGS = dict.fromkeys(("true", "yes", "y", "1", "x", "wahr", "ja", "vrai", "oui"), True)
+FLAGS |= dict.fromkeys(("false", "no", "n", "0", "falsch", "nein", "faux", "non"), False)
+NOTHING = {"", "n/a", "na", "null", "none", "nan", "-", "–", "—"}
 _WRECKED = re.compile(r"\d([.,]\d+)?E\+\d+", re.IGNORECASE)
 
 
 @lru_cache(maxsize=1 << 16)
 def _minor(text: str, mark: DecimalMark | None, currency: str, signed: bool) -> int:
     number = parse_number(text, mark)
-    if (shown := currency_shown_by(text)) and shown != currency:
-        raise ValueError(f"{text!r} is in {shown}, but the order is in {currency}")
+    check_sign(text, currency)
     return -to_minor(-number, currency) if signed and number < 0 else to_minor(number, currency)
 
 
@@ -46,13 +45,17 @@ class Layout:
     numbered: str = ""
     """The stem of columns that repeat, with a number after it."""
     names_order_once: bool = False
+    us_spelling_settles_dates: bool = False
     is_handmade: bool = False
+    """Its mistakes can be put right, so one refuses the file. An export's cannot."""
 
 
 class Table:
     def __init__(self, layout: Layout, titles: Mapping[str, str], reading: Reading) -> None:
         self.layout, self.titles, self.reading = layout, titles, reading
         self.places = {field: place for place, field in enumerate(titles)}
+        self.yes_or_no: set[str] = set()
+        """Fields meant for amounts, whose columns hold only marks such as 1 and 0."""
 
 
 @dataclass(slots=True)
@@ -67,12 +70,13 @@ class Row:
 
     def error(self, field: str, cause: object) -> InvalidOrders:
         title = self.table.titles.get(field, field)
-        return InvalidOrders(f"row {self.number}, column {title!r}: {cause}")
+        kind = Ambiguous if isinstance(cause, Ambiguous) else InvalidOrders
+        return kind(f"row {self.number}, column {title!r}: {cause}")
 
     def amount(self, field: str, currency: str, *, signed: bool = False) -> int:
         """In minor units. An empty cell is 0, unless the layout requires it."""
         text = self.text(field)
-        if text.lower() in _NOTHING:
+        if text.lower() in NOTHING:
             if field in self.table.layout.required and text != "-":
                 raise self.error(field, "has no amount")
             return 0
@@ -84,7 +88,7 @@ class Row:
     def identifier(self, field: str) -> str:
         if _WRECKED.fullmatch(text := self.text(field)):
             cause = "a spreadsheet has rounded it; export again, and open this column as text"
-            raise self.error(field, f"{text}: {cause}")
+            raise self.error(field, Ambiguous(f"{text}: {cause}"))
         # Data tools turn 501 into 501.0, which would import as a second order.
         return text[:-2] if text.endswith((".0", ",0")) and text[:-2].isdecimal() else text
 
@@ -101,7 +105,7 @@ class Row:
         return int(number)
 
     def moment(self, field: str) -> datetime | None:
-        if (text := self.text(field)).lower() in _NOTHING:
+        if (text := self.text(field)).lower() in NOTHING:
             return None
         try:
             return read_moment(text, field, self.table.reading)
@@ -109,11 +113,11 @@ class Row:
             raise self.error(field, error) from None
 
     def flag(self, field: str, *, default: bool) -> bool:
-        if (text := self.text(field).lower()) in _NOTHING:
+        if (text := self.text(field).lower()) in NOTHING:
             return default
-        if text not in _FLAGS:
+        if text not in FLAGS:
             raise self.error(field, f"{text[:40]!r} is neither true nor false")
-        return _FLAGS[text]
+        return FLAGS[text]
 
 
 @dataclass(slots=True)
@@ -122,6 +126,17 @@ class OrderRows:
 
     id: str
     rows: list[Row]
+    doubts: tuple[str, ...] = ()
+    """Why a person must look at its requests."""
+    fits: bool = True
+
+    def doubt(self, sentence: str) -> None:
+        self.doubts += (sentence,)
+
+    def misfit(self, sentence: str) -> None:
+        """A doubt that, if most orders raise it, shows that the file is being misread."""
+        self.doubt(sentence)
+        self.fits = False
 
     def text(self, field: str) -> str:
         return self.row_with(field).text(field)

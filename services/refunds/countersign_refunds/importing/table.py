@@ -11,7 +11,8 @@ from itertools import chain, islice
 from operator import itemgetter
 
 from countersign_refunds.importing.reading import InvalidOrders, Reading
-from countersign_refunds.importing.rows import Layout, OrderRows, Row, Table
+from countersign_refunds.importing.rows import NOTHING, Layout, OrderRows, Row, Table
+from countersign_refunds.importing.telltales import field_hinted_by
 
 HEADER_WITHIN_LINES = 30
 _DELIMITERS = ",;\t|"
@@ -39,6 +40,7 @@ def read_table(
     start = list(islice(lines, HEADER_WITHIN_LINES))
     header = _find_header(start, layouts)
     _check_titles(header, reading)
+    telltales = _telltales(header)
     titles = {field: header.titles[place].strip() for field, place in header.places.items()}
     table = Table(header.layout, titles, reading)
     orders: dict[str, OrderRows] = {}
@@ -47,6 +49,7 @@ def read_table(
         row = Row(table, number, tuple(map(_clean, in_use(cells))))
         if "@" not in row.text("customer_email") and _is_aside(row, cells, header):
             continue
+        _refuse_unread_figures(number, cells, telltales, header)
         continues = header.layout.names_order_once and not row.text("customer_email")
         order_id = (
             row.identifier("id") or row.identifier("other_id") or (order_id if continues else "")
@@ -107,6 +110,29 @@ def _check_titles(header: _Header, reading: Reading) -> None:
     ]
     if unused and header.layout.is_handmade:
         reading.note(f"These columns were not read: {', '.join(map(repr, unused))}.")
+
+
+def _telltales(header: _Header) -> dict[int, str]:
+    """The places of unread columns that seem to hold a field, and that field."""
+    return {
+        place: field
+        for place, title in enumerate(header.titles)
+        if place not in header.places.values()
+        and (field := field_hinted_by(title, header.layout, header.places))
+    }
+
+
+def _refuse_unread_figures(
+    number: int, cells: list[str], telltales: dict[int, str], header: _Header
+) -> None:
+    for place, field in telltales.items():
+        title, text = header.titles[place].strip(), _clean(cells[place])
+        if text.lower() not in NOTHING and text.strip("0.,"):
+            raise InvalidOrders(
+                f"row {number}, column {title!r}: it would not be read, but seems to change what "
+                f"is refunded; rename it {header.layout.columns[field][0]!r} if it means that, "
+                f"or else 'metadata {title}'"
+            )
 
 
 def _records(lines: Iterator[str], header: _Header) -> Iterator[tuple[int, list[str]]]:

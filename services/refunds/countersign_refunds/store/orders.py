@@ -51,9 +51,6 @@ _UPSERT = text("""
             ))
         END
 """)
-_USUAL_CURRENCY = text("""
-    SELECT document->>'currency' FROM orders GROUP BY 1 ORDER BY count(*) DESC, 1 LIMIT 1
-""")
 
 
 class Prepared(NamedTuple):
@@ -78,8 +75,3 @@ async def upsert(db: AsyncConnection, orders: Iterable[Prepared]) -> int:
         batch = b",".join(order.json for order in by_id[start : start + BATCH]).decode()
         changed += (await db.execute(_UPSERT, {"batch": f"[{batch}]"})).rowcount
     return changed
-
-
-async def usual_currency(db: AsyncConnection) -> str | None:
-    currency: str | None = await db.scalar(_USUAL_CURRENCY)
-    return currency

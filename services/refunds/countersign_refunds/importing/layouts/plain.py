@@ -1,29 +1,34 @@
 """The documented CSV: one row for each line item, with the JSON Lines field names as columns."""
 
+from countersign_contracts.money import to_minor
 from countersign_refunds.importing.json_lines import MOMENTS
-from countersign_refunds.importing.rows import Fields, Layout, OrderRows, Row
-from countersign_refunds.importing.totals import add_tax, mismatch, value_of
+from countersign_refunds.importing.layouts.totals import add_tax, mismatch, value_of
+from countersign_refunds.importing.rows import FLAGS, Fields, Layout, OrderRows, Row
+
+_IS_PAID = FLAGS | {"paid": True} | dict.fromkeys(("unpaid", "not_paid", "pending"), False)
 
 
 def _read(order: OrderRows, currency: str) -> Fields:
     lines = [_line(row, currency) for row in order.rows]
     add_tax(lines, order.amount("order_tax", currency))
     discount = abs(order.amount("discount", currency, signed=True))
-    shipping = order.amount("shipping", currency)
-    total = sum(value_of(line) + line["tax_minor"] for line in lines) - discount + shipping
+    shipping, tip = order.amount("shipping", currency), order.amount("tip", currency)
+    total = sum(value_of(line) + line["tax_minor"] for line in lines) - discount + shipping + tip
     if order.text("total") and (stated := order.amount("total", currency)) != total:
-        raise mismatch(order, stated, total, currency)
+        raise order.error("total", f"{mismatch(stated, total, currency)} Is a row missing?")
     if not order.text("total"):
         _refuse_repeats(order, lines)
     return {
         "status": order.text("status"),
         "lines": lines,
         **{name: order.moment(name) for name in MOMENTS},
+        "untracked": order.row_with("untracked").flag("untracked", default=False),
         "tracking_number": order.identifier("tracking_number"),
         "discount_minor": discount,
         "shipping_minor": shipping,
-        "refunded_minor": order.amount("refunded", currency),
-        "refunded_in_all_minor": order.amount("refunded_in_all", currency),
+        "tip_minor": tip,
+        "refunded_minor": _sum(order, "refunded", currency),
+        "refunded_in_all_minor": _sum(order, "refunded_in_all", currency),
         "payments": _payments(order, total, currency),
     }
 
@@ -49,10 +54,12 @@ def _line(row: Row, currency: str) -> Fields:
 
 
 def _payments(order: OrderRows, total: int, currency: str) -> list[Fields] | None:
-    if not any(map(order.text, ("paid", "gift_card", "payment_method", "reference"))):
-        return None
-    paid = order.amount("paid", currency) if order.text("paid") else total
-    gift = order.amount("gift_card", currency)
+    paid = _paid(order, total, currency)
+    if paid is None:
+        if not any(map(order.text, ("gift_card", "payment_method", "reference"))):
+            return None
+        paid = total
+    gift = _sum(order, "gift_card", currency)
     if gift > max(paid, 0):
         raise order.error("gift_card", "is more than was paid in all")
     method = order.word("payment_method") or "card"
@@ -61,6 +68,40 @@ def _payments(order: OrderRows, total: int, currency: str) -> list[Fields] | Non
         {"method": method, "amount_minor": paid - gift, "reference": order.text("reference")},
     ]
     return [share for share in shares if share["amount_minor"] > 0]
+
+
+def _paid(order: OrderRows, total: int, currency: str) -> int | None:
+    """People fill a column named Paid with amounts, or with marks. None if it says nothing."""
+    if order.text("payment_amount"):
+        return order.amount("payment_amount", currency)
+    word = order.row_with("paid", lambda row: _paid_cell(row, currency)).text("paid")
+    word = word.lower().replace(" ", "_")
+    is_marked = "paid" in order.rows[0].table.yes_or_no
+    if not word:
+        return 0 if is_marked else None
+    if word in _IS_PAID and (is_marked or word != "1"):
+        return total if _IS_PAID[word] else 0
+    paid = order.amount("paid", currency)
+    if paid == to_minor(1, currency) != total:
+        cause = "could be an amount or mean yes; write yes, or name the column 'payment_amount'"
+        raise order.error("paid", f"{word} {cause}")
+    return paid
+
+
+def _paid_cell(row: Row, currency: str) -> int:
+    word = row.text("paid").lower()
+    return _IS_PAID[word] if word in _IS_PAID else row.amount("paid", currency)
+
+
+def _sum(order: OrderRows, field: str, currency: str) -> int:
+    """Of a column whose title, such as Refunded, invites a yes or a 1."""
+    in_words = any(row.text(field).isalpha() for row in order.rows)
+    if not in_words and field not in order.rows[0].table.yes_or_no:
+        return order.amount(field, currency)
+    if order.row_with(field).flag(field, default=False):
+        cause = "says yes, but not how much; give the amount, with its decimals"
+        raise order.error(field, f"{order.text(field)!r} {cause}")
+    return 0
 
 
 PLAIN = Layout(
@@ -75,9 +116,11 @@ PLAIN = Layout(
         "unit_price": ("unit_price", "price", "item_price", "line_unit_price"),
         "tax": ("tax", "line_tax"),
         "line_discount": ("line_discount", "item_discount"),
-        "category": ("category",),
+        "category": ("category", "product_category", "item_category", "product_type"),
         "final_sale": ("final_sale",),
         "placed_at": ("placed_at", "order_date", "created_at", "date"),
+        "shipped_at": ("shipped_at", "ship_date", "shipping_date", "dispatch_date"),
+        "untracked": ("untracked",),
         "delivered_at": ("delivered_at", "delivery_date", "delivered"),
         "starts_at": ("starts_at", "start_time"),
         "renews_at": ("renews_at", "renewal_date"),
@@ -85,11 +128,13 @@ PLAIN = Layout(
         "tracking_number": ("tracking_number", "tracking"),
         "discount": ("discount", "order_discount"),
         "shipping": ("shipping", "shipping_cost"),
+        "tip": ("tip", "tip_amount", "gratuity"),
         "order_tax": ("order_tax",),
         "total": ("total", "order_total"),
         "refunded": ("refunded",),
         "refunded_in_all": ("refunded_in_all",),
-        "paid": ("paid", "payment_amount"),
+        "paid": ("paid", "payment_status", "financial_status"),
+        "payment_amount": ("payment_amount", "amount_paid", "paid_amount"),
         "gift_card": ("gift_card", "gift_card_amount"),
         "payment_method": ("payment_method",),
         "reference": ("payment_reference",),
@@ -97,7 +142,7 @@ PLAIN = Layout(
     required=("id", "customer_email", "status", "name", "unit_price"),
     amounts=(
         *("unit_price", "tax", "line_discount", "discount", "shipping", "order_tax", "total"),
-        *("refunded", "refunded_in_all", "paid", "gift_card"),
+        *("refunded", "refunded_in_all", "paid", "payment_amount", "gift_card", "tip"),
     ),
     dates=MOMENTS,
     read=_read,

@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 
 from countersign_contracts.money import format_money
-from countersign_refunds.importing.reading import InvalidOrders
 from countersign_refunds.importing.rows import Fields, OrderRows
 from countersign_refunds.rules.amounts import spread
 
@@ -51,19 +50,21 @@ def payments(order: OrderRows, amount: int) -> list[Fields]:
         return []
     if _GIFT_CARD.search(named):
         if re.search("[+,]", named):
-            order.note(
-                "The export does not say how much a gift card paid, so an order paid partly by "
-                "one is recorded as paid wholly by it, and a person settles its refund."
-            )
+            order.doubt("A gift card paid part of it, but the export does not say how much.")
         return [{"method": "gift_card", "amount_minor": amount}]
     stripe = _STRIPE_REFERENCE.search(f"{order.text('reference')} {order.text('references')}")
     method = "card" if stripe or not named or _CARD.search(named) else named.lower()
     return [{"method": method, "amount_minor": amount, "reference": stripe and stripe[0]}]
 
 
-def mismatch(order: OrderRows, total: int, computed: int, currency: str) -> InvalidOrders:
-    return order.error(
-        "total",
-        f"order {order.id} totals {format_money(total, currency)}, but its items, discounts, "
-        f"shipping and tax come to {format_money(computed, currency)}; is a row or column missing?",
+def mismatch(total: int, computed: int, currency: str) -> str:
+    return (
+        f"Its total is {format_money(total, currency)}, but its items, discounts, "
+        f"shipping and tax come to {format_money(computed, currency)}."
     )
+
+
+def no_items(order: OrderRows, total: int) -> list[Fields]:
+    """One line in their place, so that the customer can still ask about the order."""
+    order.misfit("The export lists no items for it.")
+    return [{"name": "Unlisted items", "quantity": 1, "unit_price_minor": max(0, total)}]
