@@ -64,6 +64,8 @@ def _engine(url: str, isolation: str) -> AsyncEngine:
         pool_size=8,
         max_overflow=0,
         pool_timeout=WAIT_SECONDS,
+        # Or the first caller to get each connection after Postgres restarts would fail.
+        pool_pre_ping=True,
         hide_parameters=True,
         skip_autocommit_rollback=True,
         connect_args=_OPTIONS,
