@@ -28,6 +28,8 @@ class Child:
     environment: Mapping[str, str] = field(repr=False)
     log: Path
     is_ready: Callable[[], bool]
+    answers: Callable[[], bool] | None = None
+    """Whether it responds at all, where that is less than being ready."""
     stop_signal: signal.Signals = signal.SIGTERM
     orphan_signal: signal.Signals = signal.SIGKILL
     """What Linux sends it if we die first."""
@@ -75,6 +77,10 @@ class Child:
             self.note_descendants()
             self._process.send_signal(self.stop_signal)
             self._process.send_signal(signal.SIGCONT)
+
+    def kill(self) -> None:
+        self.note_descendants()
+        self.wait_or_kill(deadline=0)
 
     def wait_or_kill(self, deadline: float) -> None:
         if self._process:

@@ -13,7 +13,7 @@ import click
 
 from countersign_cli.stack import downloads
 from countersign_cli.stack.child import Child
-from countersign_cli.stack.ports import LOOPBACK, free_port
+from countersign_cli.stack.ports import LOOPBACK, free_port, serves
 from countersign_runtime.trace_export import OTLP_ENDPOINTS, ZIPKIN_ENDPOINT, chosen_protocol
 
 PROGRAM = "jaeger-all-in-one"
@@ -98,6 +98,7 @@ def configure(program: Path, log: Path, taken: tuple[int, ...]) -> Jaeger:
         environment,
         log,
         lambda: all(map(_listens, used)),
+        lambda: serves(ports["QUERY_HTTP_SERVER_HOST_PORT"], "/"),
         stop_signal=signal.SIGKILL,  # it has nothing to save
     )
     url = f"http://{addresses['QUERY_HTTP_SERVER_HOST_PORT']}"

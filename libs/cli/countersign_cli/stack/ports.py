@@ -2,6 +2,7 @@
 
 import random
 import socket
+from http.client import HTTPConnection, HTTPException
 from itertools import cycle
 
 import click
@@ -27,3 +28,14 @@ def free_port(*, besides: tuple[int, ...] = ()) -> int:
         if port not in besides and not why_unusable(port):
             return port
     raise click.ClickException(f"No port on {LOOPBACK} can be opened. Is loopback up?")
+
+
+def serves(port: int, path: str) -> bool:
+    connection = HTTPConnection(LOOPBACK, port, timeout=1)
+    try:
+        connection.request("GET", path)
+        return connection.getresponse().status == 200
+    except (OSError, HTTPException):
+        return False
+    finally:
+        connection.close()

@@ -97,6 +97,8 @@ def configure(
         _ENVIRONMENT,
         log,
         lambda: accepts_connections(port),
+        # While it recovers from a crash, it answers only to refuse.
+        lambda: _ping(port) != psycopg.pq.Ping.NO_RESPONSE,
         # SIGTERM would wait for every client to leave.
         stop_signal=signal.SIGINT,
         orphan_signal=signal.SIGINT,
@@ -197,5 +199,9 @@ def _hand_over(data: Path) -> tuple[str, dict[str, Any]]:
 
 
 def accepts_connections(port: int) -> bool:
+    return _ping(port) == psycopg.pq.Ping.OK
+
+
+def _ping(port: int) -> int:
     address = f"host={LOOPBACK} port={port} user={ADMIN} connect_timeout=2"
-    return psycopg.pq.PGconn.ping(address.encode()) == psycopg.pq.Ping.OK
+    return psycopg.pq.PGconn.ping(address.encode())

@@ -14,6 +14,7 @@ import psutil
 from countersign_cli.home import read_json, write_private
 from countersign_cli.stack.child import Child, stop_together, wait_until_ready
 from countersign_cli.stack.downloads import Report
+from countersign_cli.stack.hangs import CHECK_EVERY_SECONDS, HangDetector
 from countersign_runtime.failures import describe
 
 FIRST_DELAY_SECONDS = 0.25
@@ -24,6 +25,7 @@ STEADY_SECONDS = 20
 
 @dataclass
 class _Recovery:
+    hangs: HangDetector
     delay: float = FIRST_DELAY_SECONDS
     started_at: float = 0
     due_at: float | None = None
@@ -73,7 +75,7 @@ class Supervisor:
         """Like `start`, without the wait."""
         self._tiers.append(tier)
         for child in tier:
-            self._children[child] = _Recovery()
+            self._children[child] = _Recovery(HangDetector(child, has_answered=True))
             self._spawn(child)
 
     def give_up_on(self, child: Child) -> None:
@@ -90,11 +92,17 @@ class Supervisor:
                     on_change()
                     pids = current
             if time.monotonic() > housekeeping_at:
-                housekeeping_at = time.monotonic() + 2
-                for child in self._children:
-                    child.trim_log()
-                    child.note_descendants()
+                self._look_after_children()
+                housekeeping_at = time.monotonic() + CHECK_EVERY_SECONDS
             time.sleep(0.1)
+
+    def _look_after_children(self) -> None:
+        for child, recovery in self._children.items():
+            child.trim_log()
+            child.note_descendants()
+            if child.pid and recovery.hangs.check():
+                self._report(f"{child.name} has stopped answering")
+                child.kill()
 
     def stop(self) -> None:
         while self._tiers:
@@ -117,6 +125,7 @@ class Supervisor:
             recovery.delay = min(2 * recovery.delay, LONGEST_DELAY_SECONDS)
         elif now >= recovery.due_at:
             recovery.due_at, recovery.started_at = None, now
+            recovery.hangs = HangDetector(child, has_answered=False)
             self._attempt(child, self._spawn)
 
     def _finish_restart(self, child: Child) -> None:
