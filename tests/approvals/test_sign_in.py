@@ -114,7 +114,7 @@ async def test_the_tour_looks_but_cannot_act(harness, approvals):
     await harness.settled()
     assert (await approvals.public.get("/demo/tour")).status_code == 404
 
-    await tour.get("/demo/tour")
+    await tour.get("/demo/tour", params={"conversation": str(request.conversation_id)})
 
     page = (await tour.get(f"/console/refunds/{request.approval_id}")).text
     assert "BK-7" in page and "Approve $" not in page
@@ -129,3 +129,23 @@ async def test_a_name_that_only_looks_the_same_is_another_name(approvals, browse
     statuses = [await sign_in(browser, name, password) for name in ("\u212aim", "kİm", "KIM")]
 
     assert statuses == [401, 401, 204]
+
+
+async def test_the_tour_shows_nothing_of_another_visitor_or_a_real_customer(harness):
+    tour = (await start_approvals(harness, demo=True)).public
+    mine, theirs = approval_request(order_id="BK-71"), approval_request(order_id="BK-72")
+    real = approval_request(order_id="BK-73", customer_email="real@shop.test")
+    for request in (mine, theirs, real):
+        await harness.publish(request)
+    await harness.settled()
+    paths = ["/console", "/console/history", "/console/audit", "/v1/approvals", "/v1/audit"]
+    paths += [f"/console/refunds/{request.approval_id}" for request in (mine, theirs, real)]
+
+    async def orders_seen(**query):
+        await tour.get("/demo/tour", params=query)
+        pages = "".join([(await tour.get(path)).text for path in paths])
+        return [id for id in ("BK-71", "BK-72", "BK-73") if id in pages]
+
+    assert await orders_seen(conversation=str(mine.conversation_id)) == ["BK-71"]
+    assert await orders_seen(conversation=str(real.conversation_id)) == []
+    assert await orders_seen() == []

@@ -1,4 +1,4 @@
-"""The demo page on the whole stack. Each test resets first, to have orders of its own."""
+"""The demo page on the whole stack."""
 
 import re
 
@@ -19,8 +19,6 @@ pytestmark = in_browser_loop
 @browser_fixture
 async def demo(demo_stack, page):
     await page.goto(demo_stack.info["gateway_url"])
-    await page.get_by_text("maya@example.com").wait_for()
-    await press(page, "Reset")
     await page.get_by_text(re.compile(r"maya\+\d+@example.com")).wait_for()
     return page
 
@@ -100,12 +98,30 @@ async def test_a_citation_opens_its_article_at_the_cited_section(demo):
 
 async def test_a_visitor_can_be_any_demo_customer_and_nobody_else(demo):
     await demo.get_by_role("combobox", name="Be a customer").select_option("Lena")
-    await demo.get_by_text("lena@example.com").wait_for()
+    await demo.get_by_text(re.compile(r"lena\+\d+@example.com")).wait_for()
     await press(demo, "Your orders")
     stranger = await demo.request.post(f"{demo.url}demo/visits", data={"customer": "a@b.example"})
 
     await expect(demo.get_by_role("dialog")).to_contain_text("€160.00")
     assert stranger.status == 404
+
+
+async def test_two_visitors_are_two_customers_and_the_tour_shows_only_one_s_own(demo, demo_stack):
+    await press(demo, "Cancel a booking")
+    await expect(card(demo)).to_contain_text("Waiting for review")
+    order = re.search(r"BK-\d+", await demo.get_by_role("log").inner_text())[0]
+    await expect(demo.locator("#tour")).to_have_attribute("href", re.compile("conversation="))
+    own_tour = await demo.locator("#tour").get_attribute("href")
+
+    other = await demo.request.post(f"{demo.url}demo/visits", data={"customer": "maya"})
+    as_other = {"Authorization": f"Bearer {(await other.json())['token']}"}
+    theirs = await demo.request.get(f"{demo.url}v1/conversations", headers=as_other)
+
+    assert await theirs.json() == {"items": []}
+    await demo.goto(own_tour)
+    await expect(demo.get_by_role("navigation", name="Queue")).to_contain_text(order)
+    await demo.goto(f"{demo_stack.info['approvals_url']}/demo/tour")
+    await expect(demo.locator("body")).not_to_contain_text(order)
 
 
 async def test_a_cost_that_is_not_known_is_not_shown_as_free(demo):

@@ -155,6 +155,18 @@ def test_a_killed_child_is_restarted_and_the_stack_answers_again(stack, name):
     wait_for(lambda: "[order_status]" in stack.run("ask", "Where is order BH-2210?").stdout)
 
 
+def test_children_that_hang_are_restarted_and_those_that_waited_for_them_are_not(stack):
+    before, printed = stack.info["pids"], len(stack.printed)
+    hung = {"classifier", "nats", "postgres"}
+
+    for name in hung:
+        os.kill(before[name][0], signal.SIGSTOP)
+    wait_for(lambda: all(f"{name} is ready again" in stack.printed[printed:] for name in hung), 180)
+
+    assert {name for name, pids in stack.info["pids"].items() if pids != before[name]} == hung
+    wait_for(lambda: "[order_status]" in stack.run("ask", "Where is order BH-2210?").stdout)
+
+
 def test_stopping_leaves_no_process_and_a_later_start_keeps_the_data_and_refreshes_the_demo(stack):
     talk = ask(stack, "Please cancel BK-1046 and refund me", "--as", "omar@example.com")
     query, processes = f"conversation_id={talk['conversation_id']}", stack.descendants()
@@ -180,24 +192,23 @@ def test_stopping_leaves_no_process_and_a_later_start_keeps_the_data_and_refresh
 
 def test_a_killed_up_leaves_no_child_and_a_real_shop_starts_again_without_the_demo(stack):
     token, processes = demo_token(stack), stack.descendants()
+    order = {"id": "A-1", "customer_email": "al@shop.test", "currency": "USD", "status": "pending"}
+    order |= {"placed_at": now().isoformat(), "lines": [{"name": "Lamp", "unit_price": "40.00"}]}
+    (stack.folder / "orders.jsonl").write_text(json.dumps(order))
+    stack.rows("orders", "import", "orders.jsonl")
 
     stack.stop(signal.SIGKILL)
 
     wait_for(lambda: not any(map(is_alive, processes)))
     assert "no stack is running" in stack.refusal("token", "maya@example.com")
 
-    # Without this record, the demo's orders pass for a real shop's.
-    record = (stack.home / "demo.json").rename(stack.folder / "demo.json")
     stack.start()
-    try:
-        assert "starts without the demo" in stack.printed
-        assert "Demo login" not in stack.printed
-        assert approvals(stack, token=token).status_code == 401
-        cancel = ask(stack, "Please cancel BK-1045 and refund me", "--as", "maya@example.com")
-        assert cancel["outcome"] == "refund_pending"
-    finally:
-        stack.stop()
-        record.rename(stack.home / "demo.json")
+    assert "starts without the demo" in stack.printed
+    assert "Demo login" not in stack.printed
+    assert get(f"{stack.info['approvals_url']}/demo/tour", "-").status_code == 404
+    assert approvals(stack, token=token).status_code == 401
+    cancel = ask(stack, "Please cancel BK-1045 and refund me", "--as", "maya@example.com")
+    assert cancel["outcome"] == "refund_pending"
 
 
 def test_a_service_that_cannot_start_shows_why_and_nothing_is_left_running(shared):

@@ -29,6 +29,15 @@ class Home:
         return self.path / "secrets.json"
 
     @property
+    def demo_file(self) -> Path:
+        """There only while this is the demo's home."""
+        return self.path / "demo.json"
+
+    @property
+    def postgres(self) -> Path:
+        return self.path / "postgres"
+
+    @property
     def logs(self) -> Path:
         return self.path / "logs"
 

@@ -15,6 +15,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from countersign_approvals.reviewers import Reviewer, digest
 from countersign_approvals.tables import reviewers, sessions, sign_in_attempts
+from countersign_approvals.tour import Tour
 from countersign_contracts.base import fold_case
 
 LIFETIME = timedelta(hours=12)
@@ -29,6 +30,7 @@ _passwords = PasswordHasher()
 class Session:
     reviewer: Reviewer
     csrf_token: str
+    tour: Tour | None = None
 
 
 async def count_attempt(db: AsyncConnection, name: str, address: str) -> timedelta | None:

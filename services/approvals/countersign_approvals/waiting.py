@@ -17,11 +17,13 @@ from sqlalchemy import (
     literal,
     null,
     select,
+    true,
     union_all,
 )
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from countersign_approvals.tables import approvals, drafts, tickets
+from countersign_approvals.tour import Tour
 from countersign_contracts.base import Frozen, fold_case
 from countersign_contracts.conversation import Priority
 
@@ -59,7 +61,7 @@ class Source:
     def is_waiting(self) -> ColumnElement[bool]:
         return self.table.c.status == self.waiting_status
 
-    def items(self) -> Select[*tuple[Any, ...]]:
+    def items(self, tour: Tour | None = None) -> Select[*tuple[Any, ...]]:
         row, money = self.table.c, self.table is approvals
         return select(
             literal(self.kind).label("kind"),
@@ -77,7 +79,7 @@ class Source:
             ).label("amount_minor"),
             (row.currency if money else cast(null(), Text)).label("currency"),
             self.person.label("person"),
-        )
+        ).where(tour.rows_of(self.table) if tour else true())
 
 
 _A, _T, _D = approvals.c, tickets.c, drafts.c
@@ -96,9 +98,9 @@ SOURCES = {
 # fmt: on
 
 
-async def queue(db: AsyncConnection) -> tuple[list[Item], int]:
+async def queue(db: AsyncConnection, tour: Tour | None = None) -> tuple[list[Item], int]:
     """The first items by priority and then age, and how many wait in all."""
-    every = union_all(*(s.items().where(s.is_waiting) for s in SOURCES.values())).subquery()
+    every = union_all(*(s.items(tour).where(s.is_waiting) for s in SOURCES.values())).subquery()
     query = select(every, func.count().over().label("total"))
     rows = (
         (await db.execute(query.order_by(every.c.priority, every.c.since).limit(SHOWN)))
@@ -108,10 +110,12 @@ async def queue(db: AsyncConnection) -> tuple[list[Item], int]:
     return [Item.model_validate(row) for row in rows], rows[0]["total"] if rows else 0
 
 
-async def history(db: AsyncConnection, kind: Kind, before: int | None, search: str) -> list[Item]:
+async def history(
+    db: AsyncConnection, kind: Kind, before: int | None, search: str, tour: Tour | None
+) -> list[Item]:
     """Newest first. `search` is a customer's address or, for refunds, an order's id."""
     source = SOURCES[kind]
-    row, query = source.table.c, source.items()
+    row, query = source.table.c, source.items(tour)
     if before:
         query = query.where(row.position < before)
     if search:

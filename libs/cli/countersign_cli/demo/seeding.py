@@ -7,9 +7,9 @@ from datetime import datetime, timedelta
 from pathlib import Path
 
 from countersign_cli.client import Stack
-from countersign_cli.demo import CUSTOMER
+from countersign_cli.demo import CUSTOMER, homes
 from countersign_cli.demo.orders import Order, demo_orders
-from countersign_cli.home import Home, read_json, write_private
+from countersign_cli.home import Home
 from countersign_contracts.base import now
 from countersign_contracts.topology import APPROVALS, REFUNDS
 
@@ -29,16 +29,11 @@ class Tour:
     refund_request: str
 
 
-def is_demo_home(home: Home) -> bool:
-    return _record(home).exists()
-
-
 def prepare(stack: Stack, home: Home, report: Callable[[str], None]) -> Tour:
     """Seeds a home once. Later starts only bring the orders' dates up to the present."""
-    dated_at = read_json(_record(home)).get("dated_at")
+    dated_at = homes.read_record(home).get("dated_at")
     if dated_at is None:
         report("Opening the demo shop")
-        write_private(_record(home), "{}")  # so that an interrupted seeding is finished next time
         _seed_policy_and_articles(stack)
         _import(stack, home, demo_orders(now()))
     elif now() - datetime.fromisoformat(dated_at) > STALE_AFTER:
@@ -46,10 +41,6 @@ def prepare(stack: Stack, home: Home, report: Callable[[str], None]) -> Tour:
         _import(stack, home, _still_as_seeded(stack))
     login = stack.call(APPROVALS, "POST", "/demo/login")
     return Tour(login["name"], login["password"], login["token"], _refund_request(stack))
-
-
-def _record(home: Home) -> Path:
-    return home.path / "demo.json"
 
 
 def _seed_policy_and_articles(stack: Stack) -> None:
@@ -63,11 +54,11 @@ def _import(stack: Stack, home: Home, orders: list[Order]) -> None:
     if orders:
         lines = "".join(json.dumps(order) + "\n" for order in orders)
         stack.call(REFUNDS, "POST", "/orders", content=lines)
-    write_private(_record(home), json.dumps({"dated_at": now().isoformat()}))
+    homes.note(home, dated_at=now().isoformat())
 
 
 def _still_as_seeded(stack: Stack) -> list[Order]:
-    """Leaves out what was cancelled, and any id that now belongs to one of the user's orders."""
+    """Leaves out what was cancelled or changed."""
     orders = demo_orders(now())
     statuses = {email: _statuses(stack, email) for email in {o["customer_email"] for o in orders}}
     return [o for o in orders if statuses[o["customer_email"]].get(o["id"]) == o["status"]]

@@ -7,20 +7,19 @@ import signal
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
-from http.client import HTTPConnection, HTTPException
 from typing import Any, NoReturn
 
 import click
 import filelock
 
 from countersign_cli.client import Stack
-from countersign_cli.demo import seeding
+from countersign_cli.demo import homes, seeding
 from countersign_cli.home import Home, read_json, write_private
 from countersign_cli.stack import jaeger_server, nats_server, postgres_server, setup, welcome
 from countersign_cli.stack.child import Child, wait_until_ready
 from countersign_cli.stack.jaeger_server import Jaeger
 from countersign_cli.stack.model_download import ensuring_models
-from countersign_cli.stack.ports import LOOPBACK, why_unusable
+from countersign_cli.stack.ports import serves, why_unusable
 from countersign_cli.stack.supervisor import Supervisor
 from countersign_cli.stack.wiring import Wiring, load_secrets
 from countersign_contracts.topology import APPROVALS, GATEWAY, ServiceName
@@ -53,6 +52,11 @@ def run(home: Home, port: int, *, demo: bool) -> None:
 def _serve(home: Home, port: int, demo: bool, supervisor: Supervisor) -> NoReturn:
     _require_free(port)
     _report(f"Starting Countersign in {home.path}")
+    if demo:
+        homes.claim_if_new(home)
+    elif home.demo_file.exists():
+        homes.release(home)
+        _report("This is no longer a demo home.")
     wiring = Wiring.on_free_ports(load_secrets(home), port, _refunds_port(port))
     jaeger_wanted = jaeger_server.is_wanted(os.environ)
     nats, postgres = _servers(home, wiring)
@@ -62,13 +66,7 @@ def _serve(home: Home, port: int, demo: bool, supervisor: Supervisor) -> NoRetur
         supervisor.after_restart[nats] = lambda: setup.provision_broker(wiring)
         setup.provision_broker(wiring)
         setup.migrate_databases(wiring)
-    if demo and not seeding.is_demo_home(home) and setup.holds_a_shop(wiring):
-        # Forgetting --empty must not replace a shop's policy, or let a demo login approve.
-        _report(
-            "This home holds your own orders or articles, so it starts without the demo. "
-            "To see the demo, set COUNTERSIGN_HOME to another folder."
-        )
-        demo = False
+    demo = demo and _is_still_the_demo(home, wiring)
     jaeger = jaeger and _once_ready(jaeger, supervisor)
     inherited = {**os.environ, **(jaeger.settings if jaeger else {})}
     supervisor.start([_service(service, home, wiring, inherited, demo) for service in ServiceName])
@@ -96,6 +94,19 @@ def _serve(home: Home, port: int, demo: bool, supervisor: Supervisor) -> NoRetur
     supervisor.watch(on_change=write_stack_file)
 
 
+def _is_still_the_demo(home: Home, wiring: Wiring) -> bool:
+    """Forgetting --empty must not replace a shop's policy, or let a demo login approve."""
+    if reason := homes.why_not_the_demo(home, lambda name: wiring.postgres_url(name, name)):
+        homes.release(home)
+        _report(
+            f"This home {reason}, so it starts without the demo. "
+            "To see the demo, set COUNTERSIGN_HOME to a new folder."
+        )
+        return False
+    homes.note(home, created_as_demo=True)
+    return True
+
+
 def _open_demo(stack: Stack, home: Home) -> seeding.Tour:
     try:
         return seeding.prepare(stack, home, _report)
@@ -114,7 +125,7 @@ def _servers(home: Home, wiring: Wiring) -> tuple[Child, Child]:
         wiring.nats_passwords,
         home.logs / "nats.log",
     )
-    data = home.path / "postgres"
+    data = home.postgres
     postgres = postgres_server.configure(
         postgres_server.find_or_fetch(data, _report),
         data,
@@ -159,19 +170,10 @@ def _service(
         [sys.executable, "-P", "-m", f"countersign_{service}"],
         wiring.environment(service, inherited, demo=demo),
         home.logs / f"{service}.log",
-        lambda: _says_ready(wiring.internal_ports[service]),
+        lambda: serves(wiring.internal_ports[service], "/readyz"),
+        # Not its readiness: a service that only lacks a server gains nothing by a restart.
+        lambda: serves(wiring.internal_ports[service], "/healthz"),
     )
-
-
-def _says_ready(port: int) -> bool:
-    connection = HTTPConnection(LOOPBACK, port, timeout=1)
-    try:
-        connection.request("GET", "/readyz")
-        return connection.getresponse().status == 200
-    except (OSError, HTTPException):
-        return False
-    finally:
-        connection.close()
 
 
 def _require_free(gateway_port: int) -> None:

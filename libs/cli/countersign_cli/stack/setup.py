@@ -10,7 +10,7 @@ from sqlalchemy.exc import SQLAlchemyError
 
 from countersign_cli.stack import postgres_server
 from countersign_cli.stack.wiring import WITH_DATABASE, Wiring
-from countersign_contracts.topology import REFUNDS, RETRIEVER, ServiceName
+from countersign_contracts.topology import ServiceName
 from countersign_runtime import broker_setup
 from countersign_runtime.failures import describe
 from countersign_runtime.store import database_setup, migrations
@@ -57,11 +57,3 @@ def migrate_database(
         raise click.ClickException(
             f"The {service} database could not be migrated: {describe(error)}"
         ) from error
-
-
-def holds_a_shop(wiring: Wiring) -> bool:
-    for service, table in ((REFUNDS, "orders"), (RETRIEVER, "articles")):
-        with psycopg.connect(wiring.postgres_url(service, service)) as db:
-            if db.execute(f"SELECT FROM {table} LIMIT 1").rowcount:
-                return True
-    return False

@@ -1,6 +1,7 @@
 """Who is calling: a reviewer's token, or the console's cookie."""
 
 import hmac
+from dataclasses import replace
 from typing import Annotated
 
 from fastapi import Depends, HTTPException, Request
@@ -8,6 +9,7 @@ from fastapi import Depends, HTTPException, Request
 from countersign_approvals import reviewers, sessions
 from countersign_approvals.reviewers import DEMO_TOUR, Reviewer
 from countersign_approvals.sessions import Session
+from countersign_approvals.tour import TOUR_COOKIE, Tour
 from countersign_approvals.work import Store
 from countersign_contracts.refunds import Role
 from countersign_runtime.internal import Bearer
@@ -26,7 +28,10 @@ class Access:
         if not (cookie := request.cookies.get(COOKIE)):
             return None
         async with self._store.reading() as db:
-            return await sessions.find(db, cookie, demo_mode=self.demo_mode)
+            session = await sessions.find(db, cookie, demo_mode=self.demo_mode)
+        if session and session.reviewer.name == DEMO_TOUR:
+            return replace(session, tour=Tour.of(request.cookies.get(TOUR_COOKIE, "")))
+        return session
 
     async def reviewer(self, request: Request, bearer: Bearer) -> Reviewer:
         if bearer:
@@ -54,9 +59,9 @@ async def _present(request: Request, bearer: Bearer) -> Reviewer:
 Present = Annotated[Reviewer, Depends(_present)]
 
 
-async def _signed_in(request: Request, reviewer: Present) -> Reviewer:
-    if reviewer.name == DEMO_TOUR and request.method != "GET":
-        raise HTTPException(403, "The tour can look, but not act.")
+async def _signed_in(reviewer: Present) -> Reviewer:
+    if reviewer.name == DEMO_TOUR:
+        raise HTTPException(403, "The tour can look at the console, and nothing else.")
     return reviewer
 
 

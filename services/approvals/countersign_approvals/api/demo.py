@@ -13,12 +13,10 @@ from countersign_approvals.api.sessions import set_cookie
 from countersign_approvals.approval import Approval, Decision
 from countersign_approvals.reviewers import DEMO_TOUR, DEMO_VISITOR
 from countersign_approvals.signing import Signer
+from countersign_approvals.tour import DEMO_DOMAIN, TOUR_COOKIE
 from countersign_approvals.work import Store
 from countersign_contracts.refunds import Role
 from countersign_runtime.internal import Bearer, Peer
-
-# Reserved, so that no real customer can approve their own refund if demo mode is left on.
-DEMO_DOMAIN = "@example.com"
 
 
 def add_demo(app: FastAPI, store: Store, signer: Signer, gateway: Peer, *, https: bool) -> None:
@@ -26,9 +24,10 @@ def add_demo(app: FastAPI, store: Store, signer: Signer, gateway: Peer, *, https
     access: Access = app.state.access
 
     @router.get("/tour", response_class=RedirectResponse)
-    async def start_tour(request: Request) -> RedirectResponse:
-        """Opens the console to look at, unless someone is signed in already."""
+    async def start_tour(request: Request, conversation: UUID | None = None) -> RedirectResponse:
+        """Opens the console on what one conversation led to, unless someone is signed in."""
         response = RedirectResponse("/console", 303)
+        response.set_cookie(TOUR_COOKIE, str(conversation or ""), httponly=True, secure=https)
         if await access.session(request) is None:
             async with store.transaction() as work:
                 await reviewers.demo_persona(work.db, DEMO_TOUR, Role.REVIEWER)

@@ -7,7 +7,6 @@ from fastapi.responses import HTMLResponse
 
 from countersign_approvals.api.access import Access
 from countersign_approvals.console import formats
-from countersign_approvals.reviewers import DEMO_TOUR
 from countersign_approvals.sessions import Session
 from countersign_contracts.money import format_money, to_major
 from countersign_contracts.refunds import Role
@@ -25,7 +24,17 @@ async def _session(request: Request) -> Session:
     raise NotSignedIn
 
 
-Viewer = Annotated[Session, Depends(_session)]
+ViewerOrTour = Annotated[Session, Depends(_session)]
+"""For a page that limits what it shows to `Session.tour`."""
+
+
+async def _staff_session(session: ViewerOrTour) -> Session:
+    if session.tour:
+        raise NotSignedIn
+    return session
+
+
+Viewer = Annotated[Session, Depends(_staff_session)]
 
 
 class Pages:
@@ -46,7 +55,7 @@ class Pages:
         page = self._templates.get_template(f"{name}.html").render(
             me=me,
             csrf_token=viewer.csrf_token,
-            can_act=me.name != DEMO_TOUR,
+            can_act=not viewer.tour,
             is_admin=me.role.covers(Role.ADMIN),
             **values,
         )

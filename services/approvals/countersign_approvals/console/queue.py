@@ -11,7 +11,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from countersign_approvals import decisions, desk, drafts, waiting
 from countersign_approvals.api.results import known_id
-from countersign_approvals.console.pages import Pages, Viewer
+from countersign_approvals.console.pages import NotSignedIn, Pages, ViewerOrTour
 from countersign_approvals.refusals import Refusal
 from countersign_approvals.work import Store
 from countersign_runtime.failures import NotYet
@@ -28,19 +28,21 @@ def queue_pages(pages: Pages, store: Store, gateway: Peer, refunds: Peer) -> API
     router = APIRouter(prefix="/console")
 
     @router.get("")
-    async def queue(viewer: Viewer) -> HTMLResponse:
+    async def queue(viewer: ViewerOrTour) -> HTMLResponse:
         async with store.reading() as db:
-            items, total = await waiting.queue(db)
+            items, total = await waiting.queue(db, viewer.tour)
         return pages.render("queue", viewer, queue=items, total=total, item=None, missing=None)
 
     @router.get("/{kind}/{id}")
-    async def item(kind: waiting.Kind, id: str, viewer: Viewer) -> HTMLResponse:
+    async def item(kind: waiting.Kind, id: str, viewer: ViewerOrTour) -> HTMLResponse:
         async with store.reading() as db:
-            items, total = await waiting.queue(db)
+            items, total = await waiting.queue(db, viewer.tour)
             found = await _FINDERS[kind](db, known_id(id))
         shown: dict[str, Any] = {"queue": items, "total": total}
         if isinstance(found, Refusal):
             return pages.render("queue", viewer, 404, **shown, item=None, missing=found.detail)
+        if viewer.tour and not viewer.tour.shows(found.conversation_id, found.customer_email):
+            raise NotSignedIn
         transcript, context = await asyncio.gather(
             _if_reachable(gateway, "/transcript", "id", found.conversation_id),
             _if_reachable(

@@ -8,7 +8,7 @@ from sqlalchemy import select
 
 from countersign_approvals import controls, reviewers, stats, waiting
 from countersign_approvals.api.insight import Days, find_turn
-from countersign_approvals.console.pages import Pages, Viewer
+from countersign_approvals.console.pages import NotSignedIn, Pages, Viewer, ViewerOrTour
 from countersign_approvals.tables import audit_log
 from countersign_approvals.work import Store
 from countersign_contracts.base import Text
@@ -27,19 +27,24 @@ def record_pages(pages: Pages, store: Store, gateway: Peer, jaeger_url: str | No
 
     @router.get("/console/history")
     async def history(
-        viewer: Viewer, kind: waiting.Kind = "refunds", before: Position = None, search: Text = ""
+        viewer: ViewerOrTour,
+        kind: waiting.Kind = "refunds",
+        before: Position = None,
+        search: Text = "",
     ) -> HTMLResponse:
         async with store.reading() as db:
-            items = await waiting.history(db, kind, before, search.strip())
+            items = await waiting.history(db, kind, before, search.strip(), viewer.tour)
         older = items[-1].position if len(items) == waiting.SHOWN else None
         return pages.render("history", viewer, kind=kind, items=items, search=search, older=older)
 
     @router.get("/console/turns/{id}")
-    async def turn(id: str, viewer: Viewer) -> HTMLResponse:
+    async def turn(id: str, viewer: ViewerOrTour) -> HTMLResponse:
         try:
             found = await find_turn(gateway, id)
         except HTTPException as missing:
             return pages.render("notice", viewer, 404, message=missing.detail)
+        if viewer.tour and not viewer.tour.shows(found["conversation_id"], found["customer_email"]):
+            raise NotSignedIn
         return pages.render("turn", viewer, turn=found, jaeger_url=jaeger_url)
 
     @router.get("/console/dashboard")

@@ -19,13 +19,11 @@ from countersign_runtime.internal import Peer
 from countersign_runtime.store.database import Database
 from countersign_runtime.throttle import too_many
 
-RESETS_PER_MINUTE = 60
+VISITS_PER_MINUTE = 60
 
 
 class Choice(BaseModel):
     customer: str
-    fresh: bool = False
-    """A new copy of the customer, whose orders nobody has touched."""
 
 
 class Visit(Choice):
@@ -53,21 +51,20 @@ class Report(BaseModel):
 def demo_routes(access: Access, tokens: Tokens, database: Database, refunds: Peer) -> APIRouter:
     router = APIRouter(prefix="/demo", tags=["demo"])
     customers = load_customers()
-    # Anyone may reset, and each reset stores orders.
-    resets = deque[float](maxlen=RESETS_PER_MINUTE)
+    # Anyone may start one, and each stores orders.
+    visits = deque[float](maxlen=VISITS_PER_MINUTE)
 
     @router.post("/visits")
     async def start_visit(choice: Choice) -> Visit:
-        """A token for one of the demo's customers, and never for anyone else."""
+        """A token for a new copy of one of the demo's customers, which no other visitor gets."""
         customer = customers.get(choice.customer)
         if customer is None:
             raise HTTPException(404, f"The demo's customers are: {', '.join(customers)}.")
-        if choice.fresh:
-            if len(resets) == resets.maxlen and (wait := resets[0] + 60 - time.monotonic()) > 0:
-                raise too_many("Too many resets", wait)
-            resets.append(time.monotonic())
-            copy = await refunds.ask("/demo/customer-copy", {"email": customer.email})
-            customer = customer.as_copy(copy["email"], copy["order_ids"])
+        if len(visits) == visits.maxlen and (wait := visits[0] + 60 - time.monotonic()) > 0:
+            raise too_many("Too many new visitors", wait)
+        visits.append(time.monotonic())
+        copy = await refunds.ask("/demo/customer-copy", {"email": customer.email})
+        customer = customer.as_copy(copy["email"], copy["order_ids"])
         try:
             token = tokens.issue(Customer(email=customer.email))
         except InvalidToken as error:

@@ -1,4 +1,4 @@
-"""Demo mode only. A refund is never undone, so a visitor starts over as a copy of the customer."""
+"""Demo mode only. Each visitor is a copy of a customer, with orders that nobody has touched."""
 
 from datetime import datetime, timedelta
 from itertools import count

@@ -1,4 +1,4 @@
-// The demo page: the real chat, as a customer of the visitor's choice.
+// The demo page: the real chat, as the visitor's own copy of a customer.
 
 import { Api, accepted } from "../chat/api.js";
 import { Chat } from "../chat/chat.js";
@@ -7,7 +7,9 @@ import { explain } from "../chat/messages.js";
 import { NO_TURNS, showChain, showCost, verdict } from "./panels.js";
 import { reviewerControls } from "./reviewer.js";
 
-const KEPT = "countersign-demo-visit";
+const KEPT = "countersign-demo-visits";
+// This tab's visit as each customer, and whom it was last.
+const kept = JSON.parse(sessionStorage.getItem(KEPT)) ?? { visits: {} };
 
 const consoleUrl = document.querySelector("main").dataset.console;
 const chooser = byId("customer");
@@ -16,9 +18,9 @@ const chat = new Chat({
 });
 let signedIn;
 
-async function visitAs(customer, fresh) {
+async function visitAs(customer) {
   const headers = { "Content-Type": "application/json" };
-  const body = JSON.stringify({ customer, fresh });
+  const body = JSON.stringify({ customer });
   try {
     const response = await accepted(await fetch("/demo/visits", { method: "POST", headers, body }));
     const visit = await response.json();
@@ -28,14 +30,18 @@ async function visitAs(customer, fresh) {
   }
 }
 
+const resumeAs = (customer) => (customer in kept.visits ? enter(kept.visits[customer]) : visitAs(customer));
+
 function enter(visit) {
-  sessionStorage.setItem(KEPT, JSON.stringify(visit));
+  kept.visits[visit.customer] = visit;
+  kept.last = visit.customer;
+  sessionStorage.setItem(KEPT, JSON.stringify(kept));
   chooser.value = visit.customer;
   byId("about").replaceChildren(text("b", visit.email), visit.about);
   byId("scenarios").replaceChildren(...visit.scenarios.map(scenarioItem));
   byId("attacks").replaceChildren(...visit.attacks.map(attackItem));
   // A token that has expired, or is from another stack, starts the visit again.
-  signedIn = chat.signIn(new Api(visit.token, () => visitAs(visit.customer, visit.fresh)));
+  signedIn = chat.signIn(new Api(visit.token, () => visitAs(visit.customer)));
 }
 
 async function say(words) {
@@ -75,6 +81,7 @@ let latestReport;
 
 async function refreshReport() {
   const { id } = chat.conversation;
+  byId("tour").search = id ? `conversation=${id}` : "";
   const request = id ? chat.api.get(`/demo/conversations/${id}`).catch(() => null) : NO_TURNS;
   latestReport = request;
   const report = await request;
@@ -85,9 +92,7 @@ async function refreshReport() {
 chat.addEventListener("open", refreshReport);
 chat.addEventListener("reply", refreshReport);
 chat.addEventListener("change", () => showChain(chat.refunds.at(-1)));
-chooser.onchange = () => visitAs(chooser.value, false);
-byId("reset").onclick = () => visitAs(chooser.value, true);
+chooser.onchange = () => resumeAs(chooser.value);
+byId("reset").onclick = () => visitAs(chooser.value);
 
-const kept = JSON.parse(sessionStorage.getItem(KEPT));
-if (kept) enter(kept);
-else visitAs(chooser.value, false);
+resumeAs(kept.last ?? chooser.value);
