@@ -275,5 +275,18 @@ def test_woocommerces_refunded_units_are_named_where_they_are_certain():
     assert (webtoffee("11.00").refunds, webtoffee("11.00").refunded_in_all_minor) == ((), 2080)
 
 
-def test_an_item_column_titled_name_is_read():
-    assert read(ADVANCED.replace("Item Name", "Name")) == read(ADVANCED)
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("Item Name", "Name"),
+        ("On hold", "Ｏｎ ｈｏｌｄ."),
+        ("3,3.33", "３,３．３３"),
+        ("Item Cost\n", "Item Cost\n-,-,-,-,-,$,$,$,$,$,-,pcs,$\n"),
+    ],
+)
+def test_other_spellings_of_an_export_read_the_same(old, new):
+    assert read(ADVANCED.replace(old, new)) == read(ADVANCED)
+
+
+def test_an_order_number_that_a_spreadsheet_grouped_is_the_same_order():
+    assert list(read(ADVANCED.replace("\n72,", '\n"1,072",'))) == ["71", "1072"]

@@ -86,7 +86,7 @@ def _order(table: Table, rows: OrderRows) -> Order | None:
 
 
 def _currency(rows: OrderRows, reading: Reading) -> str:
-    if not (code := rows.text("currency") or reading.currency):
+    if not (code := rows.word("currency") or reading.currency):
         raise rows.error("currency", "is empty; fill it in, or give --currency")
     try:
         return known_currency(code)

@@ -21,6 +21,8 @@ FLAGS = dict.fromkeys(("true", "yes", "y", "1", "x", "wahr", "ja", "vrai", "oui"
 FLAGS |= dict.fromkeys(("false", "no", "n", "0", "falsch", "nein", "faux", "non"), False)
 NOTHING = {"", "n/a", "na", "null", "none", "nan", "-", "–", "—"}
 _WRECKED = re.compile(r"\d([.,]\d+)?E\+\d+", re.IGNORECASE)
+_GROUPED = re.compile(r"[1-9]\d{0,2}([,. '’\u202f]\d{3})+")
+_FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 
 
 @lru_cache(maxsize=1 << 16)
@@ -68,6 +70,14 @@ class Row:
         place = self.table.places.get(field)
         return "" if place is None else self.cells[place]
 
+    def narrow(self, field: str) -> str:
+        """Without the full-width letters and digits that East Asian keyboards type."""
+        text = self.text(field)
+        return text if text.isascii() else text.translate(_FULL_WIDTH)
+
+    def word(self, field: str) -> str:
+        return self.narrow(field).lower().rstrip(".").replace(" ", "_").replace("-", "_")
+
     def error(self, field: str, cause: object) -> InvalidOrders:
         title = self.table.titles.get(field, field)
         kind = Ambiguous if isinstance(cause, Ambiguous) else InvalidOrders
@@ -75,7 +85,7 @@ class Row:
 
     def amount(self, field: str, currency: str, *, signed: bool = False) -> int:
         """In minor units. An empty cell is 0, unless the layout requires it."""
-        text = self.text(field)
+        text = self.narrow(field)
         if text.lower() in NOTHING:
             if field in self.table.layout.required and text != "-":
                 raise self.error(field, "has no amount")
@@ -86,9 +96,11 @@ class Row:
             raise self.error(field, error) from None
 
     def identifier(self, field: str) -> str:
-        if _WRECKED.fullmatch(text := self.text(field)):
+        if _WRECKED.fullmatch(text := self.narrow(field)):
             cause = "a spreadsheet has rounded it; export again, and open this column as text"
             raise self.error(field, Ambiguous(f"{text}: {cause}"))
+        if not self.table.layout.is_handmade and _GROUPED.fullmatch(text):
+            return re.sub(r"\D", "", text)
         # Data tools turn 501 into 501.0, which would import as a second order.
         return text[:-2] if text.endswith((".0", ",0")) and text[:-2].isdecimal() else text
 
@@ -97,7 +109,7 @@ class Row:
         if field not in self.table.places:
             return 1
         try:
-            number: Decimal = parse_number(self.text(field), self.table.reading.decimal)
+            number: Decimal = parse_number(self.narrow(field), self.table.reading.decimal)
         except ValueError as error:
             raise self.error(field, error) from None
         if not 0 <= number <= 1_000_000 or number != int(number):
@@ -105,7 +117,7 @@ class Row:
         return int(number)
 
     def moment(self, field: str) -> datetime | None:
-        if (text := self.text(field)).lower() in NOTHING:
+        if (text := self.narrow(field)).lower() in NOTHING:
             return None
         try:
             return read_moment(text, field, self.table.reading)
@@ -113,7 +125,7 @@ class Row:
             raise self.error(field, error) from None
 
     def flag(self, field: str, *, default: bool) -> bool:
-        if (text := self.text(field).lower()) in NOTHING:
+        if (text := self.narrow(field).lower().rstrip(".")) in NOTHING:
             return default
         if text not in FLAGS:
             raise self.error(field, f"{text[:40]!r} is neither true nor false")
@@ -145,7 +157,7 @@ class OrderRows:
         return self.row_with(field).identifier(field)
 
     def word(self, field: str) -> str:
-        return self.text(field).lower().replace(" ", "_").replace("-", "_")
+        return self.row_with(field, lambda row: row.word(field)).word(field)
 
     def amount(self, field: str, currency: str, *, signed: bool = False) -> int:
         row = self.row_with(field, lambda row: row.amount(field, currency, signed=signed))

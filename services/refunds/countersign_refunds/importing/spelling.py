@@ -18,8 +18,8 @@ def settle(table: Table, orders: Collection[OrderRows]) -> None:
     reading, layout = table.reading, table.layout
 
     def cells(*fields: str) -> Iterator[str]:
-        places = [table.places[field] for field in fields if field in table.places]
-        found = (row.cells[place] for order in orders for row in order.rows for place in places)
+        present = [field for field in fields if field in table.places]
+        found = (row.narrow(field) for order in orders for row in order.rows for field in present)
         return filter(None, found)
 
     marks = filter(None, map(mark_shown_by, cells(*layout.amounts)))

@@ -176,7 +176,7 @@ def _clean(cell: str) -> str:
 
 
 def _is_aside(row: Row, cells: list[str], header: _Header) -> bool:
-    """A repeated header, a totals row or a remark."""
+    """A repeated header, a row of totals or units, or a remark."""
     if cells == header.titles:
         return True
     filled = [cell.strip() for cell in cells if cell.strip()]
@@ -184,7 +184,8 @@ def _is_aside(row: Row, cells: list[str], header: _Header) -> bool:
     labelled = any(map(_TOTAL.fullmatch, filled[:1] if order_id else filled))
     sums = not order_id and not any(map(str.isalpha, "".join(filled)))
     remark = len(filled) == 1 and not row.text("name") and not _ID.fullmatch(filled[0])
-    if labelled or sums or remark or _TOTAL.fullmatch(order_id):
+    units = order_id == "-" and not any(map(str.isdigit, "".join(filled)))
+    if labelled or sums or remark or units or _TOTAL.fullmatch(order_id):
         row.table.reading.note(f"Row {row.number} was skipped, as totals or a remark.")
         return True
     return False

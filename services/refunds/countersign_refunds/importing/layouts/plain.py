@@ -19,7 +19,7 @@ def _read(order: OrderRows, currency: str) -> Fields:
     if not order.text("total"):
         _refuse_repeats(order, lines)
     return {
-        "status": order.text("status"),
+        "status": order.word("status"),
         "lines": lines,
         **{name: order.moment(name) for name in MOMENTS},
         "untracked": order.row_with("untracked").flag("untracked", default=False),
@@ -74,8 +74,7 @@ def _paid(order: OrderRows, total: int, currency: str) -> int | None:
     """People fill a column named Paid with amounts, or with marks. None if it says nothing."""
     if order.text("payment_amount"):
         return order.amount("payment_amount", currency)
-    word = order.row_with("paid", lambda row: _paid_cell(row, currency)).text("paid")
-    word = word.lower().replace(" ", "_")
+    word = order.row_with("paid", lambda row: _paid_cell(row, currency)).word("paid")
     is_marked = "paid" in order.rows[0].table.yes_or_no
     if not word:
         return 0 if is_marked else None
@@ -89,7 +88,7 @@ def _paid(order: OrderRows, total: int, currency: str) -> int | None:
 
 
 def _paid_cell(row: Row, currency: str) -> int:
-    word = row.text("paid").lower()
+    word = row.word("paid")
     return _IS_PAID[word] if word in _IS_PAID else row.amount("paid", currency)
 
 

@@ -180,7 +180,7 @@ def _refund_of_unsent(
     unsent = {
         place: line["quantity"]
         for place, (row, line) in enumerate(zip(rows, lines, strict=True))
-        if row.text("line_status").lower() in (*_UNFULFILLED, "restocked") and value_of(line)
+        if row.word("line_status") in (*_UNFULFILLED, "restocked") and value_of(line)
     }
     # A service, such as a parcel's insurance, may stay unfulfilled though it was given.
     parcels = {place: count for place, count in unsent.items() if _ships(rows[place])}
