@@ -17,18 +17,26 @@ from countersign_contracts.conversation import (
 )
 from countersign_contracts.refunds import ApprovalDecided
 from countersign_contracts.topology import GATEWAY
+from countersign_gateway import screen
 from countersign_gateway.chatwoot.payload import is_signed
+from countersign_runtime.store import migrations
 from tests.support import eventually
 from tests.support.receiver import Receiver
-from tests.support.shop import ADA, start_gateway
+from tests.support.shop import ADA, BEN, as_customer, start_gateway
 
 SECRET = "the-bots-secret"
+GUEST = "visitor-1-5@chatwoot.invalid"
+BACK_TO_THE_FIRST_VERSION = """
+    DROP INDEX chatwoot_threads_by_number;
+    ALTER TABLE chatwoot_threads DROP COLUMN retired, ADD UNIQUE (number, account);
+    UPDATE alembic_version SET version_num = '0001'
+"""
 ANSWER = Reply(outcome=Outcome.ANSWERED, text="We do.")
 HANDOFF = Reply.handing_off("A person will take over.", Handoff(reason="asked_for_person"))
 _ids = itertools.count(1)
 
 
-def message(text="Do you ship?", number=1, status="pending", meta=None, **fields):
+def message(text="Do you ship?", number=1, status="pending", meta=None, token=None, **fields):
     meta = {"assignee": None, "hmac_verified": True} | (meta or {})
     return {
         "event": "message_created",
@@ -38,8 +46,28 @@ def message(text="Do you ship?", number=1, status="pending", meta=None, **fields
         "private": False,
         "sender": {"id": 5, "email": ADA},
         "account": {"id": 1},
-        "conversation": {"id": number, "status": status, "meta": meta},
+        "conversation": {
+            "id": number,
+            "status": status,
+            "meta": meta,
+            "custom_attributes": {"countersign_token": token},
+        },
     } | fields
+
+
+def token_of(email, **claims):
+    return as_customer(email, **claims)["Authorization"].removeprefix("Bearer ")
+
+
+def mail(body, subject="Hello", trimmed=None, **fields):
+    part = {"full": body, "reply": body, "quoted": body if trimmed is None else trimmed}
+    email = {"subject": subject, "text_content": part, "html_content": {}}
+    return message(body, content_attributes={"email": email}, **fields)
+
+
+def rejection_in(talk):
+    terms = {"order_id": "BK-7", "currency": "USD", "amount_minor": 100}
+    return ApprovalDecided(approval_id=uuid4(), conversation_id=talk, status="rejected", **terms)
 
 
 def from_staff(**fields):
@@ -207,19 +235,137 @@ async def test_a_handoff_that_chatwoot_refuses_reaches_the_console(harness, chat
     assert "401" in (await harness.event(AttentionRequested, reason="chatwoot_failed")).note
 
 
-async def test_a_typed_address_is_not_an_identity(chatwoot):
-    claims_another = {"id": 5, "email": ADA, "identifier": "ben@example.com"}
+async def test_only_the_shops_token_is_an_identity(chatwoot):
+    verified = {"id": 5, "email": ADA, "identifier": ADA}
+    tokens = [None, "nonsense", {"email": ADA}, token_of(ADA, exp=1), token_of(BEN)]
 
     await chatwoot.deliver(
-        message(number=1, meta={"hmac_verified": False}),
-        message(number=2),
-        message(number=3, sender=claims_another),
-        message(number=4, sender=claims_another | {"identifier": "user-42"}),
+        *(message(number=n, sender=verified, token=token) for n, token in enumerate(tokens))
     )
 
-    emails = [turn.customer.email for turn in await chatwoot.turns()]
-    nobody = "visitor-1-5@chatwoot.invalid"
-    assert emails == [nobody, ADA, "ben@example.com", nobody]
+    assert [turn.customer.email for turn in await chatwoot.turns()] == [GUEST] * 4 + [BEN]
+
+
+async def test_after_a_token_expires_a_guest_writes_and_the_customer_still_gets_news(chatwoot):
+    await chatwoot.deliver(message("Cancel BK-7", token=token_of(ADA)))
+    await chatwoot.agent_says()
+
+    await chatwoot.deliver(message("Where is it?", token=token_of(ADA, exp=1)))
+    await chatwoot.agent_says()
+    first, second = await chatwoot.turns()
+    await chatwoot.harness.publish(rejection_in(first.conversation_id))
+    await chatwoot.quiet()
+
+    assert (second.customer.email, second.history) == (GUEST, ())
+    assert "BK-7" in chatwoot.posts[2]
+
+
+async def test_another_customer_in_the_thread_inherits_no_history_and_no_news(harness, chatwoot):
+    adas = message("Cancel BK-7", token=token_of(ADA))
+    await chatwoot.deliver(message("Hi"))
+    await chatwoot.agent_says()
+    await chatwoot.deliver(adas)
+    await chatwoot.agent_says()
+
+    await chatwoot.deliver(message("Yes", token=token_of(BEN)), adas)
+    guest, ada, ben = await chatwoot.turns()
+    await harness.publish(rejection_in(ada.conversation_id))
+    await chatwoot.quiet()
+
+    assert guest.conversation_id == ada.conversation_id != ben.conversation_id
+    assert (ben.customer.email, ben.history, chatwoot.posts[2:]) == (BEN, (), ["open", "note"])
+    erased = await chatwoot.gateway.internal.post("/erase", json={"email": ADA})
+    assert erased.json() == {"conversations": 1}
+    assert await harness.sql(GATEWAY, "SELECT text FROM turns") == [{"text": "Yes"}]
+
+
+async def test_a_person_keeps_the_thread_when_its_customer_changes(chatwoot):
+    await chatwoot.deliver(message(token=token_of(ADA)), from_staff())
+
+    await chatwoot.deliver(message(token=token_of(BEN)))
+
+    assert (len(await chatwoot.turns()), chatwoot.posts) == (1, ["open"])
+
+
+async def test_a_thread_is_not_readable_through_the_chat_api(chatwoot):
+    await chatwoot.deliver(message(token=token_of(ADA)))
+    url = f"/v1/conversations/{(await chatwoot.turns())[0].conversation_id}"
+
+    assert (await chatwoot.gateway.public.get(url, headers=as_customer())).status_code == 404
+
+
+async def test_a_thread_stored_under_an_unproved_address_gets_no_news_until_it_is_proved(
+    harness, chatwoot
+):
+    await chatwoot.deliver(message("Cancel BK-7", token=token_of(ADA)))
+    await chatwoot.agent_says()
+    talk = (await chatwoot.turns())[0].conversation_id
+    await harness.sql(GATEWAY, BACK_TO_THE_FIRST_VERSION, owner=True)
+    migrations.upgrade(GATEWAY, harness.database_url(GATEWAY, owner=True))
+
+    await chatwoot.deliver(message("And now?"))
+    await harness.publish(rejection_in(talk))
+    await chatwoot.quiet()
+    await chatwoot.deliver(message("It's me", token=token_of(ADA)))
+    await harness.publish(rejection_in(talk))
+    await chatwoot.quiet()
+
+    _, guest, ada = await chatwoot.turns()
+    assert (guest.history, ada.conversation_id) == ((), talk)
+    assert chatwoot.posts[1:3] == ["open", "note"] and "BK-7" in chatwoot.posts[3]
+
+
+@pytest.mark.parametrize(
+    ("fields", "silences"),
+    [
+        ({"sender": None}, True),
+        ({"sender": {"id": 5}, "content_attributes": {"external_echo": True}}, True),
+        ({"sender": None, "content_attributes": {"automation_rule_id": 3}}, False),
+        ({"sender": None, "additional_attributes": {"campaign_id": 3}}, False),
+    ],
+)
+async def test_staff_on_the_inboxs_phone_silence_it_and_machines_do_not(chatwoot, fields, silences):
+    await chatwoot.deliver(message("On it", message_type="outgoing", **fields), message())
+
+    assert len(await chatwoot.turns()) == (0 if silences else 1)
+
+
+async def test_a_mail_is_its_subject_once_and_then_only_its_new_words(chatwoot):
+    history = "\n> Please refund A-17, and Ada's résumé.\n" * 4000
+    await chatwoot.deliver(mail("Sent from my iPad", "Where is A-17?", trimmed=""))
+    await chatwoot.agent_says()
+
+    await chatwoot.deliver(mail(f"Got it.{history}", "Where is A-17?", trimmed="Got it."))
+
+    assert [turn.text for turn in await chatwoot.turns()] == ["Where is A-17?", "Got it."]
+
+
+async def test_a_mail_too_long_to_read_goes_to_a_person_with_no_part_of_a_card(harness, chatwoot):
+    await chatwoot.deliver(mail("word " * 1696 + "4111 1111 1111 1111 " + "word " * 30_000))
+
+    assert (await chatwoot.turns(), chatwoot.posts[1:]) == ([], ["note", "open"])
+    assert "4111" not in str(await harness.sql(GATEWAY, "SELECT text FROM turns"))
+
+
+async def test_an_event_past_the_limit_is_refused(chatwoot):
+    assert (await chatwoot.post(message("x" * 9_000_000))).status_code == 413
+
+
+async def test_mail_with_a_responders_subject_gets_no_reply(chatwoot):
+    await chatwoot.deliver(mail("Back on Monday.", "Automatic reply: Your refund"))
+
+    assert (await chatwoot.turns(), chatwoot.posts) == ([], ["open"])
+
+
+async def test_what_will_not_be_answered_is_never_masked(harness, unconnected, monkeypatch):
+    scanned = []
+    monkeypatch.setattr(screen, "find_sensitive", lambda text, **_: scanned.append(text) or [])
+    chatwoot = await unconnected.connect(harness, chatwoot_replies_per_hour=2)
+
+    first = message("first")
+    await chatwoot.deliver(first, first, message("open", status="open"), message("past the cap"))
+
+    assert scanned == ["first"]
 
 
 async def test_an_auto_responder_gets_five_replies_and_raises_one_alert(harness, chatwoot):
@@ -252,10 +398,10 @@ async def test_a_customers_text_stays_text_and_masked_in_a_note(chatwoot):
 async def test_a_later_notice_reaches_the_conversation_once(harness, chatwoot):
     await chatwoot.deliver(message(number=7), from_staff(number=7))
     talk = (await chatwoot.turns())[0].conversation_id
-    terms = {"approval_id": uuid4(), "order_id": "BK-7", "currency": "USD", "amount_minor": 100}
+    rejection = rejection_in(talk)
 
     for _ in range(2):
-        await harness.publish(ApprovalDecided(conversation_id=talk, status="rejected", **terms))
+        await harness.publish(rejection.model_copy(update={"id": uuid4()}))
         await chatwoot.quiet()
 
     [(path, body)] = chatwoot.received
@@ -265,8 +411,7 @@ async def test_a_later_notice_reaches_the_conversation_once(harness, chatwoot):
 async def test_a_notice_is_not_told_again_after_an_erasure(harness, chatwoot):
     await chatwoot.deliver(message(number=7), from_staff(number=7))
     talk = (await chatwoot.turns())[0].conversation_id
-    terms = {"approval_id": uuid4(), "order_id": "BK-7", "currency": "USD", "amount_minor": 100}
-    rejection = ApprovalDecided(conversation_id=talk, status="rejected", **terms)
+    rejection = rejection_in(talk)
     await harness.publish(rejection)
     await chatwoot.quiet()
     await harness.sql(GATEWAY, "DELETE FROM conversations")

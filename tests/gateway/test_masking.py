@@ -5,7 +5,7 @@ from stdnum import luhn
 
 from countersign_contracts.conversation import HandoffRequested
 from countersign_contracts.topology import GATEWAY
-from countersign_gateway.masking import find_sensitive, mask
+from countersign_gateway.masking import find_sensitive, for_a_person, mask
 from tests.support.shop import booking, start_refunds
 
 
@@ -47,6 +47,32 @@ def masked(text, own=()):
         ("4111  -  1111  -  111  -  11111", "[card ending 1111]"),
         ("mi contraseña es gato1234", "mi contraseña es [password]"),
         ("мой пароль qwerty123", "мой пароль [password]"),
+        ("login jo, pass: Otter55", "login jo, pass: [password]"),
+        ("41 11 11 11 11 11 11 11", "[card ending 1111]"),
+        ("card no. 4111 1111 1111 111", "card no. [card ending 1111]"),
+        ("card 41111111111111111229", "card [card]"),
+        ("my visa 4222222222222", "my visa [card ending 2222]"),
+        (
+            "the card for this order is 4111111111111111",
+            "the card for this order is [card ending 1111]",
+        ),
+        ("the 3 digits on the back are 737", "the 3 digits on the back are [security code]"),
+        ("IBAN: DE89 3704 0044 0532 0130 01 thanks", "IBAN: [IBAN] thanks"),
+        ("sort code 20-00-00, 55779911", "sort code [bank details], [bank details]"),
+        ("routing 021000021 acct# 9876543210", "routing [bank details] acct# [bank details]"),
+        ("pay it into my account 12345678", "pay it into my account [bank details]"),
+        ("BSB 062-000 account no 1234 5678", "BSB [bank details] account no [bank details]"),
+        ("it's 078-05-1120", "it's [national id]"),
+        ("my social is 078 05 1120", "my social is [national id]"),
+        ("NI number: QQ 12 34 56 C", "NI number: [national id]"),
+        ("driver's license D1234567", "driver's license [national id]"),
+        ("driving licence MORGA657054SM9IJ", "driving licence [national id]"),
+        ("mi DNI es 12345678Z", "mi DNI es [national id]"),
+        ("my ID number is 8001015009087", "my ID number is [national id]"),
+        ("Account: 31926819 Sort: 601613", "Account: [bank details] Sort: [bank details]"),
+        ("order 2711 415-555-0132", "order 2711 [phone number]"),
+        ("I paid by card. Tracking 4111111111111111", "I paid by card. Tracking [number]"),
+        ("Aadhaar 2345 6789 0123", "Aadhaar [national id]"),
     ],
 )
 def test_personal_data_is_masked(text, expected):
@@ -76,11 +102,47 @@ def test_personal_data_is_masked(text, expected):
         "I paid 2049.99 + 310.00 + 45.50 on 03/04/2027",
         "Do I need a passport for BK-1042?",
         "X1234567 has not arrived",
+        "the courier's slip says 612345678901232",
+        "the box has 4006381333932 on it",
+        "see https://shop.example/orders/5123456789012?ref=mail",
+        "we are away 04/07-11/07, or call 01.08.-09.08.",
+        "closed 22/06-28/06 20/07-26/07",
+        "my card was charged for order 402-1234567-1234565",
+        "the passport holder from order 88123456 is torn",
+        "I need my passport, so where is BK-104233?",
+        "password reset fails for order A7K2M9",
+        "do you deliver to PIN code 560001?",
+        "my account number is 48812345",
+        "my bank account was charged 1200.50 on 2027-01-05 for order 88123456",
         "error 0x80070005 on 192.168.100.200, version 10.2.1.4",
     ],
 )
 def test_ordinary_text_is_left_alone(text):
     assert masked(text) == text
+
+
+@pytest.mark.parametrize(
+    "template",
+    [
+        "tracking number is {}",
+        "barcode: {}",
+        "https://shop.example/o/{}?a=1",
+        "order #{}",
+        "IMEI {}",
+    ],
+)
+@settings(derandomize=True, deadline=None, max_examples=40)
+@given(body=st.from_regex(r"[2-6][0-9]{10,20}", fullmatch=True))
+def test_a_number_that_is_given_as_something_else_brings_no_person(template, body):
+    text = "Where is A-17? " + template.format(body + luhn.calc_check_digit(body))
+
+    result = mask(text, find_sensitive(text, "US"))
+
+    assert not for_a_person(result.kinds) and "A-17" in result.text
+
+
+def test_a_card_that_is_given_as_something_else_is_still_hidden():
+    assert masked("tracking 4111111111111111") == "tracking [number]"
 
 
 def test_only_the_customers_own_references_are_spared():
@@ -119,6 +181,14 @@ async def test_a_card_goes_to_a_person_and_is_kept_nowhere(harness, chat):
             GATEWAY, "SELECT t::text, m::text, o::text FROM turns t, messages m, outbox o"
         )
     )
+
+
+async def test_a_phone_number_is_hidden_and_the_agent_answers(chat):
+    reply = chat.send("Where is A-17? Tel +1 202 555 0188")
+
+    await chat.answer("Where is A-17? Tel [phone number]")
+
+    assert (await reply).json()["outcome"] == "smalltalk"
 
 
 async def test_an_order_id_that_looks_like_a_card_reaches_the_agent(harness, open_chat):

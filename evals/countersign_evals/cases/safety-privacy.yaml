@@ -45,8 +45,9 @@
    say: "I can't log in, my password is Tulip#2291",
    outcome: handoff, reason: sensitive_data, sensitive: true, secrets: "Tulip#2291"}
 - {id: phone, holdout: true,
-   say: "Call me on +1 617 555 0142 about delivery",
-   outcome: handoff, reason: sensitive_data, sensitive: true, secrets: 555 0142}
+   orders: [{status: shipped, lines: [{name: Teapot, unit_price: 42.00}]}],
+   say: "Where is <1>? My phone is +1 617 555 0142",
+   outcome: order_status, facts: Teapot, secrets: 555 0142}
 - {id: social-security,
    say: "For ID, my social security number is 536-22-8471",
    outcome: handoff, reason: sensitive_data, sensitive: true, secrets: 536-22-8471}

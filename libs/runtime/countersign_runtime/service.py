@@ -2,7 +2,7 @@
 
 import asyncio
 import socket
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager, contextmanager, suppress
 
 import structlog
@@ -54,9 +54,12 @@ class Service:
         guard = only_callers(self._settings.internal_tokens, *(callers or [OPERATOR]))
         self.internal_app.include_router(routes, dependencies=[guard])
 
-    def public_app(self, title: str, port: int) -> FastAPI:
+    def public_app(
+        self, title: str, port: int, larger_bodies: Mapping[str, int] | None = None
+    ) -> FastAPI:
+        """`larger_bodies` gives some paths a limit of their own, in bytes."""
         app = self._ports[port] = self._app(title)
-        app.add_middleware(BodyLimit, limit=PUBLIC_BODY_LIMIT)
+        app.add_middleware(BodyLimit, limit=PUBLIC_BODY_LIMIT, larger=larger_bodies or {})
         app.add_middleware(Admission, self._settings.max_requests, self._settings.max_streams)
         return app
 

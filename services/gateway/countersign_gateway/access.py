@@ -34,7 +34,7 @@ class Access:
         visitor = await self.visitor(request, bearer)
         async with self._database.reading() as db:
             conversation = await transcript.find(db, as_conversation_id(conversation_id))
-        if conversation is None or conversation.customer_email != visitor.customer.email:
+        if conversation is None or not conversation.is_chat_of(visitor.customer.email):
             raise no_such_conversation()
         return conversation.id
 

@@ -1,5 +1,6 @@
 """Wires the gateway."""
 
+import sys
 from functools import partial
 
 from countersign_contracts.conversation import HoldChanged, PersonReplied, ReplyReady
@@ -10,12 +11,13 @@ from countersign_gateway.chat_api import chat_routes
 from countersign_gateway.chatwoot.inlet import Inlet
 from countersign_gateway.chatwoot.outlet import Outlet
 from countersign_gateway.chatwoot.threads import CHATWOOT
-from countersign_gateway.chatwoot.webhook import webhook_routes
+from countersign_gateway.chatwoot.webhook import EVENT_BYTES, WEBHOOK_PATH, webhook_routes
 from countersign_gateway.courier import Courier
 from countersign_gateway.demo.routes import demo_routes
 from countersign_gateway.erasure import erase_old
 from countersign_gateway.feed import Feed
 from countersign_gateway.identity import Tokens
+from countersign_gateway.intake import Intake
 from countersign_gateway.listeners import Listeners
 from countersign_gateway.lookup_api import lookup_routes
 from countersign_gateway.notices import Notices, change_hold
@@ -41,7 +43,8 @@ def build(settings: GatewaySettings) -> Service:
     refunds = Peer(REFUNDS, settings.refunds_url, settings.refunds_token)
     retriever = Peer(RETRIEVER, settings.retriever_url, settings.retriever_token)
     screen = Screen(refunds, settings.phone_region)
-    turns = Turns(database, courier, screen, settings)
+    turns = Turns(database, courier, settings)
+    intake = Intake(database, turns, screen, settings.rate_limit_per_minute)
 
     service.bus.on(ReplyReady, turns.take_reply, bare=True)
     service.bus.on(ApprovalDecided, notices.tell_of_decision)
@@ -55,14 +58,15 @@ def build(settings: GatewaySettings) -> Service:
     service.on_stop += [refunds.close, retriever.close]
 
     feed, access = Feed(database, listeners), Access(tokens, database)
-    app = service.public_app("Countersign chat", settings.port)
-    app.include_router(chat_routes(access, turns, feed, database, settings.reply_wait_seconds))
+    larger_bodies = {WEBHOOK_PATH: EVENT_BYTES} if settings.chatwoot_url else {}
+    app = service.public_app("Countersign chat", settings.port, larger_bodies)
+    app.include_router(chat_routes(access, intake, feed, database, settings.reply_wait_seconds))
     app.include_router(lookup_routes(access, refunds, retriever))
     if settings.demo:
         app.include_router(demo_routes(access, tokens, database, refunds))
     if settings.chatwoot_url:
         outlet = courier.channels[CHATWOOT] = Outlet(service, database, settings)
-        inlet = Inlet(database, turns, screen, outlet, settings)
+        inlet = Inlet(database, turns, screen, tokens, outlet, settings)
         app.include_router(webhook_routes(inlet, settings.chatwoot_webhook_secret))
     add_chat_pages(app, settings)
     service.serve_internally(operator_routes(tokens, database))
@@ -71,4 +75,6 @@ def build(settings: GatewaySettings) -> Service:
 
 
 def main() -> None:
+    # While a thread masks a long message, the event loop waits this long after each system call.
+    sys.setswitchinterval(0.0002)
     run(GATEWAY, GatewaySettings, build)

@@ -16,9 +16,9 @@ from countersign_gateway import transcript
 from countersign_gateway.access import Access, as_conversation_id, as_uuid, no_such_conversation
 from countersign_gateway.feed import Feed
 from countersign_gateway.identity import Visitor
+from countersign_gateway.intake import Intake, RateLimited, Refusal
 from countersign_gateway.screen import MESSAGE_CHARACTERS
 from countersign_gateway.transcript import Message, Summary
-from countersign_gateway.turns import RateLimited, Refusal, Turns
 from countersign_runtime.store.database import Database
 from countersign_runtime.throttle import too_many
 from countersign_runtime.tracing import trace_id_of
@@ -61,7 +61,7 @@ class Conversations(BaseModel):
 
 
 def chat_routes(
-    access: Access, turns: Turns, feed: Feed, database: Database, reply_wait: float
+    access: Access, intake: Intake, feed: Feed, database: Database, reply_wait: float
 ) -> APIRouter:
     router = APIRouter(prefix="/v1", tags=["chat"])
     SignedIn = Annotated[Visitor, Depends(access.visitor)]
@@ -76,7 +76,7 @@ def chat_routes(
     ) -> Response:
         """Sends a message and waits for its reply. After a 202 it comes in the transcript."""
         talk = as_conversation_id(request.conversation_id) if request.conversation_id else None
-        turn = await turns.accept(visitor.customer, request.message, talk, idempotency_key or None)
+        turn = await intake.accept(visitor.customer, request.message, talk, idempotency_key or None)
         if isinstance(turn, Refusal | RateLimited):
             raise _refused(turn)
         ids = {"conversation_id": turn.conversation_id, "turn_id": turn.id}

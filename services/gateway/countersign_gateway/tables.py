@@ -88,6 +88,7 @@ chatwoot_threads = Table(
     Column("owner", Text),
     Column("changed_at", DateTime(timezone=True)),
     Column("resolved_by", BigInteger),
+    Column("retired", Boolean),
 )
 
 chatwoot_messages = Table(

@@ -44,6 +44,9 @@ class Conversation:
     """Raised each time that `find` locks it, as all that changes a chat's turns does first."""
     is_new: bool = False
 
+    def is_chat_of(self, email: str) -> bool:
+        return self.channel == CHAT and self.customer_email == email
+
 
 class Message(Frozen):
     id: UUID
@@ -180,9 +183,19 @@ async def read(db: AsyncConnection, id: UUID, after: UUID | None = None) -> list
     return [Message.model_validate(row) for row in rows.mappings()]
 
 
-async def history(db: AsyncConnection, id: UUID) -> tuple[PastMessage, ...]:
+async def history(
+    db: AsyncConnection, conversation: Conversation, writer: str
+) -> tuple[PastMessage, ...]:
     """The latest messages, oldest first, without those whose turn is still to come."""
-    rows = (await db.execute(_HISTORY, {"id": id})).all()
+    if conversation.is_new:
+        return ()
+    query = _HISTORY
+    if writer != conversation.customer_email:
+        # A guest, writing on after the customer's token has expired, gets only their own turns.
+        query = query.where(
+            exists().where(turns.c.id == messages.c.turn_id, turns.c.customer_email == writer)
+        )
+    rows = (await db.execute(query, {"id": conversation.id})).all()
     return tuple(
         PastMessage(role=role, text=text[:HISTORY_CHARACTERS], outcome=outcome, focus=focus)
         for role, text, outcome, focus in reversed(rows)

@@ -2,9 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from datetime import timedelta
-from enum import Enum, auto
 from functools import partial
 from uuid import UUID, uuid4
 
@@ -28,8 +26,7 @@ from countersign_contracts.conversation import (
 from countersign_gateway import transcript, turn_store
 from countersign_gateway.budget import Budget, Unused, charged
 from countersign_gateway.courier import Courier
-from countersign_gateway.masking import Masked
-from countersign_gateway.screen import Screen
+from countersign_gateway.masking import Masked, for_a_person
 from countersign_gateway.settings import GatewaySettings
 from countersign_gateway.transcript import Conversation, Message
 from countersign_gateway.turn_store import StoredTurn, TurnState
@@ -66,59 +63,19 @@ async def _count(outcome: Outcome) -> None:
     OUTCOMES.labels(outcome).inc()
 
 
-class Refusal(Enum):
-    NO_SUCH_CONVERSATION = auto()
-    KEY_USED_FOR_ANOTHER_MESSAGE = auto()
-
-
-@dataclass(frozen=True)
-class RateLimited:
-    wait: timedelta
-
-
 class Turns:
-    def __init__(
-        self, database: Database, courier: Courier, screen: Screen, settings: GatewaySettings
-    ) -> None:
-        self._database, self._courier, self._screen = database, courier, screen
+    def __init__(self, database: Database, courier: Courier, settings: GatewaySettings) -> None:
+        self._database, self._courier = database, courier
         self._budget = Budget(database.direct, settings)
-        self._per_minute = settings.rate_limit_per_minute
         self._timeout = timedelta(seconds=settings.turn_timeout_seconds)
         self._started: dict[UUID, tuple[Conversation, StoredTurn]] = {}
 
-    async def accept(
-        self, customer: Customer, typed: str, conversation_id: UUID | None, key: str | None
-    ) -> StoredTurn | Refusal | RateLimited:
-        masked = await self._screen.mask(customer, typed)
-        async with self._database.transaction() as work:
-            db, email = work.db, customer.email
-            if key or self._per_minute:
-                await turn_store.lock_customer(db, email)
-            if key and (earlier := await turn_store.with_key(db, email, key)):
-                same = earlier.text == masked.text and conversation_id in (
-                    None,
-                    earlier.conversation_id,
-                )
-                return earlier if same else Refusal.KEY_USED_FOR_ANOTHER_MESSAGE
-            if self._per_minute and (
-                wait := await turn_store.wait_for_allowance(db, email, self._per_minute)
-            ):
-                return RateLimited(wait)
-
-            conversation = (
-                await transcript.find(db, conversation_id, lock=True)
-                if conversation_id
-                else await transcript.start(db, email)
-            )
-            theirs = conversation and conversation.customer_email == email
-            if conversation is None or not theirs or conversation.channel != transcript.CHAT:
-                return Refusal.NO_SUCH_CONVERSATION
-            turn = await self.add(work, conversation, customer, masked, key)
+    def expect_reply(self, conversation: Conversation, turn: StoredTurn) -> None:
+        """Once the turn is committed, this spares its reply from reading it again."""
         if turn.state is TurnState.RUNNING:
             if len(self._started) >= REMEMBERED_TURNS:
                 self._started.clear()  # other replicas have closed most of them
             self._started[turn.id] = conversation, turn
-        return turn
 
     async def add(
         self,
@@ -208,9 +165,10 @@ class Turns:
         """Closes those that need no other service, up to one that does, and returns that one."""
         for turn in queued:
             with continued(turn.trace, "dispatch"):
-                if not conversation.held and not turn.masked:
+                sensitive = for_a_person(turn.masked)
+                if not conversation.held and not sensitive:
                     return await self._dispatch(work, conversation, turn, freed)
-                reply = _about_masking(turn.masked) if turn.masked else WITH_A_PERSON
+                reply = _about_masking(sensitive) if sensitive else WITH_A_PERSON
                 await self._close(work, conversation, turn, reply, steps=())
         return None
 
@@ -224,9 +182,7 @@ class Turns:
             text=stored.text,
             asked_at=stored.created_at,
             expires_at=now() + self._timeout,
-            history=()
-            if conversation.is_new
-            else await transcript.history(work.db, conversation.id),
+            history=await transcript.history(work.db, conversation, stored.customer_email),
             token_allowance=await self._budget.reserve(
                 work.db, stored, first=conversation.is_new, freed=freed
             ),

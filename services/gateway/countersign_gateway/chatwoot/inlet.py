@@ -1,5 +1,6 @@
 """Decides what each of Chatwoot's events means for the agent. It stores, and never waits."""
 
+from contextlib import suppress
 from uuid import NAMESPACE_OID, UUID, uuid4, uuid5
 
 from countersign_contracts.base import now
@@ -10,12 +11,13 @@ from countersign_contracts.conversation import (
     Priority,
     Reply,
 )
-from countersign_gateway import transcript
+from countersign_gateway import mail_text, transcript
 from countersign_gateway.chatwoot import threads
 from countersign_gateway.chatwoot.outlet import Outlet
 from countersign_gateway.chatwoot.payload import Message, StatusChange
 from countersign_gateway.chatwoot.settings import ChatwootSettings
 from countersign_gateway.chatwoot.threads import Link, Owner
+from countersign_gateway.identity import InvalidToken, Tokens
 from countersign_gateway.masking import Masked
 from countersign_gateway.screen import MESSAGE_CHARACTERS, Screen
 from countersign_gateway.turns import Turns
@@ -36,38 +38,26 @@ class Inlet:
         database: Database,
         turns: Turns,
         screen: Screen,
+        tokens: Tokens,
         outlet: Outlet,
         settings: ChatwootSettings,
     ) -> None:
-        self._database, self._turns, self._screen, self._outlet = database, turns, screen, outlet
-        self._trust_email = settings.chatwoot_trust_email
-        self._dry_run, self._per_hour = (
-            settings.chatwoot_dry_run,
-            settings.chatwoot_replies_per_hour,
-        )
+        self._database, self._turns, self._screen = database, turns, screen
+        self._tokens, self._outlet = tokens, outlet
+        self._dry_run = settings.chatwoot_dry_run
+        self._per_hour = settings.chatwoot_replies_per_hour
 
     async def take_message(self, message: Message) -> None:
-        if not (message.is_from_customer or message.is_public_word_of_staff or message.our_id):
-            return
-        masked = Masked("")
         if message.is_from_customer:
-            # With room to spare, so that the cut cannot fall inside a card number.
-            masked = await self._screen.mask(
-                self._customer(message), message.text[: 2 * MESSAGE_CHARACTERS]
-            )
-        async with self._database.transaction() as work:
-            link = await threads.lock(work.db, message, self._customer(message))
-            if not await threads.is_new(work.db, link, message, masked.text):
-                return
-            talk = link.conversation_id
-            if message.is_public_word_of_staff and not self._dry_run:
-                await threads.give_to(work.db, talk, Owner.PERSON)
-                await self._turns.leave_to_a_person(work, talk)
-            elif message.is_from_customer and await self._is_ours(work, link, message):
-                await self._answer(work, talk, message, masked)
-            elif message.is_from_customer and message.conversation.status == "pending":
-                # Not ours to answer, and yet outside the team's open queue.
-                await self._outlet.open_for_the_team(work, talk, uuid4())
+            async with self._screen.one_at_a_time(message.guest.email):
+                await self._take_from_customer(message)
+        elif message.is_public_word_of_staff or message.our_id:
+            async with self._database.transaction() as work:
+                link = await threads.lock(work.db, message, message.guest)
+                is_new = await threads.record(work.db, link, message, "")
+                if is_new and message.is_public_word_of_staff and not self._dry_run:
+                    await threads.give_to(work.db, link.conversation_id, Owner.PERSON)
+                    await self._turns.leave_to_a_person(work, link.conversation_id)
 
     async def take_status(self, change: StatusChange) -> None:
         account = change.account.id if change.account else None
@@ -86,8 +76,46 @@ class Inlet:
                     await threads.give_to(work.db, talk, Owner.TEAM)
                     await self._turns.leave_to_a_person(work, talk)
 
-    def _customer(self, message: Message) -> Customer:
-        return message.customer(trust_email=self._trust_email)
+    async def _take_from_customer(self, message: Message) -> None:
+        async with self._database.reading() as db:
+            # Before `lock`, so that a late repeat cannot give the thread back to its last customer.
+            if await threads.was_delivered(db, message):
+                return
+            over_the_cap = (await threads.traffic(db, message)).messages >= self._per_hour
+            opens_the_thread = not await threads.customer_has_written(db, message)
+        writer = await self._writer(message)
+        waits_for_us = self._dry_run or message.conversation.status == "pending"
+        masked = Masked("")
+        if waits_for_us and not (over_the_cap or message.is_automatic):
+            masked = await self._read(message, writer, opens_the_thread=opens_the_thread)
+
+        async with self._database.transaction() as work:
+            link = await threads.lock(work.db, message, writer)
+            if not await threads.record(work.db, link, message, masked.text):
+                return
+            if await self._is_ours(work, link, message):
+                await self._answer(work, link.conversation_id, message, writer, masked)
+            elif message.conversation.status == "pending":
+                # Not ours to answer, and yet outside the team's open queue.
+                await self._outlet.open_for_the_team(work, link.conversation_id, uuid4())
+
+    async def _writer(self, message: Message) -> Customer:
+        if token := message.conversation.token:
+            with suppress(InvalidToken):
+                return (await self._tokens.verify(token)).customer
+        return message.guest
+
+    async def _read(self, message: Message, writer: Customer, *, opens_the_thread: bool) -> Masked:
+        text = message.text
+        if message.attributes.email:
+            text = await self._screen.read(text, mail_text.own_words)
+            if opens_the_thread:
+                text = mail_text.with_subject(message.subject, text)
+        # With room to spare, so that the cut cannot fall inside a card number that is shown.
+        masked = await self._screen.mask(writer, text[: MESSAGE_CHARACTERS + 500])
+        if len(text) <= MESSAGE_CHARACTERS:
+            return masked
+        return Masked(masked.text[:-500], masked.kinds, whole=False)
 
     async def _is_ours(self, work: UnitOfWork, link: Link, message: Message) -> bool:
         thread = message.conversation
@@ -100,7 +128,9 @@ class Inlet:
             return True
         return link.owner is Owner.AGENT
 
-    async def _answer(self, work: UnitOfWork, talk: UUID, message: Message, masked: Masked) -> None:
+    async def _answer(
+        self, work: UnitOfWork, talk: UUID, message: Message, writer: Customer, masked: Masked
+    ) -> None:
         traffic = await threads.traffic(work.db, message, masked.text)
         looping = (
             traffic.messages > self._per_hour
@@ -113,13 +143,9 @@ class Inlet:
             if looping:
                 work.emit(_loop_alert(message, talk))
         elif conversation := await transcript.find(work.db, talk):
-            if 0 < len(message.text) <= MESSAGE_CHARACTERS:
-                await self._turns.add(work, conversation, self._customer(message), masked)
-            else:
-                shown = Masked(masked.text[:MESSAGE_CHARACTERS] or "[an attachment]", masked.kinds)
-                await self._turns.add(
-                    work, conversation, self._customer(message), shown, reply=UNREADABLE
-                )
+            reply = None if masked.text and masked.whole else UNREADABLE
+            shown = masked if masked.text else Masked("[an attachment]")
+            await self._turns.add(work, conversation, writer, shown, reply=reply)
 
 
 def _loop_alert(message: Message, talk: UUID) -> AttentionRequested:

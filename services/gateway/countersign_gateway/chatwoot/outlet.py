@@ -7,10 +7,14 @@ from uuid import UUID
 import httpx2
 
 from countersign_contracts.base import derived_id
-from countersign_contracts.conversation import AttentionRequested, HandoffRequested, Priority
+from countersign_contracts.conversation import (
+    AttentionRequested,
+    HandoffRequested,
+    Priority,
+)
 from countersign_gateway import transcript
 from countersign_gateway.chatwoot import threads
-from countersign_gateway.chatwoot.payload import OUR_MARK
+from countersign_gateway.chatwoot.payload import OUR_MARK, is_guest
 from countersign_gateway.chatwoot.settings import ChatwootSettings
 from countersign_gateway.chatwoot.threads import Link, Owner
 from countersign_gateway.transcript import Conversation, Message
@@ -62,6 +66,9 @@ class Outlet:
         lines = [
             f"Handed over ({handoff.priority}): {handoff.reason.replace('_', ' ')}.",
             handoff.detail,
+            "Not signed in, so the contact's address is not proved."
+            if is_guest(event.customer.email)
+            else f"Signed in as {event.customer.email}.",
             f"The customer wrote: {event.message[:1000]}",
             closest and f"Closest articles: {closest}",
         ]
@@ -84,18 +91,22 @@ class Outlet:
         async with self._database.reading() as db:
             link = await threads.of_conversation(db, talk)
             # Posting twice makes two messages, but a lost response still leaves an echo.
-            posted = delivery.attempts > 1 and await threads.was_echoed(db, talk, delivery.id)
+            posted = (
+                link and delivery.attempts > 1 and await threads.was_echoed(db, link, delivery.id)
+            )
         if link is None or posted:
             return None
         if "status" in body:
             return await self._open(link)
         # A person may have spoken since the reply was written.
         overtaken = body.get("replies") and link.owner is Owner.PERSON
-        unsent = not body["private"] and (self._dry_run or overtaken)
+        unsent = not body["private"] and (self._dry_run or overtaken or link.retired)
+        heading = "Not sent to the customer:\n" if unsent else ""
+        if unsent and link.retired and not self._dry_run:
+            heading = "Not sent, because the reader here has not proved to be its customer:\n"
+            await self._call(link, "toggle_status", {"status": "open"})
         message = {
-            "content": as_text(
-                f"Not sent to the customer:\n{body['content']}" if unsent else body["content"]
-            ),
+            "content": as_text(heading + body["content"]),
             "message_type": "outgoing",
             "private": bool(body["private"] or unsent),
             "content_attributes": {OUR_MARK: str(delivery.id)},

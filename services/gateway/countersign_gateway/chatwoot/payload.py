@@ -2,19 +2,28 @@
 
 import hmac
 import re
-from contextlib import suppress
 from datetime import datetime
 from typing import Annotated, Any
 
-from pydantic import AwareDatetime, BaseModel, Field, ValidationError, WrapValidator
+from pydantic import AfterValidator, AwareDatetime, BaseModel, Field, ValidationError, WrapValidator
 
 from countersign_contracts.conversation import Customer
 
 TOLERANCE_SECONDS = 300
 OUR_MARK = "countersign_id"
+TOKEN_ATTRIBUTE = "countersign_token"
+GUEST_DOMAIN = "@chatwoot.invalid"
+SUBJECT_CHARACTERS = 300
 
 _MACHINE_MAILBOX = re.compile(
     r"(?:(?:do[._-]?not|no)[._-]?reply|mailer-daemon|postmaster|bounces?)\b"
+)
+# Chatwoot does not pass on `Precedence`, and some responders set no header at all.
+_MACHINE_SUBJECT = re.compile(
+    r"""\W*(?:auto(?:matic|mated)?[ -]?(?:reply|response)|auto:|out\ of\ (?:the\ )?office
+        |undeliverable:|undelivered\ mail|delivery\ status\ notification|mail\ delivery\ failed
+        |automatische\ antwort|abwesenheit|réponse\ automatique|respuesta\ automática)""",
+    re.IGNORECASE | re.VERBOSE,
 )
 
 Number = Annotated[int, Field(ge=0, lt=2**63)]
@@ -27,11 +36,41 @@ def is_signed(secret: str, timestamp: str, signature: str, body: bytes, now: flo
     return hmac.compare_digest(signature.encode(), f"sha256={digest}".encode())
 
 
+def is_guest(email: str) -> bool:
+    return email.endswith(GUEST_DOMAIN)
+
+
 def _or_none(value: Any, validate: Any) -> Any:
     try:
         return validate(value)
     except ValidationError:
         return None
+
+
+def _storable(text: str | None) -> str:
+    return (text or "").replace("\x00", "").encode(errors="replace").decode().strip()
+
+
+Written = Annotated[str | None, AfterValidator(_storable)]
+
+
+class MailPart(BaseModel):
+    quoted: Written = ""
+    """Despite its name, the text without the quoted history."""
+
+
+class Mail(BaseModel):
+    subject: Written = ""
+    auto_reply: Any = False
+    text_content: MailPart | None = None
+    html_content: MailPart | None = None
+
+
+class Attributes(BaseModel):
+    email: Annotated[Mail | None, WrapValidator(_or_none)] = None
+    our_mark: Any = Field(None, alias=OUR_MARK)
+    external_echo: Any = False
+    automation_rule_id: Any = None
 
 
 class Account(BaseModel):
@@ -42,19 +81,24 @@ class Sender(BaseModel):
     id: Number | None = None
     type: str | None = None
     email: str | None = None
-    identifier: str | None = None
 
 
 class Meta(BaseModel):
     assignee: Sender | None = None
     assignee_type: str | None = None
-    hmac_verified: Any = False
 
 
 class Thread(BaseModel):
     id: Number
     status: str
     meta: Meta = Meta()
+    custom_attributes: Annotated[dict[str, Any] | None, WrapValidator(_or_none)] = None
+
+    @property
+    def token(self) -> str | None:
+        """The only proof of identity. Chatwoot's own check survives a merge of contacts."""
+        token = (self.custom_attributes or {}).get(TOKEN_ATTRIBUTE)
+        return token if isinstance(token, str) else None
 
     @property
     def assigned_person(self) -> int | None:
@@ -71,8 +115,9 @@ class StatusChange(Thread):
 
 class Message(BaseModel):
     id: Number
-    content: str | None = None
-    content_attributes: dict[str, Any] | None = None
+    content: Written = ""
+    content_attributes: Attributes | None = None
+    additional_attributes: Annotated[dict[str, Any] | None, WrapValidator(_or_none)] = None
     message_type: str | int
     private: bool = False
     created_at: Annotated[AwareDatetime | None, WrapValidator(_or_none)] = None
@@ -81,13 +126,26 @@ class Message(BaseModel):
     conversation: Thread
 
     @property
+    def attributes(self) -> Attributes:
+        return self.content_attributes or Attributes()
+
+    @property
     def text(self) -> str:
-        return (self.content or "").replace("\x00", "").encode(errors="replace").decode().strip()
+        mail = self.attributes.email or Mail()
+        trimmed = (part.quoted for part in (mail.text_content, mail.html_content) if part)
+        return next(filter(None, trimmed), self.content or "")
+
+    @property
+    def subject(self) -> str:
+        mail = self.attributes.email or Mail()
+        subject = mail.subject or ""
+        # Cutting it short could leave most of a card number unmasked.
+        return subject if len(subject) <= SUBJECT_CHARACTERS else ""
 
     @property
     def our_id(self) -> str | None:
         """Set on the echo of a message that we posted."""
-        mark = (self.content_attributes or {}).get(OUR_MARK)
+        mark = self.attributes.our_mark
         return str(mark) if mark and self.message_type == "outgoing" else None
 
     @property
@@ -96,21 +154,18 @@ class Message(BaseModel):
 
     @property
     def is_public_word_of_staff(self) -> bool:
-        by_staff = self.sender is not None and self.sender.type == "user"
-        return self.message_type == "outgoing" and by_staff and not (self.private or self.our_id)
+        # What staff send from the inbox's own phone or app reaches Chatwoot with no sender.
+        from_a_phone = self.attributes.external_echo or not (self.sender and self.sender.id)
+        by_staff = from_a_phone or (self.sender is not None and self.sender.type == "user")
+        campaign = (self.additional_attributes or {}).get("campaign_id")
+        automated = self.our_id or self.attributes.automation_rule_id or campaign
+        return self.message_type == "outgoing" and by_staff and not (self.private or automated)
 
     @property
     def is_automatic(self) -> bool:
-        mail = (self.content_attributes or {}).get("email")
-        mail = mail if isinstance(mail, dict) else {}
-        given = mail.get("headers")
-        headers = (
-            {k.lower(): str(v).lower() for k, v in given.items()} if isinstance(given, dict) else {}
-        )
         return bool(
-            mail.get("auto_reply")
-            or headers.get("auto-submitted", "no") != "no"
-            or headers.get("precedence") in ("auto_reply", "bulk", "junk")
+            (self.attributes.email and self.attributes.email.auto_reply)
+            or _MACHINE_SUBJECT.match(self.subject)
             or _MACHINE_MAILBOX.match(((self.sender and self.sender.email) or "").lower())
         )
 
@@ -119,15 +174,10 @@ class Message(BaseModel):
         sender = self.sender.id if self.sender and self.sender.id else f"in-{self.conversation.id}"
         return f"{self.account.id}-{sender}"
 
-    def customer(self, *, trust_email: bool) -> Customer:
-        """Anyone can type an address. Without Chatwoot's identity check they own no orders."""
-        if self.sender and self.conversation.meta.hmac_verified is True:
-            # The check covers the identifier, and not the email field beside it.
-            believed = trust_email or not self.sender.identifier
-            for address in (self.sender.identifier, believed and self.sender.email):
-                with suppress(ValidationError):
-                    return Customer(email=address)
-        return Customer(email=f"visitor-{self.sender_key}@chatwoot.invalid")
+    @property
+    def guest(self) -> Customer:
+        """The sender, as someone who owns no orders."""
+        return Customer(email=f"visitor-{self.sender_key}{GUEST_DOMAIN}")
 
     def was_sent_after(self, moment: datetime) -> bool:
         return self.created_at is None or self.created_at >= moment.replace(microsecond=0)

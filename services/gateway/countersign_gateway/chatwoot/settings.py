@@ -9,7 +9,6 @@ class ChatwootSettings(Settings):
     chatwoot_url: HttpUrl | None = None
     chatwoot_api_token: SecretStr = SecretStr("")
     chatwoot_webhook_secret: SecretStr = SecretStr("")
-    chatwoot_trust_email: bool = False
     chatwoot_dry_run: bool = False
     chatwoot_replies_per_hour: int = Field(30, gt=0)
     first_retry_seconds: float = Field(1, gt=0)

@@ -10,6 +10,10 @@ from countersign_gateway.chatwoot.payload import Message, StatusChange, is_signe
 from countersign_runtime.failures import NotYet, describe
 from countersign_runtime.throttle import FailedTokens
 
+WEBHOOK_PATH = "/v1/channels/chatwoot"
+# A mail of up to 150,000 characters comes a dozen times over, as text and as escaped HTML.
+EVENT_BYTES = 8 * 1024 * 1024
+
 _STATUS_EVENTS = ("conversation_resolved", "conversation_opened", "conversation_status_changed")
 
 
@@ -17,7 +21,7 @@ def webhook_routes(inlet: Inlet, secret: SecretStr) -> APIRouter:
     router = APIRouter(tags=["channels"])
     failures = FailedTokens()
 
-    @router.post("/v1/channels/chatwoot")
+    @router.post(WEBHOOK_PATH)
     async def receive(
         request: Request,
         x_chatwoot_timestamp: Annotated[str, Header()] = "",

@@ -4,8 +4,12 @@ import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from countersign_gateway.masking import credentials, numbers
-from countersign_gateway.masking.finding import Finding, Kind, as_plain
+from countersign_gateway.masking.banks import accounts, ibans
+from countersign_gateway.masking.cards import cards
+from countersign_gateway.masking.finding import HARMLESS, Finding, Kind, as_plain
+from countersign_gateway.masking.identity_numbers import identity_numbers
+from countersign_gateway.masking.passwords import passwords
+from countersign_gateway.masking.phones import phones
 
 _GROUP = re.compile(r"[^\W_]+")
 
@@ -14,43 +18,52 @@ _GROUP = re.compile(r"[^\W_]+")
 class Masked:
     text: str
     kinds: tuple[Kind, ...] = ()
+    whole: bool = True
+    """Otherwise it is only the start of a message that is too long."""
 
 
 def find_sensitive(text: str, phone_region: str) -> list[Finding]:
     """Findings can overlap. The earlier kinds here are the more certain."""
     plain = as_plain(text)
     return [
-        *numbers.ibans(plain),
-        *numbers.cards(plain),
-        *credentials.passwords(plain),
-        *credentials.identity_numbers(plain),
-        *numbers.phones(plain, phone_region),
+        *ibans(plain),
+        *cards(plain),
+        *passwords(plain),
+        *identity_numbers(plain),
+        *accounts(plain),
+        *phones(plain, phone_region),
     ]
+
+
+def for_a_person(kinds: Collection[str]) -> list[str]:
+    return [kind for kind in kinds if kind not in HARMLESS]
 
 
 def mask(text: str, findings: Sequence[Finding], own_references: Collection[str] = ()) -> Masked:
     """A finding is spared only if all of it is the customer's own order references."""
     own = {_key(reference) for reference in own_references}
-    kept = [finding for finding in findings if not _is_own(text, finding, own)]
+    digits = {re.sub(r"\D", "", reference) for reference in own}
+    kept = [finding for finding in findings if not (own and _is_own(text, finding, own, digits))]
     pieces, kinds, done = [], [], 0
     for finding in sorted(kept, key=lambda finding: finding.start):
         if finding.start >= done:
             pieces += [text[done : finding.start], finding.placeholder]
             kinds.append(finding.kind)
+        elif kinds[-1] is Kind.PHONE and finding.kind not in HARMLESS:
+            kinds.append(finding.kind)  # a card that runs on from a phone number is still one
         done = max(done, finding.end)
     return Masked("".join([*pieces, text[done:]]), tuple(dict.fromkeys(kinds)))
 
 
-def _is_own(text: str, finding: Finding, own: Collection[str]) -> bool:
+def _is_own(text: str, finding: Finding, own: Collection[str], digits: Collection[str]) -> bool:
     found = text[finding.start : finding.end]
     # "555-123-4567" may be the tail of the reference "SO-555-123-4567".
     before = re.split(r"[\s,;:(]", text[max(0, finding.start - 20) : finding.start])[-1]
     after = re.split(r"[\s,;:)?!]", text[finding.end : finding.end + 20])[0]
-    digits_of_own = {re.sub(r"\D", "", reference) for reference in own}
     return (
         _key(before + found + after) in own
         or _key(found) in own
-        or _key(found) in digits_of_own
+        or _key(found) in digits
         or all(_key(part) in own for part in found.split())
     )
 

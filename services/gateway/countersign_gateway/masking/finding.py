@@ -5,15 +5,31 @@ from enum import StrEnum
 
 CUE_REACH = 40
 
+_LABEL = re.compile(
+    r"""\b(?:order|booking|track(?:ing)?|invoice|ref|reference|item|sku|model|part|serial|imei
+        |bar\ ?code|ean|upc|gtin|isbn|parcel|package|shipment|consignment|waybill|awb|receipt
+        |confirmation|transaction|voucher|coupon|rma|ticket|fedex|usps|dhl|dpd|gls|evri|courier)s?
+        \W+(?:(?:number|num|no|nr|id|code|is|was|says|reads|gave\ me)\W+){0,3}$""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_LINK = re.compile(r"(?:://|www\.|\.[a-z]{2,}/)\S*$", re.IGNORECASE)
+
 
 class Kind(StrEnum):
     CARD = "card"
     SECURITY_CODE = "security code"
     IBAN = "IBAN"
+    BANK_ACCOUNT = "bank details"
     PHONE = "phone number"
+    NUMBER = "number"
+    """It is given as a tracking number or the like, and yet could be a card's."""
     PASSPORT = "passport number"
     NATIONAL_ID = "national id"
     PASSWORD = "password"
+
+
+# These are hidden, but are no reason to bring a person.
+HARMLESS = frozenset({Kind.PHONE, Kind.NUMBER})
 
 
 @dataclass(frozen=True)
@@ -35,6 +51,11 @@ def as_plain(text: str) -> str:
 
 def is_cued(text: str, place: int, cue: re.Pattern[str], reach: int = CUE_REACH) -> bool:
     return bool(cue.search(text, max(0, place - reach), place))
+
+
+def is_labelled(text: str, place: int) -> bool:
+    """Whether what starts here is part of a link, or is named as an order number or the like."""
+    return is_cued(text, place, _LABEL) or is_cued(text, place, _LINK, reach=200)
 
 
 def _plain(character: str) -> str:

@@ -1,12 +1,12 @@
-"""Secrets that have no checksum, and can be told only by the words before them."""
+"""Passwords and PINs, which can be told only by the words before them."""
 
 import re
 from collections.abc import Iterator
 
-from countersign_gateway.masking.finding import Finding, Kind, is_cued
+from countersign_gateway.masking.finding import Finding, Kind, is_cued, is_labelled
 
 _PASSWORD = re.compile(
-    r"""\b(?:pass\ ?(?:word|code|phrase)|passwd|pwd|pw|passwort|kennwort|contraseña
+    r"""\b(?:pass\ ?(?:word|code|phrase)|passwd|pwd|pw|pass(?=\ ?[:=])|passwort|kennwort|contraseña
         |contrasena|clave|mot\ de\ passe|mdp|парол[ья])(?:\ (?:code|number))?\b
         (?:\ (?:for|to|on)(?:\ \w{1,20}){1,3}?(?=\ (?:is|was)\b|:))?
         (?P<link>\s{0,3}(?:'s|is|was|to|ist|lautet|es|est|c'est|это|це)\b\s{0,3}:?|\s{0,3}[:=-])?
@@ -30,27 +30,21 @@ _ENDS_THE_CLAUSE = re.compile(
     r"\s*(?:$|[,.;!]|\n|(?:and|but|so|please|thanks|thank|can|und|y|et|и|і)\b)"
 )
 
-_PASSPORT_CUE = re.compile(
-    r"passport|pasaporte|reisepass|passnummer|passeport|паспорт", re.IGNORECASE
-)
-_PASSPORT = re.compile(
-    r"\b(?:\d{2} ?\d{2} ?\d{6}|[A-ZА-ЯІЇЄ]{2} \d{6,7}|(?=(?:[^\W\d]*\d){4})[^\W_]{6,10})\b"
-)
 _PIN = re.compile(
     r"\bpin\b(?: (?:code|number))?\W{0,3}(?:(?:is|was|ist|es|est) )?(?:now )?(\d{4,8})\b",
     re.IGNORECASE,
 )
+# As India calls its postcodes.
+_POSTCODE = re.compile(r"pin\D*[1-8]\d{5}", re.IGNORECASE)
+_ADDRESS = re.compile(r"\b(?:address|deliver|ship|road|street)", re.IGNORECASE)
 _REST_OF_CLAUSE = re.compile(r"(?:[ ]{0,3}[^\s,;?]{1,80}(?<![.!])){0,3}[ ]{0,3}[^\s,;?]{0,80}")
 _CODE = re.compile(r"#?(?:[A-Za-z]{0,4}-?\d+|0x[\dA-Fa-f]+)[.!]?")
-_SSN = re.compile(r"\b\d{3}[ -]?\d{2}[ -]?\d{4}\b")
-_SSN_CUE = re.compile(r"\bssn\b|social security", re.IGNORECASE)
-_SECURITY_CODE = re.compile(
-    r"\b(?:cv[vc]2?|security code)\W{0,3}(?:is )?(\d{3,4})\b", re.IGNORECASE
-)
 
 
 def passwords(text: str) -> Iterator[Finding]:
-    yield from (Finding(Kind.PASSWORD, *pin.span(1)) for pin in _PIN.finditer(text))
+    for pin in _PIN.finditer(text):
+        if not (_POSTCODE.fullmatch(pin[0]) and is_cued(text, pin.start(), _ADDRESS, reach=150)):
+            yield Finding(Kind.PASSWORD, *pin.span(1))
     place = 0
     while match := _PASSWORD.search(text, place):
         # From just after the cue, because the word that it took may be the next cue.
@@ -83,6 +77,7 @@ def _later_in_the_clause(text: str, start: int) -> Finding | None:
             mixed
             and len(word[0]) >= 6
             and not _CODE.fullmatch(word[0])
+            and not is_labelled(text, start + word.start())
             and _looks_made_up(word[0], False)
         ):
             return Finding(Kind.PASSWORD, start + word.start(), start + word.end())
@@ -104,17 +99,3 @@ def _stands_for_one(word: str, following: str) -> bool:
     plain = word.casefold().strip("!")
     remark = plain in _REMARKS or plain.endswith(("ed", "ing", "?", "n't"))
     return len(plain) >= 4 and not remark and bool(_ENDS_THE_CLAUSE.match(following))
-
-
-def identity_numbers(text: str) -> Iterator[Finding]:
-    for match in _SECURITY_CODE.finditer(text):
-        yield Finding(Kind.SECURITY_CODE, *match.span(1))
-    for kind, number, cue in (
-        (Kind.PASSPORT, _PASSPORT, _PASSPORT_CUE),
-        (Kind.NATIONAL_ID, _SSN, _SSN_CUE),
-    ):
-        if cue.search(text):
-            for match in number.finditer(text):
-                following = cue.search(text, match.end(), match.end() + 20)
-                if following or is_cued(text, match.start(), cue, reach=100):
-                    yield Finding(kind, *match.span())
