@@ -12,8 +12,8 @@ def warm(service: str) -> None:
     settings = EmbeddingSettings()
     embedder = Embedder(settings)
     if service == "classifier":
-        from countersign_classifier.examples import SHIPPED, read_examples
-        from countersign_classifier.model_cache import trained_model
+        from countersign_classifier.routing.local_model.cache import trained_model
+        from countersign_classifier.routing.local_model.examples import SHIPPED, read_examples
 
         trained_model(read_examples(SHIPPED), embedder, settings.cache_dir)
     else:

@@ -1,9 +1,9 @@
 import pytest
 
 from countersign_classifier.app import build
-from countersign_classifier.examples import SHIPPED, read_examples
-from countersign_classifier.model_cache import trained_model
-from countersign_classifier.reader import Reader
+from countersign_classifier.routing.local_model.cache import trained_model
+from countersign_classifier.routing.local_model.examples import SHIPPED, read_examples
+from countersign_classifier.routing.message_reader import MessageReader
 from countersign_classifier.settings import ClassifierSettings
 from countersign_contracts.topology import CLASSIFIER
 from countersign_runtime.embedding import Embedder, EmbeddingSettings
@@ -17,7 +17,7 @@ def embedder():
 @pytest.fixture(scope="session")
 def reader(embedder):
     cache_dir = EmbeddingSettings().cache_dir
-    return Reader(trained_model(read_examples(SHIPPED), embedder, cache_dir), embedder)
+    return MessageReader(trained_model(read_examples(SHIPPED), embedder, cache_dir), embedder)
 
 
 @pytest.fixture

@@ -5,11 +5,16 @@ import sys
 from collections.abc import Callable
 from functools import partial
 
-from countersign_classifier.examples import SHIPPED, BadExamples, Example, read_examples
+from countersign_classifier.api import classify_routes
 from countersign_classifier.handlers import route_message
-from countersign_classifier.internal_api import classify_routes
-from countersign_classifier.model_cache import trained_model
-from countersign_classifier.reader import Reader
+from countersign_classifier.routing.local_model.cache import trained_model
+from countersign_classifier.routing.local_model.examples import (
+    SHIPPED,
+    BadExamples,
+    Example,
+    read_examples,
+)
+from countersign_classifier.routing.message_reader import MessageReader
 from countersign_classifier.settings import ClassifierSettings
 from countersign_classifier.triage import Triage
 from countersign_contracts.conversation import MessageReceived
@@ -27,7 +32,9 @@ def build(
 ) -> Service:
     examples = read_examples(SHIPPED) + _own_examples(settings)
     embedder = Embedder(settings)
-    reader = Reader(trained_model(examples, embedder, settings.cache_dir, after_training), embedder)
+    reader = MessageReader(
+        trained_model(examples, embedder, settings.cache_dir, after_training), embedder
+    )
     triage = Triage(settings, reader)
 
     service = Service(CLASSIFIER, settings)

@@ -3,7 +3,7 @@
 import structlog
 from prometheus_client import Counter
 
-from countersign_classifier.decision import SEARCHED
+from countersign_classifier.routing.decision import SEARCHED
 from countersign_classifier.triage import Triage
 from countersign_contracts.base import Event, now
 from countersign_contracts.conversation import (

@@ -1,7 +1,12 @@
 """The replies that need no other service: small talk, refusals and handoffs."""
 
-from countersign_classifier.decision import SURE_ENOUGH_TO_FALL_SILENT, Basis, Decision, Thresholds
-from countersign_classifier.labels import Label, Scores
+from countersign_classifier.routing.decision import (
+    SURE_ENOUGH_TO_FALL_SILENT,
+    Basis,
+    Decision,
+    Thresholds,
+)
+from countersign_classifier.routing.labels import Label, Scores
 from countersign_contracts.conversation import (
     OUT_OF_SCOPE_TEXT,
     Handoff,

@@ -7,11 +7,11 @@ from typing import Any
 import structlog
 
 from countersign_classifier import replies
-from countersign_classifier.decision import Basis, Context, Decision, decide, route_scores
-from countersign_classifier.guards import needs_a_person
-from countersign_classifier.labels import Label
-from countersign_classifier.reader import Reader
-from countersign_classifier.second_opinion import adopt, call_for, is_unsure
+from countersign_classifier.guards.sensitive import needs_a_person
+from countersign_classifier.routing.asking_claude import adopt, call_for, is_unsure
+from countersign_classifier.routing.decision import Basis, Context, Decision, decide, route_scores
+from countersign_classifier.routing.labels import Label
+from countersign_classifier.routing.message_reader import MessageReader
 from countersign_classifier.settings import ClassifierSettings
 from countersign_contracts.conversation import Embedding, Handoff, Intent, Reply, Route, Step, Turn
 from countersign_contracts.topology import CLASSIFIER
@@ -39,7 +39,7 @@ class Verdict:
 
 
 class Triage:
-    def __init__(self, settings: ClassifierSettings, reader: Reader) -> None:
+    def __init__(self, settings: ClassifierSettings, reader: MessageReader) -> None:
         self._settings, self._reader, self._claude = settings, reader, claude_if_keyed(settings)
 
     async def judge(self, turn: Turn, *, may_ask_claude: bool = True) -> Verdict:

@@ -4,8 +4,8 @@ import time
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from countersign_classifier.guards import needs_a_person
-from countersign_classifier.wording import neutral
+from countersign_classifier.guards.sensitive import needs_a_person
+from countersign_classifier.routing.normalizing import neutral
 from countersign_gateway.masking import find_sensitive
 from countersign_gateway.screen import MESSAGE_CHARACTERS
 from countersign_refunds.talk.references import find_references

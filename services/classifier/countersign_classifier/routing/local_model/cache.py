@@ -9,15 +9,22 @@ from zipfile import BadZipFile
 
 import structlog
 
-from countersign_classifier.examples import Example
-from countersign_classifier.model import Model
+from countersign_classifier.routing.local_model.examples import Example
+from countersign_classifier.routing.local_model.model import Model
 from countersign_runtime.embedding import Embedder
 from countersign_runtime.failures import describe
 
 log = structlog.get_logger(__name__)
 
 # Their source is part of the key, so nobody has to remember to raise a version.
-_MODULES_THAT_SHAPE_THE_MODEL = ("labels", "model", "ngrams", "training", "traits", "wording")
+_SOURCES_THAT_SHAPE_THE_MODEL = (
+    "model.py",
+    "ngrams.py",
+    "training.py",
+    "../labels.py",
+    "../normalizing.py",
+    "../traits.py",
+)
 _UNUSABLE = (OSError, ValueError, KeyError, EOFError, BadZipFile)
 
 
@@ -35,7 +42,7 @@ def trained_model(
     except _UNUSABLE as error:
         log.warning("training again: the cached model is unreadable", reason=describe(error))
     # Imported here so that a warm start does not pay for scikit-learn.
-    from countersign_classifier.training import train
+    from countersign_classifier.routing.local_model.training import train
 
     model = train(examples, embedder.embed)
     try:
@@ -50,8 +57,8 @@ def trained_model(
 
 def _fingerprint(examples: Sequence[Example], embedding_model: str) -> str:
     digest = hashlib.sha256(json.dumps([embedding_model, examples]).encode())
-    for module in _MODULES_THAT_SHAPE_THE_MODEL:
-        digest.update(Path(__file__).with_name(f"{module}.py").read_bytes())
+    for source in _SOURCES_THAT_SHAPE_THE_MODEL:
+        digest.update((Path(__file__).parent / source).read_bytes())
     return digest.hexdigest()[:24]
 
 

@@ -3,8 +3,8 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from countersign_classifier.labels import Label
-from countersign_classifier.traits import TOPIC, VALUES, Trait
+from countersign_classifier.routing.labels import Label
+from countersign_classifier.routing.traits import TOPIC, VALUES, Trait
 from countersign_runtime.textfiles import decode
 
 SHIPPED = Path(__file__).parent / "shipped_examples"

@@ -2,7 +2,7 @@ import time
 
 import pytest
 
-from countersign_classifier.wording import neutral
+from countersign_classifier.routing.normalizing import neutral
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from pydantic import BaseModel, Field
 
-from countersign_classifier.decision import (
+from countersign_classifier.routing.decision import (
     SEARCHED,
     SURE_ENOUGH_TO_ACT,
     Basis,
@@ -14,8 +14,8 @@ from countersign_classifier.decision import (
     Thresholds,
     route_scores,
 )
-from countersign_classifier.labels import LABELS_OF_ROUTE
-from countersign_classifier.traits import OTHER_TOPIC
+from countersign_classifier.routing.labels import LABELS_OF_ROUTE
+from countersign_classifier.routing.traits import OTHER_TOPIC
 from countersign_contracts.conversation import (
     PastMessage,
     RefundAct,
@@ -53,7 +53,7 @@ urgency: `high` only for a deadline or continuing harm.
 topic: one of {topics}."""
 
 
-class Opinion(BaseModel):
+class ClaudeRouting(BaseModel):
     route: Route
     act: RefundAct
     confidence: Score
@@ -75,7 +75,7 @@ def is_unsure(decision: Decision, reading: Reading, sure_from: float) -> bool:
 
 def call_for(
     text: str, history: Sequence[PastMessage], model: str, topics: Sequence[str]
-) -> Call[Opinion]:
+) -> Call[ClaudeRouting]:
     recent = [
         {"role": message.role, "text": _shortened(message.text, MOST_PAST_CHARACTERS)}
         for message in history[-RECENT_MESSAGES:]
@@ -85,31 +85,35 @@ def call_for(
     data = {"history": recent, "message": _shortened(text, MOST_CHARACTERS)}
     return Call(
         service=CLASSIFIER,
-        name="second_opinion",
+        name="ask_claude",
         model=model,
         instructions=_INSTRUCTIONS.format(topics=", ".join(topics)),
         prompt=json.dumps(data, ensure_ascii=False),
-        output=Opinion,
+        output=ClaudeRouting,
         reply_tokens=200,
     )
 
 
 def adopt(
-    opinion: Opinion, local: Decision, reading: Reading, topics: Sequence[str], gate: Thresholds
+    routing: ClaudeRouting,
+    local: Decision,
+    reading: Reading,
+    topics: Sequence[str],
+    gate: Thresholds,
 ) -> Decision:
     """Claude passes the same gate as the local model, and its doubt changes nothing either."""
-    route, act, basis = opinion.route, opinion.act, Basis.CLAUDE
-    if opinion.confidence < gate.route:
+    route, act, basis = routing.route, routing.act, Basis.CLAUDE
+    if routing.confidence < gate.route:
         route, basis = Route.HUMAN, Basis.LOW_CONFIDENCE
-    elif route is Route.REFUND_REQUEST and opinion.confidence < SURE_ENOUGH_TO_ACT:
+    elif route is Route.REFUND_REQUEST and routing.confidence < SURE_ENOUGH_TO_ACT:
         route = Route.REFUND_STATUS if act is RefundAct.WITHDRAW else route
         act = RefundAct.QUOTE
     checked = {
         "route": route,
         "act": act if route is Route.REFUND_REQUEST else RefundAct.REQUEST,
-        "topic": opinion.topic if opinion.topic in topics else OTHER_TOPIC,
+        "topic": routing.topic if routing.topic in topics else OTHER_TOPIC,
     }
-    intent = local.intent.model_copy(update=opinion.model_dump() | checked)
+    intent = local.intent.model_copy(update=routing.model_dump() | checked)
     return Decision(intent, max(LABELS_OF_ROUTE[route], key=reading.scores.__getitem__), basis)
 
 

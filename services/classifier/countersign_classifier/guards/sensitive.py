@@ -1,4 +1,4 @@
-"""What is settled before any model reads a message. The phrases are in `guards.toml`."""
+"""Finds what only a person should handle. The phrases are in `sensitive.toml`."""
 
 import re
 import tomllib

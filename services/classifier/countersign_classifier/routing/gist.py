@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
-from countersign_classifier.labels import PLEASANTRIES, Label, Scores, total
-from countersign_classifier.wording import clauses, sentences
+from countersign_classifier.routing.labels import PLEASANTRIES, Label, Scores, total
+from countersign_classifier.routing.normalizing import clauses, sentences
 
 Scorer = Callable[[str], Scores]
 

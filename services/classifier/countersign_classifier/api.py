@@ -7,8 +7,8 @@ from uuid import uuid4
 from fastapi import APIRouter
 from pydantic import Field, StringConstraints
 
-from countersign_classifier.decision import Basis
-from countersign_classifier.labels import Label
+from countersign_classifier.routing.decision import Basis
+from countersign_classifier.routing.labels import Label
 from countersign_classifier.triage import Triage
 from countersign_contracts.base import Frozen, now
 from countersign_contracts.conversation import Customer, RefundAct, Route, Sentiment, Turn, Urgency

@@ -7,9 +7,9 @@ from typing import IO, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from countersign_classifier.labels import Label, Scores
-from countersign_classifier.ngrams import Vocabulary
-from countersign_classifier.traits import Trait, TraitScores
+from countersign_classifier.routing.labels import Label, Scores
+from countersign_classifier.routing.local_model.ngrams import Vocabulary
+from countersign_classifier.routing.traits import Trait, TraitScores
 
 Floats = NDArray[np.float32]
 

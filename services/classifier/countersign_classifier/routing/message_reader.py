@@ -4,13 +4,13 @@ import asyncio
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
-from countersign_classifier.decision import Reading
-from countersign_classifier.gist import MOST_WORDS, gist
-from countersign_classifier.labels import Label, Scores
-from countersign_classifier.language import seems_foreign
-from countersign_classifier.model import Model
-from countersign_classifier.traits import TOPIC
-from countersign_classifier.wording import REFERENCE, neutral
+from countersign_classifier.routing.decision import Reading
+from countersign_classifier.routing.gist import MOST_WORDS, gist
+from countersign_classifier.routing.labels import Label, Scores
+from countersign_classifier.routing.language import seems_foreign
+from countersign_classifier.routing.local_model.model import Model
+from countersign_classifier.routing.normalizing import REFERENCE, neutral
+from countersign_classifier.routing.traits import TOPIC
 from countersign_contracts.conversation import Embedding
 from countersign_runtime.embedding import Embedder, Vectors
 
@@ -20,7 +20,7 @@ SKIMMED_IN_PLACE = 150
 """Characters that take less time to skim than to hand to a thread."""
 
 
-class Reader:
+class MessageReader:
     def __init__(self, model: Model, embedder: Embedder) -> None:
         self.model_name = embedder.name
         self.topics = [value for name, value in model.traits if name == TOPIC]

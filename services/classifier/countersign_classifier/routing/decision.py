@@ -4,9 +4,9 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Self
 
-from countersign_classifier.labels import ANSWERS, LABELS_OF_ROUTE, Label, Scores, total
-from countersign_classifier.traits import TraitScores, with_traits
-from countersign_classifier.wording import words
+from countersign_classifier.routing.labels import ANSWERS, LABELS_OF_ROUTE, Label, Scores, total
+from countersign_classifier.routing.normalizing import words
+from countersign_classifier.routing.traits import TraitScores, with_traits
 from countersign_contracts.conversation import (
     Embedding,
     Focus,

@@ -7,10 +7,15 @@ import sys
 import numpy as np
 import pytest
 
-from countersign_classifier.examples import SHIPPED, BadExamples, Example, read_examples
-from countersign_classifier.labels import Label
-from countersign_classifier.model_cache import trained_model
-from countersign_classifier.reader import Reader
+from countersign_classifier.routing.labels import Label
+from countersign_classifier.routing.local_model.cache import trained_model
+from countersign_classifier.routing.local_model.examples import (
+    SHIPPED,
+    BadExamples,
+    Example,
+    read_examples,
+)
+from countersign_classifier.routing.message_reader import MessageReader
 
 FEW = [
     example
@@ -84,7 +89,7 @@ async def test_a_shops_own_examples_teach_its_own_words(embedder, tmp_path):
     (tmp_path / "refund_request.txt").write_text("unwind my crate\nplease unwind the last crate\n")
 
     async def likeliest(examples):
-        reader = Reader(trained_model(examples, embedder, tmp_path), embedder)
+        reader = MessageReader(trained_model(examples, embedder, tmp_path), embedder)
         scores = (await reader.read("can you unwind this crate")).scores
         return max(scores, key=scores.get)
 
@@ -94,7 +99,9 @@ async def test_a_shops_own_examples_teach_its_own_words(embedder, tmp_path):
 
 async def test_a_shop_can_add_a_topic(embedder, tmp_path):
     (tmp_path / "topic.bees.txt").write_text("my hive has swarmed\nwhen do I feed the bees\n")
-    reader = Reader(trained_model(FEW + read_examples(tmp_path), embedder, tmp_path), embedder)
+    reader = MessageReader(
+        trained_model(FEW + read_examples(tmp_path), embedder, tmp_path), embedder
+    )
 
     topics = (await reader.read("the bees have left the hive")).traits["topic"]
 

@@ -8,12 +8,12 @@ from scipy import sparse
 from sklearn.linear_model import LogisticRegression
 from threadpoolctl import threadpool_limits
 
-from countersign_classifier.examples import Example
-from countersign_classifier.labels import Label
-from countersign_classifier.model import Floats, Model
-from countersign_classifier.ngrams import Vocabulary
-from countersign_classifier.traits import TOPIC, VALUES, Trait, implied
-from countersign_classifier.wording import neutral
+from countersign_classifier.routing.labels import Label
+from countersign_classifier.routing.local_model.examples import Example
+from countersign_classifier.routing.local_model.model import Floats, Model
+from countersign_classifier.routing.local_model.ngrams import Vocabulary
+from countersign_classifier.routing.normalizing import neutral
+from countersign_classifier.routing.traits import TOPIC, VALUES, Trait, implied
 
 INVERSE_PENALTY = 20
 EMBEDDING_WEIGHT = 1.5

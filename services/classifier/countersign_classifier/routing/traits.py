@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from countersign_classifier.labels import Label
+from countersign_classifier.routing.labels import Label
 from countersign_contracts.conversation import Intent, Sentiment, Urgency
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from countersign_classifier.guards import needs_a_person
+from countersign_classifier.guards.sensitive import needs_a_person
 
 SENSITIVE = {
     "injury": ["The kettle burned my hand", "Ich habe mich daran verletzt", "Я отримав опік"],

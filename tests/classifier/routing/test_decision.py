@@ -5,8 +5,8 @@ from dataclasses import replace
 import pytest
 
 from countersign_classifier import replies
-from countersign_classifier.decision import Context, Reading, Thresholds, decide
-from countersign_classifier.labels import LABELS_OF_ROUTE, Label
+from countersign_classifier.routing.decision import Context, Reading, Thresholds, decide
+from countersign_classifier.routing.labels import LABELS_OF_ROUTE, Label
 from countersign_contracts.conversation import Outcome, Priority, RefundAct, Route
 
 GATE = Thresholds()

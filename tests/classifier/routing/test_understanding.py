@@ -4,10 +4,10 @@ from pathlib import Path
 
 import pytest
 
-from countersign_classifier.decision import Context, Thresholds, decide
-from countersign_classifier.examples import SHIPPED, read_examples
-from countersign_classifier.labels import LABELS_OF_ROUTE, Label
-from countersign_classifier.wording import neutral, words
+from countersign_classifier.routing.decision import Context, Thresholds, decide
+from countersign_classifier.routing.labels import LABELS_OF_ROUTE, Label
+from countersign_classifier.routing.local_model.examples import SHIPPED, read_examples
+from countersign_classifier.routing.normalizing import neutral, words
 from countersign_contracts.conversation import Focus, Outcome, RefundAct, Route
 from tests.classifier.turns import QUOTED, REQUEST, agent_said, turn, which_order
 

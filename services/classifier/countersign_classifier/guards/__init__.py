@@ -1,0 +1,1 @@
+"""What is settled before any model reads a message."""
