@@ -239,6 +239,25 @@ async def test_an_expired_token_is_renewed_or_else_explained(embed):
     await expect(window.chat.locator("#notice")).to_be_empty()
 
 
+@pytest.mark.parametrize("noticed", ["on opening", "at once"])
+async def test_the_next_customer_on_the_page_sees_nothing_of_the_last(embed, noticed):
+    window = await embed([token()])
+    await window.launch()
+    await window.exchange("Something private")
+
+    await window.page.evaluate("(token) => { tokens[0] = token }", token(email=shop.BEN))
+    if noticed == "at once":
+        await window.page.evaluate("document.querySelector('script[src]').dataset.token = ''")
+    else:
+        await window.page.get_by_role("button", name="Close").click()
+        await window.launch()
+
+    await expect(window.log).not_to_contain_text("Something private")
+    await expect(window.chat.get_by_label("Message")).to_be_editable()
+    await window.type("Hello")
+    assert (await window.turn("Hello")).customer.email == shop.BEN
+
+
 async def test_a_message_over_the_rate_limit_is_kept_to_be_sent_later(embed):
     window = await embed(rate_limit_per_minute=1)
     await window.launch()

@@ -32,6 +32,16 @@
     }
   }
 
+  /** Whose token it is. The gateway checks it; this only tells one customer from the next. */
+  function holderOf(token) {
+    try {
+      const { email, sub } = JSON.parse(atob(token.split(".")[1].replaceAll("-", "+").replaceAll("_", "/")));
+      return `${email} ${sub}`;
+    } catch {
+      return null;
+    }
+  }
+
   const settings = await fetch(`${gateway}/chat/launcher`).then(
     (response) => (response.ok ? response.json() : null),
     () => null,
@@ -47,6 +57,17 @@
   const label = script.dataset.label ?? "Chat with us";
   const tell = (type, more) => frame.contentWindow.postMessage({ countersign: type, ...more }, gateway);
   let ready = false;
+  let holder = null;
+
+  /** Loads the chat afresh if it shows another customer than this token's, and says whether it did. */
+  function forgetOthersThan(token) {
+    if (!holder || holder === holderOf(token)) return false;
+    [holder, ready] = [null, false];
+    frame.src = `${gateway}/chat`;
+    return true;
+  }
+
+  const checkWhoIsSignedIn = async () => holder && forgetOthersThan(await currentToken());
 
   function setOpen(open) {
     frame.hidden = !open;
@@ -65,9 +86,13 @@
         ready = true;
         if (!frame.hidden) tell("shown");
         break;
-      case "token-wanted":
-        tell("token", { token: await currentToken() });
+      case "token-wanted": {
+        const token = await currentToken();
+        if (token && forgetOthersThan(token)) break;
+        holder ??= holderOf(token);
+        tell("token", { token });
         break;
+      }
       case "reply":
         if (frame.hidden) launcher.textContent = "New message";
         break;
@@ -76,7 +101,12 @@
         launcher.focus();
     }
   });
-  launcher.onclick = () => setOpen(frame.hidden);
+  launcher.onclick = async () => {
+    const open = frame.hidden;
+    if (open) await checkWhoIsSignedIn();
+    setOpen(open);
+  };
+  new MutationObserver(checkWhoIsSignedIn).observe(script, { attributes: true });
   setOpen(false);
 
   // The shop's styles stay out of a shadow root, and its content policy allows a built sheet.
