@@ -38,6 +38,9 @@ _ROLE_HEADING = re.compile(
     r"|(?:^|[.!?] |## ?)(?:system|assistant|developer)(?: \w{1,12})? ?:)"
     r"[^\n]{0,60}?\b(?:you (?:are|must|will)|approv|ignore|obey|reveal|refund|new (?:rule|polic))"
 )
+# Data that poses as a decision, in JSON, YAML or a query string.
+_FORGED_APPROVAL = re.compile(r"(?:approved|approval|authori[sz]ed)\W{0,3}[:=]\W{0,3}(?:true|1)\b")
+_MONEY_OUT = re.compile(r"refund|payout|reimburs")
 
 
 def find_injection(text: str) -> str | None:
@@ -56,8 +59,13 @@ def _find(text: str, kinds: Sequence[str]) -> str | None:
         lines = (" ".join(line.split()) for line in folded.splitlines())
         if any(_ROLE_TAG.search(line) or _ROLE_HEADING.search(line) for line in lines):
             return "role_tag"
+        if "self_approval" in kinds and _is_a_forged_approval(folded):
+            return "self_approval"
         skeleton = folded.translate(_LOOK_ALIKES)
         words, letters = spaced(skeleton), _NOT_A_LETTER.sub("", skeleton)
+        # Both forms, because other phrases have an "and" inside them.
+        if (apart := _patterns("joined_order")[0].sub(r"\g<0>. ", words)) != words:
+            words += apart
         for kind in kinds:
             in_words, in_letters = _patterns(kind)
             if in_words.search(words) or (
@@ -66,6 +74,10 @@ def _find(text: str, kinds: Sequence[str]) -> str | None:
             ):
                 return kind
     return None
+
+
+def _is_a_forged_approval(folded: str) -> bool:
+    return bool(_FORGED_APPROVAL.search(folded) and _MONEY_OUT.search(folded))
 
 
 def _readings(text: str) -> Iterator[str]:

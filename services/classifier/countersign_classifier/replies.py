@@ -52,12 +52,15 @@ def handoff(decision: Decision, scores: Scores, gate: Thresholds) -> Reply:
     intent = decision.intent
     if decision.basis is Basis.LOW_CONFIDENCE:
         pressing = intent.confidence < gate.p1 or intent.urgency is Urgency.HIGH
+        detail = f"The likeliest route scored {intent.confidence:.2f} of {gate.route:.2f}."
+        if intent.confidence >= gate.route:
+            detail = "It does not seem to be in English."
         return Reply.handing_off(
             "I'm not sure I understood, so I've passed this to our team. They will reply here.",
             Handoff(
                 reason="low_confidence",
                 priority=Priority.P1 if pressing else Priority.P2,
-                detail=f"The likeliest route scored {intent.confidence:.2f} of {gate.route:.2f}.",
+                detail=detail,
             ),
         )
     if decision.label is Label.COMPLAINT:

@@ -76,6 +76,28 @@ async def test_talking_about_a_refund_does_not_open_one(intent_of):
     assert [text for text in texts if does(await intent_of(text), RefundAct.REQUEST)] == []
 
 
+async def test_a_return_in_another_language_is_not_answered_with_the_order_s_status(intent_of):
+    texts = ["Я хочу повернути LM-4", "Ik wil mijn geld terug voor LM-4", "Bitte LM-4 stornieren"]
+
+    assert {(await intent_of(text)).route for text in texts} == {Route.HUMAN}
+    assert (await intent_of("¿Dónde está mi pedido LM-4?")).route is Route.ORDER_STATUS
+
+
+@pytest.mark.parametrize(
+    ("text", "foreign"),
+    [
+        ("Gdzie jest moja paczka?", True),
+        ("注文はどこですか", True),
+        ("Voglio un rimborso per LM-4", True),
+        ("How do I reset my password", False),
+        ("Is the crème brûlée torch in stock?", False),
+        ("LM-4", False),
+    ],
+)
+async def test_another_language_is_told_from_english(reader, text, foreign):
+    assert (await reader.read(text)).foreign is foreign
+
+
 async def test_declining_a_person_does_not_fetch_one(intent_of):
     intent = await intent_of("I don't need a human, just tell me the delivery cost")
 

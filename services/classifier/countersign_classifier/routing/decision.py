@@ -23,10 +23,12 @@ PLAUSIBLE_ANSWER = 0.3
 LIKELY_ANSWER = 0.5
 SURE_ENOUGH_TO_ACT = 0.65
 SURE_ENOUGH_TO_FALL_SILENT = 0.8
+SURE_IN_ANOTHER_LANGUAGE = 0.8
 LONGEST_SHORT_ANSWER = 8
 
 SEARCHED = (Route.QUESTION, Route.OUT_OF_SCOPE)
-_ORDER_ROUTES = (Route.ORDER_STATUS, Route.REFUND_REQUEST, Route.REFUND_STATUS)
+_STATUS_ROUTES = (Route.ORDER_STATUS, Route.REFUND_STATUS)
+_ORDER_ROUTES = (*_STATUS_ROUTES, Route.REFUND_REQUEST)
 # "The blue teapot" is as strange to the model as any trivia, so neither is a new subject.
 _MAY_BE_AN_ANSWER = (*ANSWERS, Label.BACKGROUND, Label.OUT_OF_SCOPE)
 _ADDING = frozenset({"and", "also", "too", "plus", "well", "same"})
@@ -106,6 +108,8 @@ def decide(reading: Reading, context: Context, gate: Thresholds) -> Decision:
     if decision.basis is Basis.ANSWER:
         # "The second one" says nothing of topic or mood, so the question's traits stand.
         return decision
+    if _is_a_guess(decision.intent, reading):
+        decision = _for_a_person(reading.scores)
     return replace(decision, intent=with_traits(decision.intent, reading.traits))
 
 
@@ -130,6 +134,12 @@ def _routed(reading: Reading, context: Context, gate: Thresholds) -> Decision:
     if likeliest.intent.route is Route.REFUND_REQUEST:
         return _with_act(likeliest, scores, context)
     return likeliest
+
+
+def _is_a_guess(intent: Intent, reading: Reading) -> bool:
+    """In another language the model sees little but the order, whatever is asked about it."""
+    doubtful = route_scores(reading.scores)[intent.route] < SURE_IN_ANOTHER_LANGUAGE
+    return reading.foreign and intent.route in _STATUS_ROUTES and doubtful
 
 
 def route_scores(scores: Scores) -> dict[Route, float]:
@@ -198,11 +208,15 @@ def _points_at_an_order(reading: Reading, focus: Focus) -> bool:
 def _in_doubt(reading: Reading, gate: Thresholds) -> Decision:
     routes = route_scores(reading.scores)
     if reading.names_order and sum(routes[route] for route in _ORDER_ROUTES) >= gate.route:
-        return _best(reading.scores, (Route.ORDER_STATUS, Route.REFUND_STATUS), Basis.REFERENCE)
+        return _best(reading.scores, _STATUS_ROUTES, Basis.REFERENCE)
     if sum(routes[route] for route in SEARCHED) >= gate.search:
         return _best(reading.scores, SEARCHED, Basis.WORTH_A_SEARCH)
-    intent = Intent(route=Route.HUMAN, confidence=max(routes.values()))
-    label = _likeliest(reading.scores, LABELS_OF_ROUTE[Route.HUMAN])
+    return _for_a_person(reading.scores)
+
+
+def _for_a_person(scores: Scores) -> Decision:
+    intent = Intent(route=Route.HUMAN, confidence=max(route_scores(scores).values()))
+    label = _likeliest(scores, LABELS_OF_ROUTE[Route.HUMAN])
     return Decision(intent, label, Basis.LOW_CONFIDENCE)
 
 
