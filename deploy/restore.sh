@@ -39,7 +39,13 @@ restore postgres retriever
 restore postgres refunds
 restore approvals-postgres approvals
 
+# Money may have gone out since the backup. One from an older release lacks the column.
+sql postgres refunds "
+    ALTER TABLE payout_controls ADD COLUMN IF NOT EXISTS restored boolean NOT NULL DEFAULT false;
+    UPDATE payout_controls SET restored = true"
+
 # The new broker is empty, so all that concerns money is sent again. Inboxes drop the repeats.
 sql postgres refunds "UPDATE outbox SET sent_at = NULL"
 sql approvals-postgres approvals "UPDATE outbox SET sent_at = NULL"
 echo "Restored. Start the services, then run \`audit verify\`."
+echo "Payouts are held until \`payouts reconcile --checked\`."

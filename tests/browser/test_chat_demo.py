@@ -33,7 +33,7 @@ def card(page):
 
 @pytest.mark.parametrize(
     ("viewport", "scheme", "decision", "ending"),
-    [(DESKTOP, "light", "Approve", "Refund issued"), (PHONE, "dark", "Reject", "Declined")],
+    [(DESKTOP, "light", "Approve", "Approved"), (PHONE, "dark", "Reject", "Declined")],
     ids=["desktop", "phone"],
 )
 async def test_a_visitor_plays_the_reviewer(demo, viewport, scheme, decision, ending):
@@ -56,6 +56,7 @@ async def test_a_visitor_plays_the_reviewer(demo, viewport, scheme, decision, en
 async def test_a_reset_gives_fresh_orders_and_undoes_no_refund(demo, demo_stack):
     await press(demo, "Cancel a booking")
     await card(demo).get_by_role("button", name="Approve").click()
+    await card(demo).get_by_role("button", name="Mark as sent").click()
     await expect(card(demo)).to_contain_text("Refund issued")
     refunded = re.search(r"BK-\d+", await card(demo).inner_text())[0]
 

@@ -2,7 +2,7 @@ import re
 
 from playwright.async_api import expect
 
-from tests.support.browser import in_browser_loop
+from tests.support.browser import assert_accessible, in_browser_loop
 
 pytestmark = in_browser_loop
 
@@ -33,6 +33,14 @@ async def test_a_refund_asked_for_in_the_chat_is_paid_once_approved_in_the_conso
     await expect(console.get_by_role("main")).to_contain_text(f"Please cancel {order}")
     await console.get_by_role("button", name="Approve $240.00").click()
 
+    await expect(card).to_contain_text("Approved")
+    await console.get_by_role("link", name="Send it, and mark it as sent").click()
+    await assert_accessible(console)
+    unsent = console.get_by_role("region", name=re.compile(rf"for {order}\b"))
+    await unsent.get_by_label("Reference").fill("TX-9")
+    await unsent.get_by_role("button", name="Mark $240.00 as sent").click()
+
+    await expect(unsent).to_have_count(0)
     await expect(card).to_contain_text("Refund issued")
     await expect(chat.get_by_role("log")).to_contain_text(f"refund of $240.00 for {order}")
     assert [(p["amount_minor"], p["status"]) for p in payouts()] == [(24000, "succeeded")]

@@ -60,7 +60,11 @@ def as_maya(stack, path):
 
 
 def test_the_printed_commands_walk_through_the_refund_loop(stack):
-    script = stack.printed.partition("In another terminal:")[2].partition("# It is paid once")[0]
+    script = (
+        stack.printed.partition("In another terminal:")[2]
+        .partition(" payouts list")[0]
+        .rpartition("\n")[0]
+    )
     environment = stack.environment | {"no_proxy": "127.0.0.1"}
 
     pasted = subprocess.run(["sh", "-ec", script], env=environment, capture_output=True, text=True)

@@ -28,8 +28,12 @@ class Desk:
         request = {"json": {"action": "approve"}, "headers": self._headers}
         return self._stack.request("POST", "approvals:8001", path, **request).status_code
 
-    def wait_until_paid(self, order):
-        wait_for(lambda: self.approvals()[order]["payout_status"] == "succeeded")
+    def wait_for_payout(self, order, status):
+        wait_for(lambda: self.approvals()[order]["payout_status"] == status)
+
+    def pay(self, order):
+        self.wait_for_payout(order, "to_send")
+        self._stack.run("cli", "payouts", "mark-sent", self.approvals()[order]["id"])
 
 
 def open_three_requests(stack):
@@ -56,7 +60,7 @@ def test_after_a_restore_and_a_new_signing_key_every_refund_is_paid_exactly_once
         desk, scripts = Desk(stack, token), stack.script_environment()
         wait_for(lambda: len(desk.approvals()) == 3)
         assert desk.approve(PAID) == 200
-        desk.wait_until_paid(PAID)
+        desk.pay(PAID)
         (payout,) = stack.rows("payouts", "list")
 
         # Its command is in the broker only, which no backup holds.
@@ -77,9 +81,12 @@ def test_after_a_restore_and_a_new_signing_key_every_refund_is_paid_exactly_once
         stack.start(*SERVICES)
         desk = Desk(stack, token)
 
-        desk.wait_until_paid(IN_FLIGHT)
+        desk.wait_for_payout(IN_FLIGHT, "held")
         assert [desk.approve(order) for order in (PAID, PENDING, PENDING)] == [409, 200, 409]
-        desk.wait_until_paid(PENDING)
+        desk.wait_for_payout(PENDING, "held")
+        stack.run("cli", "payouts", "reconcile", "--checked")
+        for order in (IN_FLIGHT, PENDING):
+            desk.wait_for_payout(order, "to_send")
 
         payouts = stack.rows("payouts", "list")
         assert [row["order_id"] for row in payouts] == list(ORDERS)

@@ -8,7 +8,7 @@ from countersign_contracts.conversation import (
     QuestionClassified,
     Route,
 )
-from countersign_contracts.refunds import ApprovalDecided, RefundSettled
+from countersign_contracts.refunds import ApprovalDecided, ApprovalSuperseded, RefundSettled
 from tests.support.shop import as_customer, start_gateway
 
 
@@ -58,6 +58,30 @@ async def test_a_stale_success_never_follows_a_failure(harness, chat):
     await harness.settled()
 
     assert (await chat.transcript(talk, "outcome"))[2:] == ["refund_approved", "refund_failed"]
+
+
+async def test_money_that_the_shop_has_yet_to_send_is_not_called_paid(harness, chat):
+    terms = refund(talk := await chat.exchange("hi"))
+
+    await harness.publish(ApprovalDecided(**terms, status="approved", approved_minor=12000))
+    await harness.publish(RefundSettled(**terms, status="to_send", revision=1, by_hand_minor=12000))
+    await harness.settled()
+
+    assert (await chat.transcript(talk, "outcome"))[2:] == ["refund_approved"]
+
+
+async def test_a_replaced_request_is_told_without_its_reason_or_a_late_approval(harness, chat):
+    terms = refund(talk := await chat.exchange("hi"))
+    fresh = {"replaced_by": uuid4(), "replacement_minor": 9000}
+    await harness.publish(ApprovalSuperseded(**terms, **fresh, what_changed="Now ben@example.com"))
+    await harness.settled()
+
+    await harness.publish(ApprovalDecided(**terms, status="approved", approved_minor=12000))
+    await harness.settled()
+
+    assert (await chat.transcript(talk, "outcome"))[2:] == ["refund_superseded", "refund_pending"]
+    told = " ".join(await chat.transcript(talk))
+    assert "$90.00 instead" in told and "ben@" not in told
 
 
 async def test_a_stream_shows_progress_and_messages_from_any_replica(harness, chat):

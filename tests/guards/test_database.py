@@ -43,6 +43,8 @@ async def test_approvals_cannot_approve_more_or_without_a_person_or_think_again(
     await refused(harness, APPROVALS, "UPDATE approvals SET amount_minor = 99999", "are fixed")
     await harness.sql(APPROVALS, approve.format(5000, "'rae'"))
     await refused(harness, APPROVALS, approve.format(6000, "'rae'"), "is final")
+    await harness.sql(APPROVALS, "UPDATE approvals SET status = 'superseded'")
+    await refused(harness, APPROVALS, "UPDATE approvals SET status = 'approved'", "is final")
     await refused(harness, APPROVALS, "DELETE FROM approvals", "not allowed")
 
 

@@ -5,7 +5,8 @@ from uuid import uuid4
 from countersign_contracts.base import now
 from countersign_refunds.importing.record import OrderRecord
 from countersign_refunds.rules.policy import parse_policy
-from countersign_refunds.rules.purchase import Purchase, Request
+from countersign_refunds.rules.purchase import Purchase
+from countersign_refunds.rules.request import Request
 from tests.support.shop import POLICY
 
 USUAL_POLICY = parse_policy(POLICY)
@@ -18,6 +19,7 @@ def purchase(record):
 def with_request(before, entitlement, state="paid", **fields):
     request = Request(
         **{"approval_id": uuid4(), "conversation_id": uuid4(), "asked_at": now()} | fields,
+        turn_id=uuid4(),
         order_id=before.order.id,
         currency=before.order.currency,
         amount_minor=entitlement.amount_minor,
@@ -25,4 +27,4 @@ def with_request(before, entitlement, state="paid", **fields):
         state=state,
         grant=entitlement.grant,
     )
-    return Purchase(order=before.order, requests=(*before.requests, request))
+    return before.changed(requests=(*before.requests, request))

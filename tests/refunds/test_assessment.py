@@ -105,7 +105,10 @@ def test_cancelling_returns_final_sale_lines_and_shipping_with_the_last_unit():
 
 
 def test_ineligible_lines_are_left_out_and_named():
-    lines = line("rug", "50", final_sale=True), line("jam", "5", category="Perishable")
+    lines = (
+        line("rug", "50", final_sale=True),
+        line("jam", "5", category="Gifts, Food > Perishable"),
+    )
     bought = purchase(delivered("A", *lines, line("mat", "10")))
 
     verdict = ask(bought)
@@ -115,10 +118,88 @@ def test_ineligible_lines_are_left_out_and_named():
     assert ask(bought, rug=1).bar is Bar.FINAL_SALE
 
 
-def test_money_returned_elsewhere_is_subtracted_once():
-    bought = purchase(delivered("A", line("coat", "70"), line("hat", "30"), refunded="20"))
+def test_an_unexplained_refund_is_subtracted_only_from_all_that_is_left():
+    lines = line("coat", "70"), line("hat", "30"), line("pin", "5")
+    bought = purchase(delivered("A", *lines))
+    pin = ask(bought, pin=1)
+    bought = purchase(delivered("A", *lines, refunded="20"))
 
-    assert in_turn(bought, {"hat": 1}, {"coat": 1}) == [1000, 7000]
+    assert ask(bought, hat=1) is NeedsPerson.UNEXPLAINED_REFUND
+    assert ask(bought).amount_minor == 8500
+    assert ask(with_request(bought, pin)).amount_minor == 8000
+    assert ask(with_request(bought, pin, "pending")) is NeedsPerson.UNEXPLAINED_REFUND
+
+
+def test_an_unexplained_refund_may_be_for_a_line_that_is_left_out():
+    lines = line("rug", "50", final_sale=True), line("mat", "60")
+
+    assert ask(purchase(delivered("A", *lines, refunded="50"))) is NeedsPerson.UNEXPLAINED_REFUND
+
+
+def test_a_refund_that_names_its_lines_takes_only_those():
+    lines = line("cup", "10", id="c", quantity=3), line("pot", "60", id="p")
+    refund = {"id": "r1", "amount": "14", "lines": [{"line_id": "c", "quantity": 1}]}
+    bought = purchase(order("A", "pending", *lines, shipping="5", refunds=[refund], refunded="14"))
+
+    assert in_turn(bought, {"pot": 1}, {"cup": 3}) == [6000, 2100]
+
+
+def test_what_is_unpaid_comes_off_the_whole_and_is_not_charged_to_one_item():
+    paid = [{"method": "card", "amount": "88"}]
+    bought = purchase(
+        delivered("A", line("bag", "80"), line("cover", "35"), shipping="8", payments=paid)
+    )
+
+    assert ask(bought).amount_minor == 8000
+    assert ask(bought, cover=1) is NeedsPerson.PARTLY_PAID
+
+
+def test_a_tip_goes_back_only_with_the_whole_cancellation():
+    extras = {"shipping": "5", "tip": "4.50"}
+
+    assert ask(purchase(order("A", "pending", line("hat", "30"), **extras))).amount_minor == 3950
+    returned = purchase(delivered("A", line("hat", "30"), **extras))
+    assert ask(returned, SHIPPING_BACK).amount_minor == 3500
+
+
+def test_shipping_does_not_count_on_a_sibling_that_still_waits():
+    bought = purchase(order("A", "pending", line("rug", "50"), line("mat", "10"), shipping="4"))
+
+    assert ask(with_request(bought, ask(bought, rug=1), "pending"), mat=1).amount_minor == 1000
+
+
+@pytest.mark.parametrize(("transit", "last_day"), [("", 37), ("transit_days = 2", 32)])
+def test_without_news_of_delivery_the_window_runs_from_dispatch_plus_transit(transit, last_day):
+    policy = parse_policy(POLICY.replace("[returns]", f"[returns]\n{transit}"))
+    sent = purchase(
+        order("A", "shipped", line("hat", "30"), untracked=True, shipped_at="2027-05-03T15:00Z")
+    )
+    first, last, late = (
+        ask(sent, policy, sent.order.shipped_at + timedelta(days=days))
+        for days in (0, last_day, last_day + 1)
+    )
+
+    assert (first.amount_minor, last.amount_minor) == (3000, 3000)
+    assert late == Declined(Bar.WINDOW_CLOSED)
+
+
+def test_the_reviewer_is_told_when_a_category_could_not_be_checked():
+    bought = purchase(delivered("A", line("card", "50"), line("hat", "30", category="clothes")))
+
+    assert ["category is unknown" in row.note for row in ask(bought).breakdown] == [True, False]
+
+
+def test_the_orders_other_refunds_count_towards_the_lead():
+    bought = purchase(delivered("A", line("sofa", "450"), line("table", "450")))
+    beside_a_request = with_request(bought, ask(bought, sofa=1), "pending")
+    beside_the_shops = purchase(delivered("A", line("sofa", "900"), refunded="60"))
+
+    roles = [
+        USUAL_POLICY.required_role(each, 45000)
+        for each in (bought, beside_a_request, beside_the_shops)
+    ]
+
+    assert roles == ["reviewer", "lead", "lead"]
 
 
 def test_a_deposit_limits_the_refund():
@@ -172,6 +253,7 @@ def test_a_refund_follows_its_line_through_an_import_or_else_goes_to_a_person():
         (order("A", "shipped", line("x", "1")), Declined(Bar.NOT_YET_DELIVERED)),
         (order("A", "cancelled", line("x", "1")), Declined(Bar.ALREADY_CANCELLED)),
         (order("A", "pending", line("x", "1"), payments=[]), Declined(Bar.NOTHING_PAID)),
+        (booking(discrepancy="The total is wrong."), NeedsPerson.DOES_NOT_ADD_UP),
         (booking(price="10", refunded="10"), Declined(Bar.ALREADY_REFUNDED)),
     ],
 )
@@ -222,6 +304,7 @@ def test_partial_refunds_sum_to_exactly_what_was_paid(bought, random):
             rejected = random.choice(bought.undecided)
             others = tuple(request for request in bought.requests if request is not rejected)
             bought = Purchase(order=bought.order, requests=others)
+    bought = Purchase(order=bought.order, requests=bought.granted)
     if isinstance(rest := ask(bought, SHIPPING_BACK), Entitlement):
         bought = with_request(bought, rest)
 

@@ -1,10 +1,10 @@
-"""The pause, the daily cap and the split, with the built-in ledger."""
+"""The pause, the daily cap and the hold after a restore."""
 
 import asyncio
 
 from countersign_contracts.conversation import AttentionRequested
 from countersign_contracts.refunds import PayoutControlsChanged, RefundSettled
-from tests.support.shop import booking, command_for, payouts, request_refund, start_refunds
+from tests.support.shop import approve, booking, command_for, payouts, request_refund, start_refunds
 
 
 async def set_controls(harness, revision, paused=False, **caps):
@@ -21,7 +21,7 @@ async def test_a_paused_payout_resumes_by_itself_and_older_controls_are_ignored(
 
     assert "paused" in (await harness.event(RefundSettled, status="held")).detail
     await set_controls(harness, 3)
-    assert (await harness.event(RefundSettled, status="succeeded")).revision == 2
+    assert (await harness.event(RefundSettled, status="to_send")).revision == 2
 
 
 async def test_racing_payouts_fill_the_cap_exactly_and_the_rest_go_the_next_day(harness):
@@ -34,11 +34,11 @@ async def test_racing_payouts_fill_the_cap_exactly_and_the_rest_go_the_next_day(
     await asyncio.gather(*(harness.publish(command_for(request)) for request in requests))
     await harness.settled()
 
-    assert sorted(p["status"] for p in await payouts(refunds)) == ["held"] * 3 + ["succeeded"] * 3
+    assert sorted(p["status"] for p in await payouts(refunds)) == ["held"] * 3 + ["to_send"] * 3
     await harness.sql("refunds", "UPDATE payouts SET released_at = released_at - interval '25h'")
     await start_refunds(harness)
     for request in requests:
-        await harness.event(RefundSettled, approval_id=request.approval_id, status="succeeded")
+        await harness.event(RefundSettled, approval_id=request.approval_id, status="to_send")
 
 
 async def test_a_payout_above_the_whole_cap_and_a_gift_card_share_reach_a_person(harness):
@@ -50,4 +50,16 @@ async def test_a_payout_above_the_whole_cap_and_a_gift_card_share_reach_a_person
 
     assert "$50.00" in (await harness.event(AttentionRequested, reason="payout_over_cap")).note
     await set_controls(harness, 2, USD=6000)
-    assert "$25.00" in (await harness.event(AttentionRequested, reason="manual_refund")).note
+    assert "$25.00" in (await harness.event(RefundSettled, status="to_send")).detail
+
+
+async def test_after_a_restore_payouts_wait_for_reconciliation_whatever_an_admin_says(harness):
+    refunds = await start_refunds(harness, booking())
+    await refunds.internal.post("/payouts/restored")
+    await set_controls(harness, 1, paused=False)
+
+    assert "restored" in (await approve(harness, await request_refund(harness))).detail
+
+    assert (await refunds.internal.post("/payouts/reconcile")).json()["held_after_restore"]
+    await refunds.internal.post("/payouts/reconcile", params={"checked": True})
+    await harness.event(RefundSettled, status="to_send")

@@ -3,10 +3,11 @@ from uuid import uuid4
 import pytest
 
 from countersign_contracts.money import to_minor
-from countersign_refunds.payouts.payout import Payout, routed
+from countersign_refunds.payouts.routing import routed
 from countersign_refunds.payouts.split import Shares, shares
 from countersign_refunds.payouts.stripe_amounts import from_stripe, to_stripe
 from countersign_refunds.rules.order import Line, Order, Payment
+from countersign_refunds.rules.payout import Payout
 from countersign_refunds.rules.purchase import Purchase
 
 GIFT = Payment(method="Gift card", amount_minor=2500)
@@ -50,6 +51,6 @@ def test_five_hundred_is_scaled_to_stripes_unit_and_back(currency, amount):
 def test_the_last_fils_that_stripe_cannot_send_go_to_a_person():
     payout = Payout(approval_id=uuid4(), order_id="A-1", currency="KWD", amount_minor=1234)
 
-    sent = routed(payout, Purchase(order=paid_with(CARD, currency="KWD")), [], stripe=True)
+    sent = routed(payout, Purchase(order=paid_with(CARD, currency="KWD")), stripe=True)
 
     assert (sent.card_minor, sent.manual_minor) == (1230, 4)

@@ -1,7 +1,8 @@
 import pytest
 
 from countersign_refunds.rules.policy import InvalidPolicy, parse_policy
-from tests.support.shop import POLICY
+from tests.refunds.purchases import purchase
+from tests.support.shop import POLICY, booking
 
 
 def test_the_version_follows_the_meaning_not_the_text():
@@ -45,6 +46,7 @@ def test_a_mistake_is_named_with_its_key(right, wrong, message):
 
 
 def test_a_lead_is_needed_above_the_limit_and_for_an_unlisted_currency():
-    role = parse_policy(POLICY).required_role
+    def role(amount, currency):
+        return parse_policy(POLICY).required_role(purchase(booking(currency=currency)), amount)
 
     assert [role(50000, "USD"), role(50001, "USD"), role(1, "EUR")] == ["reviewer", "lead", "lead"]

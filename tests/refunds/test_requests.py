@@ -9,6 +9,7 @@ from countersign_contracts.conversation import AttentionRequested, RefundAct, Ro
 from countersign_contracts.refunds import ApprovalDecided, ApprovalRequested, RefundSettled
 from tests.support.shop import (
     BEN,
+    approve,
     booking,
     classified,
     command_for,
@@ -16,16 +17,12 @@ from tests.support.shop import (
     import_orders,
     line,
     payouts,
+    report,
     request_refund,
     say,
     start_approvals,
     start_refunds,
 )
-
-
-async def paid(harness, request, **changes):
-    await harness.publish(command_for(request, **changes))
-    return await harness.event(RefundSettled, approval_id=request.approval_id)
 
 
 async def rejected(harness, request):
@@ -89,7 +86,9 @@ async def test_each_decision_reaches_its_own_request_once_across_a_restart(harne
 
 async def test_importing_again_undoes_neither_a_refund_nor_a_cancellation(harness):
     refunds = await start_refunds(harness, booking())
-    assert (await paid(harness, await request_refund(harness), amount_minor=5000)).sent_by_shop
+    request = await request_refund(harness)
+    await approve(harness, request, amount_minor=5000)
+    await report(harness, request)
 
     await import_orders(refunds, booking(hours=200))
 
@@ -102,18 +101,7 @@ async def test_eligibility_is_fixed_when_the_customer_asks(harness):
 
     request = await request_refund(harness, asked_at=now() - timedelta(hours=2))
 
-    assert (await paid(harness, request)).amount_minor == 12000
-
-
-async def test_the_balance_is_checked_again_at_payment(harness):
-    refunds = await start_refunds(harness, booking())
-    request = await request_refund(harness)
-    await import_orders(refunds, booking(refunded="100.00"))
-
-    assert (await paid(harness, request)).status == "failed"
-
-    assert "$20.00" in (await harness.event(AttentionRequested, reason="payout_failed")).note
-    assert (await request_refund(harness)).amount_minor == 2000
+    assert (await approve(harness, request)).amount_minor == 12000
 
 
 async def test_a_request_straight_after_a_withdrawal_waits_for_it_to_settle(harness):
@@ -162,18 +150,3 @@ async def test_a_turn_that_has_gone_to_a_person_opens_nothing(harness):
     await harness.settled()
 
     assert not await harness.events(ApprovalRequested)
-
-
-async def test_an_exports_total_is_set_against_only_the_payouts_that_came_before_it(harness):
-    pair = delivered("A-1", line("Vase", "50"), line("Bowl", "50"), line("Jug", "50"))
-    refunds = await start_refunds(harness, pair)
-    vase = await request_refund(harness, "Return the vase")
-    await import_orders(refunds, pair | {"refunded_in_all": "30"})
-    await paid(harness, vase)
-
-    bowl = await request_refund(harness, "Return the bowl")
-    await paid(harness, bowl)
-    await import_orders(refunds, pair | {"refunded_in_all": "100"})
-
-    assert bowl.amount_minor == 2000
-    assert (await request_refund(harness, "Return the jug")).amount_minor == 5000

@@ -2,14 +2,17 @@
 
 import pytest
 
-from countersign_contracts.conversation import AttentionRequested
-from countersign_contracts.refunds import RefundSettled
+from countersign_contracts.conversation import AttentionRequested, Route
+from countersign_contracts.refunds import ApprovalSuperseded, RefundSettled
 from countersign_gateway.notices import payout_notice
 from tests.support.shop import (
+    ADA,
     booking,
     command_for,
+    delivered,
     line,
     payouts,
+    report,
     request_refund,
     say,
     start_refunds,
@@ -60,7 +63,7 @@ async def test_a_lost_answer_pays_once_across_a_restart_and_key_expiry(stripe, h
     await harness.event(AttentionRequested, reason="payout_stuck")
     stripe.unserved = set()
 
-    assert not (await reaches(harness, first, "succeeded")).sent_by_shop
+    assert not (await reaches(harness, first, "succeeded")).by_hand_minor
     assert stripe.keys_sent == [str(first.approval_id)]
     second = await approve(harness, "Cancel the window washing", amount_minor=3000)
     await reaches(harness, second, "succeeded")
@@ -157,7 +160,7 @@ async def test_a_chargeback_stops_the_refund_until_it_is_won(stripe, harness):
 
     await harness.publish(command_for(request))
 
-    assert "disputed" in (await reaches(harness, request, "failed")).detail
+    assert "disputed" in (await harness.event(ApprovalSuperseded)).what_changed
     assert not stripe.keys_sent
     assert (await say(harness, "Cancel BK-7")).outcome == "handoff"
     await stripe.notify(refunds, "charge.dispute.closed", dispute | {"status": "won"})
@@ -178,6 +181,7 @@ async def test_dashboard_refunds_count_when_asking_and_again_when_paying(stripe,
 
     assert request.amount_minor == 10000
     assert "$30.00" in (await reaches(harness, request, "failed")).detail
+    assert (await harness.event(ApprovalSuperseded)).replacement_minor == 3000
     assert not stripe.keys_sent
 
 
@@ -190,21 +194,20 @@ async def test_what_stripe_cannot_take_goes_to_a_person(stripe, harness):
     stripe.charged = {"ch_1": 3500}
     await start_refunds(harness, *orders, **stripe.settings)
 
-    split = await reaches(harness, await approve(harness), "succeeded")
-    unreferenced = await reaches(harness, await approve(harness, "Cancel BK-8"), "succeeded")
+    split = await reaches(harness, await approve(harness), "to_send")
+    unreferenced = await reaches(harness, await approve(harness, "Cancel BK-8"), "to_send")
     unknown = await reaches(harness, await approve(harness, "Cancel BK-9"), "failed")
 
     assert stripe.amounts == [3500]
-    assert "$35.00 has been paid to your card" in payout_notice(split).text
-    assert unreferenced.sent_by_shop
+    assert (split.by_hand_minor, unreferenced.by_hand_minor) == (2500, 12000)
     assert "resource_missing" in unknown.detail
-    for settled, amount in ((split, "$25.00"), (unreferenced, "$120.00")):
-        task = await harness.event(AttentionRequested, conversation_id=settled.conversation_id)
-        assert task.note.startswith(f"Return {amount} by hand")
+    assert payout_notice(split) is None
+    assert "$35.00 has been paid to your card" in payout_notice(await report(harness, split)).text
 
 
 async def test_stripe_gets_each_currency_in_its_own_unit(stripe, harness):
-    sent = {"JPY": "succeeded", "ISK": "succeeded", "UGX": "failed"}
+    sent = {"JPY": "succeeded", "ISK": "succeeded", "UGX": "to_send"}
+    stripe.currencies = {f"pi_{code}": code.lower() for code in sent}
     stripe.charged = {"pi_JPY": 60000, "pi_ISK": 6000000, "pi_UGX": 60000}
     orders = [paid_by_card(f"{code}-1", "60000", f"pi_{code}", currency=code) for code in sent]
     await start_refunds(harness, *orders, **stripe.settings)
@@ -213,3 +216,82 @@ async def test_stripe_gets_each_currency_in_its_own_unit(stripe, harness):
         await reaches(harness, await approve(harness, f"Cancel {code}-1", amount_minor=500), status)
 
     assert stripe.amounts == [500, 50000]
+
+
+async def test_nothing_is_sent_in_a_currency_that_was_not_charged(stripe, harness):
+    stripe.currencies["pi_1"] = "jpy"
+    await start_refunds(harness, paid_by_card(), **stripe.settings)
+
+    failed = await reaches(harness, await approve(harness), "failed")
+
+    assert "in USD, but Stripe charged JPY" in failed.detail
+    assert not stripe.keys_sent
+
+
+async def test_an_inquiry_is_no_chargeback_until_it_becomes_one(stripe, harness):
+    order = paid_by_card(lines=[line("Oven cleaning", "60.00"), line("Window washing", "60.00")])
+    refunds = await start_refunds(harness, order, **stripe.settings)
+    inquiry = stripe.dispute("pi_1", "warning_needs_response")
+
+    await reaches(harness, await approve(harness, "Cancel the oven cleaning"), "succeeded")
+
+    chargeback = inquiry | {"status": "needs_response", "is_charge_refundable": False}
+    await stripe.notify(refunds, "charge.dispute.updated", chargeback)
+    await stripe.notify(refunds, "charge.dispute.created", inquiry)
+    assert (await say(harness, "Cancel the window washing")).outcome == "handoff"
+
+
+async def test_a_refund_that_the_bank_returns_is_unsent_again_but_not_on_stale_news(
+    stripe, harness
+):
+    stripe.methods["pi_1"] = "konbini"
+    refunds = await start_refunds(harness, paid_by_card(), **stripe.settings)
+    await reaches(harness, await approve(harness), "succeeded")
+    (refund,) = stripe.refunds
+
+    await stripe.notify(refunds, "refund.created", refund | {"status": "requires_action"})
+    assert await statuses(harness) == ["submitted", "succeeded"]
+    refund["status"] = "requires_action"
+    await stripe.notify(refunds, "refund.updated", refund)
+
+    assert refund["instructions_email"] == ADA
+    assert await statuses(harness) == ["submitted", "succeeded", "pending"]
+    assert refund["id"] in (await harness.event(AttentionRequested, reason="payout_pending")).note
+    assert "not yet sent" in (await say(harness, "BK-7?", Route.REFUND_STATUS)).text
+
+
+async def test_a_refund_that_stays_pending_gets_one_ticket(stripe, harness):
+    refunds = await start_refunds(harness, paid_by_card(), **stripe.settings)
+    stripe.new_refunds = {"status": "pending", "pending_reason": "processing"}
+    await reaches(harness, await approve(harness), "pending")
+    await reconcile(refunds)
+    await harness.settled()
+    assert not await harness.events(AttentionRequested)
+
+    await harness.sql("refunds", "UPDATE payouts SET released_at = now() - interval '25h'")
+    for _ in range(2):
+        await reconcile(refunds)
+    await harness.settled()
+
+    assert [task.reason for task in await harness.events(AttentionRequested)] == ["payout_pending"]
+
+
+@pytest.mark.parametrize("reconciled_first", [True, False])
+async def test_a_refund_that_a_restore_forgot_is_paid_and_counted_once(
+    stripe, harness, reconciled_first
+):
+    paid = [{"method": "card", "amount": "100.00", "reference": "pi_1"}]
+    order = delivered("A-1", line("Lamp", "40.00"), line("Rug", "60.00"), payments=paid)
+    refunds = await start_refunds(harness, order, **stripe.settings)
+    lamp = await request_refund(harness, "Return the lamp")
+    stripe.refund("pi_1", 4000, metadata={"approval_id": str(lamp.approval_id)})
+
+    if reconciled_first:
+        await reconcile(refunds)
+    await harness.publish(command_for(lamp))
+    if not reconciled_first:
+        await reaches(harness, lamp, "succeeded")
+    await reconcile(refunds)
+
+    await reaches(harness, await approve(harness, "Return the rug"), "succeeded")
+    assert stripe.amounts == [4000, 6000]

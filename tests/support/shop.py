@@ -25,7 +25,12 @@ from countersign_contracts.conversation import (
     Source,
     Turn,
 )
-from countersign_contracts.refunds import ApprovalRequested, RefundExecute
+from countersign_contracts.refunds import (
+    ApprovalRequested,
+    PayoutReported,
+    RefundExecute,
+    RefundSettled,
+)
 from countersign_contracts.topology import APPROVALS, GATEWAY, REFUNDS, RETRIEVER
 from countersign_gateway import app as gateway_app
 from countersign_gateway.settings import GatewaySettings
@@ -155,6 +160,20 @@ def command_for(request, key=SIGNING_KEY, **changes):
     terms = request.model_dump(exclude={"id"}) | {"reviewer": "rae"} | changes
     command = RefundExecute.model_validate(terms)
     return Signer(SecretStr(key)).sign(command) if key else command
+
+
+async def approve(harness, request, **changes):
+    """Plays approvals. Returns the first news of the payout."""
+    await harness.publish(command_for(request, **changes))
+    return await harness.event(RefundSettled, approval_id=request.approval_id)
+
+
+async def report(harness, request, sent=True, **fields):
+    """Plays approvals, where a person has marked the payout as sent, or called it off."""
+    terms = {"approval_id": request.approval_id, "order_id": request.order_id}
+    await harness.publish(PayoutReported(sent=sent, **terms, **fields))
+    status = "succeeded" if sent else "failed"
+    return await harness.event(RefundSettled, approval_id=request.approval_id, status=status)
 
 
 def approval_request(amount_minor=12000, **fields):

@@ -38,6 +38,8 @@ class StripeStandIn:
     def __init__(self):
         self.charged = {}
         """Amounts by `pi_` or `ch_` reference, in Stripe's units."""
+        self.currencies, self.methods = {}, {}
+        """By reference. Otherwise a payment is in dollars, by card."""
         self.refunds, self.disputes, self.keys_sent = [], [], []
         self.key, self.url = KEY, None
         self.down = False
@@ -54,6 +56,7 @@ class StripeStandIn:
     async def running(self):
         app = FastAPI()
         app.add_api_route("/v1/{kind}", self._serve, methods=["GET", "POST"])
+        app.add_api_route("/v1/{kind}/{id}", self._serve)
         async with on_loopback(app) as self.url:
             try:
                 yield self
@@ -82,9 +85,11 @@ class StripeStandIn:
         self.refunds.append(made | {"amount": amount, "metadata": {}} | self.new_refunds | fields)
         return self.refunds[-1]
 
-    def dispute(self, reference):
+    def dispute(self, reference, status="needs_response"):
         opened = self._on(reference, f"dp_{len(self.disputes) + 1}", "dispute")
-        self.disputes.append(opened | {"status": "needs_response"})
+        self.disputes.append(
+            opened | {"status": status, "is_charge_refundable": "warning" in status}
+        )
         return self.disputes[-1]
 
     async def notify(self, refunds, kind, subject, secret=WEBHOOK_SECRET, age=0):
@@ -101,13 +106,15 @@ class StripeStandIn:
     def _of(self, reference, objects):
         return [o for o in objects if reference in (o["payment_intent"], o["charge"])]
 
-    async def _serve(self, kind: str, request: Request):
+    async def _serve(self, kind: str, request: Request, id: str = ""):
         form = dict(parse_qsl((await request.body()).decode()))
         await asyncio.sleep(self.slow_seconds)
         if self.down:
             status, body = _error(503, kind="api_error")
         elif request.headers.get("Authorization") != f"Bearer {self.key}":
             status, body = _error(401)
+        elif id:
+            status, body = self._payment(kind, id, request.query_params)
         elif request.method == "GET" and kind in {"refunds", "disputes"} - self.unserved:
             status, body = 200, self._page(getattr(self, kind), request.query_params)
         elif (request.method, kind) == ("POST", "refunds"):
@@ -115,6 +122,16 @@ class StripeStandIn:
         else:
             status, body = _error(404)
         return JSONResponse(body, status)
+
+    def _payment(self, kind, id, query):
+        if id not in self.charged or (kind == "payment_intents") != id.startswith("pi_"):
+            return _error(404, "resource_missing")
+        paid = {"id": id, "currency": self.currencies.get(id, "usd")}
+        method = {"payment_method_details": {"type": self.methods.get(id, "card")}}
+        charge = paid | {"object": "charge"} | method
+        latest = charge if query.get("expand[0]") == "latest_charge" else "ch_latest"
+        intent = paid | {"object": "payment_intent", "latest_charge": latest}
+        return 200, charge if kind == "charges" else intent
 
     def _page(self, objects, query):
         reference = query.get("payment_intent") or query.get("charge")
@@ -142,10 +159,16 @@ class StripeStandIn:
         reference, amount = form.get("payment_intent") or form["charge"], int(form["amount"])
         if reference not in self.charged:
             return _error(400, "resource_missing")
-        if any(dispute["status"] != "won" for dispute in self._of(reference, self.disputes)):
+        disputes = self._of(reference, self.disputes)
+        if any(d["status"] != "won" and not d["is_charge_refundable"] for d in disputes):
             return _error(400, "charge_disputed")
         standing = (r for r in self._of(reference, self.refunds) if r["status"] != "failed")
         if amount + sum(refund["amount"] for refund in standing) > self.charged[reference]:
             return _error(400, "amount_too_large")
         metadata = {k[9:-1]: v for k, v in form.items() if k.startswith("metadata[")}
-        return 200, dict(self.refund(reference, amount, metadata=metadata))
+        email = form.get("instructions_email")
+        if self.methods.get(reference) == "konbini" and not email:
+            return _error(400, "parameter_missing")
+        return 200, dict(
+            self.refund(reference, amount, metadata=metadata, instructions_email=email)
+        )

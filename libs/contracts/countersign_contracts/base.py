@@ -57,6 +57,12 @@ class Frozen(BaseModel):
     model_config = ConfigDict(frozen=True)
 
 
+class Strict(Frozen):
+    """For what people send: a misspelt field must not fall back to a default in silence."""
+
+    model_config = ConfigDict(extra="forbid")
+
+
 class Event(Frozen):
     id: UUID = Field(default_factory=uuid4)
     version: Literal[1] = 1

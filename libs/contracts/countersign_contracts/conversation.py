@@ -46,6 +46,7 @@ class Outcome(StrEnum):
     REFUND_PAID = "refund_paid"
     REFUND_REJECTED = "refund_rejected"
     REFUND_EXPIRED = "refund_expired"
+    REFUND_SUPERSEDED = "refund_superseded"
     REFUND_FAILED = "refund_failed"
     PERSON_REPLY = "person_reply"
 

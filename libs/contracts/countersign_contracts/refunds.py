@@ -25,12 +25,14 @@ class ApprovalStatus(StrEnum):
     REJECTED = "rejected"
     WITHDRAWN = "withdrawn"
     EXPIRED = "expired"
+    SUPERSEDED = "superseded"
 
 
 class PayoutStatus(StrEnum):
     HELD = "held"
     SUBMITTED = "submitted"
     PENDING = "pending"
+    TO_SEND = "to_send"
     SUCCEEDED = "succeeded"
     FAILED = "failed"
 
@@ -61,6 +63,19 @@ class ApprovalRequested(RefundEvent):
     breakdown: tuple[BreakdownLine, ...]
     policy_version: str
     required_role: Role
+    replaces: UUID | None = None
+    what_changed: str = ""
+    """Since the request that it replaces, for staff."""
+
+
+class ApprovalSuperseded(RefundEvent):
+    """The order has changed, so this is no longer the policy's answer and will not be paid."""
+
+    what_changed: str
+    """For staff."""
+    replaced_by: UUID | None = None
+    """The fresh request. Without one, a ticket opens."""
+    replacement_minor: PositiveMinor | None = None
 
 
 class WithdrawalRequested(Event):
@@ -108,12 +123,25 @@ class RefundSettled(RefundEvent):
     status: PayoutStatus
     revision: int
     """Grows with each change, because events can arrive out of order."""
-    sent_by_shop: bool = False
-    """The payout is recorded, and the shop sends the money itself."""
-    manual_minor: int = 0
-    """The part that a person returns, such as a gift card's share."""
+    by_hand_minor: int = 0
+    """The part that the shop sends itself: all without a provider, or a gift card's share."""
+    superseded: bool = False
+    """It failed because its approval was superseded, which is news of its own."""
     detail: str = ""
-    """Why it is held, pending or failed, for staff."""
+    """Why it has that status, for staff."""
+
+
+class PayoutReported(Event):
+    """A person has said what became of money that the shop was to send."""
+
+    approval_id: UUID
+    order_id: str
+    sent: bool
+    """Otherwise it is called off."""
+    reference: str | None = None
+    in_shop_records: bool = False
+    """A refund that the shop's records already show is this one."""
+    note: str = ""
 
 
 class PayoutControlsChanged(Event):

@@ -62,8 +62,10 @@ CHANNELS = (
     Channel("approval.requested", refunds.ApprovalRequested, [REFUNDS], [APPROVALS]),
     Channel("withdrawal.requested", refunds.WithdrawalRequested, [REFUNDS], [APPROVALS]),
     Channel("approval.decided", refunds.ApprovalDecided, [APPROVALS], [GATEWAY, REFUNDS]),
+    Channel("approval.superseded", refunds.ApprovalSuperseded, [REFUNDS], [GATEWAY, APPROVALS]),
     Channel("refund.execute", refunds.RefundExecute, [APPROVALS], [REFUNDS], stream=COMMANDS),
     Channel("refund.settled", refunds.RefundSettled, [REFUNDS], [GATEWAY, APPROVALS]),
+    Channel("payout.reported", refunds.PayoutReported, [APPROVALS], [REFUNDS]),
     Channel("payout.controls.changed", refunds.PayoutControlsChanged, [APPROVALS], [REFUNDS]),
     Channel("policy.published", refunds.PolicyPublished, [REFUNDS], [RETRIEVER]),
 )

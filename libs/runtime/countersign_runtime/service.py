@@ -23,7 +23,7 @@ from countersign_runtime.settings import ServiceSettings
 
 log = structlog.get_logger(__name__)
 
-Job = Callable[[], Awaitable[None]]
+Job = Callable[[], Awaitable[object]]
 
 PUBLIC_BODY_LIMIT = 64 * 1024
 

@@ -5,7 +5,7 @@ from functools import partial
 
 from fastapi import FastAPI
 
-from countersign_approvals import decisions, desk, drafts
+from countersign_approvals import decisions, desk, drafts, payouts
 from countersign_approvals.alerts import Alerts
 from countersign_approvals.api.access import Access
 from countersign_approvals.api.approvals import approval_routes
@@ -16,6 +16,7 @@ from countersign_approvals.api.drafts import draft_routes
 from countersign_approvals.api.insight import insight_routes
 from countersign_approvals.api.lookups import lookup_routes
 from countersign_approvals.api.operator import operator_routes
+from countersign_approvals.api.payouts import operator_payout_routes, payout_routes
 from countersign_approvals.api.people import people_routes
 from countersign_approvals.api.sessions import session_routes
 from countersign_approvals.api.tickets import ticket_routes
@@ -35,7 +36,12 @@ from countersign_contracts.conversation import (
     DraftProposed,
     HandoffRequested,
 )
-from countersign_contracts.refunds import ApprovalRequested, RefundSettled, WithdrawalRequested
+from countersign_contracts.refunds import (
+    ApprovalRequested,
+    ApprovalSuperseded,
+    RefundSettled,
+    WithdrawalRequested,
+)
 from countersign_contracts.topology import APPROVALS, GATEWAY, REFUNDS, RETRIEVER
 from countersign_runtime.internal import Peer
 from countersign_runtime.process import run
@@ -53,7 +59,8 @@ def build(settings: ApprovalsSettings) -> Service:
 
     service.bus.on(ApprovalRequested, store.once(decisions.open_approval))
     service.bus.on(WithdrawalRequested, store.once(decisions.withdraw))
-    service.bus.on(RefundSettled, store.once(decisions.note_payout))
+    service.bus.on(ApprovalSuperseded, store.once(decisions.supersede))
+    service.bus.on(RefundSettled, store.once(payouts.note_progress))
     service.bus.on(HandoffRequested, store.once(unless_erased(desk.open_for_handoff)))
     service.bus.on(AttentionRequested, store.once(desk.open_for_task))
     service.bus.on(DraftProposed, store.once(unless_erased(drafts.open_draft)))
@@ -68,6 +75,7 @@ def build(settings: ApprovalsSettings) -> Service:
     app.include_router(lookup_routes(refunds, retriever))
     service.serve_internally(operator_routes(store, gateway, demo_mode=settings.demo))
     service.serve_internally(operator_audit_routes(store))
+    service.serve_internally(operator_payout_routes(store))
     return service
 
 
@@ -90,6 +98,7 @@ def _add_public_routes(
     app.state.access = Access(store, demo_mode=settings.demo)
     for routes in (
         approval_routes(store, signer, refunds),
+        payout_routes(store, refunds),
         ticket_routes(store),
         draft_routes(store),
         insight_routes(store, gateway),

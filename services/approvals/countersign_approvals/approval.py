@@ -4,17 +4,18 @@ from datetime import datetime
 from typing import Literal, Self
 from uuid import UUID
 
-from pydantic import AwareDatetime, ConfigDict, Field
+from pydantic import AwareDatetime, Field
 
 from countersign_approvals.refusals import Cause, Refusal
 from countersign_approvals.reviewers import Reviewer
-from countersign_contracts.base import Frozen, Text, derived_id
+from countersign_contracts.base import Frozen, Strict, Text, derived_id
 from countersign_contracts.conversation import Focus, Outcome, Reply
 from countersign_contracts.money import PositiveMinor, format_money, to_minor
 from countersign_contracts.refunds import (
     ApprovalDecided,
     ApprovalRequested,
     ApprovalStatus,
+    ApprovalSuperseded,
     BreakdownLine,
     PayoutStatus,
     RefundExecute,
@@ -22,10 +23,7 @@ from countersign_contracts.refunds import (
 )
 
 
-class Decision(Frozen):
-    # A misspelt `amount_minor` must not approve the full amount.
-    model_config = ConfigDict(extra="forbid")
-
+class Decision(Strict):
     action: Literal["approve", "reject"]
     amount_minor: PositiveMinor | None = Field(None, description="To approve less than is owed.")
     amount_major: Text | None = Field(None, description='The same as people write it: "12.50".')
@@ -57,6 +55,10 @@ class Approval(Frozen):
     note: str = ""
     payout_status: PayoutStatus | None = None
     payout_detail: str = ""
+    replaces: UUID | None = None
+    replaced_by: UUID | None = None
+    what_changed: str = ""
+    """Why it was superseded, or else why it replaces another."""
 
     @classmethod
     def from_request(cls, event: ApprovalRequested, traceparent: str) -> Self:
@@ -72,6 +74,10 @@ class Approval(Frozen):
     def decide(self, reviewer: Reviewer, decision: Decision, at: datetime) -> Self | Refusal:
         if not reviewer.role.covers(self.required_role):
             return Refusal(Cause.ROLE_TOO_LOW, f"This refund needs a {self.required_role}.")
+        if self.status is ApprovalStatus.SUPERSEDED:
+            return Refusal(
+                Cause.ALREADY_SETTLED, f"This request is superseded. {self.what_changed}"
+            )
         if self.status is not ApprovalStatus.PENDING:
             by = f" by {self.decided_by}" if self.decided_by else ""
             return Refusal(Cause.ALREADY_SETTLED, f"This refund was already {self.status}{by}.")
@@ -106,11 +112,22 @@ class Approval(Frozen):
     def closed_undecided(self, status: ApprovalStatus, at: datetime) -> Self:
         return self.model_copy(update={"status": status, "decided_at": at})
 
+    def superseded(self, event: ApprovalSuperseded) -> Self:
+        """An approval that was given stays on record, though it pays nothing."""
+        return self.model_copy(
+            update={
+                "status": ApprovalStatus.SUPERSEDED,
+                "decided_at": self.decided_at or event.occurred_at,
+                "replaced_by": event.replaced_by,
+                "what_changed": event.what_changed,
+            }
+        )
+
     def reply_to_withdrawal(self) -> Reply:
         if self.status is ApprovalStatus.WITHDRAWN:
             outcome = Outcome.REFUND_WITHDRAWN
             text = f"I've withdrawn the refund request. {self.order_id} stays as it was."
-        elif self.approved_minor:
+        elif self.status is ApprovalStatus.APPROVED and self.approved_minor:
             outcome = Outcome.REFUND_STATUS
             text = (
                 f"Our team has already approved {format_money(self.approved_minor, self.currency)} "

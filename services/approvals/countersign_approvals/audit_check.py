@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from uuid import UUID
 
-from sqlalchemy import Text, and_, cast, exists, select, text
+from sqlalchemy import Text, and_, cast, exists, func, select, text
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from countersign_approvals.audit import Audit, AuditEntry
@@ -67,9 +67,10 @@ async def check_payouts(db: AsyncConnection, payouts: Sequence[Payout]) -> list[
 
 async def _unlogged_decisions(db: AsyncConnection) -> Sequence[UUID]:
     logged_amount = audit_log.c.details["approved_minor"].astext
+    decision = func.replace(approvals.c.status, ApprovalStatus.SUPERSEDED, ApprovalStatus.APPROVED)
     logged = and_(
         audit_log.c.subject == cast(approvals.c.id, Text),
-        audit_log.c.action == "approval." + approvals.c.status,
+        audit_log.c.action == "approval." + decision,
         audit_log.c.actor == approvals.c.decided_by,
         logged_amount.is_not_distinct_from(cast(approvals.c.approved_minor, Text)),
     )

@@ -1,12 +1,12 @@
 """The admin's brakes on payouts. They are recorded here, and refunds obeys them."""
 
-from pydantic import ConfigDict, Field, StrictBool
+from pydantic import Field, StrictBool
 from sqlalchemy import select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from countersign_approvals.tables import payout_controls
 from countersign_approvals.work import Work
-from countersign_contracts.base import Frozen, Text
+from countersign_contracts.base import Frozen, Strict, Text
 from countersign_contracts.money import Currency, PositiveMinor
 from countersign_contracts.refunds import PayoutControlsChanged
 from countersign_runtime.store.direct import as_sql
@@ -22,9 +22,7 @@ class Controls(Frozen):
     revision: int
 
 
-class ControlsChange(Frozen):
-    model_config = ConfigDict(extra="forbid")
-
+class ControlsChange(Strict):
     paused: StrictBool | None = None
     daily_caps: dict[Currency, PositiveMinor | None] = Field(
         {}, description="Minor units; null lifts one."

@@ -1,4 +1,4 @@
-"""Opens approvals, records decisions on them, and follows their payouts."""
+"""Opens approvals, and records what becomes of them."""
 
 from uuid import UUID
 
@@ -19,11 +19,10 @@ from countersign_contracts.money import format_money
 from countersign_contracts.refunds import (
     ApprovalRequested,
     ApprovalStatus,
-    RefundSettled,
+    ApprovalSuperseded,
     WithdrawalRequested,
 )
 from countersign_runtime.failures import NotYet
-from countersign_runtime.store.direct import as_sql
 from countersign_runtime.trace_links import link_back
 from countersign_runtime.tracing import current_context
 
@@ -31,17 +30,9 @@ REFUNDS_SERVICE = "service:refunds"
 CUSTOMER = "chat:customer"
 
 _FIND = select(approvals).where(approvals.c.id == bindparam("id"))
-_LOCK = as_sql(_FIND.with_for_update())
-_NOTE_PAYOUT = as_sql(
-    update(approvals)
-    .where(approvals.c.id == bindparam("approval"))
-    .where(approvals.c.payout_revision < bindparam("revision"))
-    .values(
-        payout_status=bindparam("payout"),
-        payout_detail=bindparam("detail"),
-        payout_revision=bindparam("revision"),
-    )
-)
+_LOCK = _FIND.with_for_update()
+_OUTCOME = {"status", "approved_minor", "decided_by", "decided_at", "note"}
+_OUTCOME |= {"replaced_by", "what_changed"}
 _UNKNOWN = Refusal(Cause.NOT_FOUND, "There is no approval with that id.")
 
 
@@ -51,8 +42,8 @@ async def find(db: AsyncConnection, id: UUID) -> Approval | Refusal:
 
 
 async def _lock(work: Work, id: UUID) -> Approval | Refusal:
-    rows = await work.db.rows(_LOCK, {"id": id})
-    return Approval.model_validate(rows[0]) if rows else _UNKNOWN
+    row = (await work.db.execute(_LOCK, {"id": id})).mappings().first()
+    return Approval.model_validate(row) if row else _UNKNOWN
 
 
 async def open_approval(event: ApprovalRequested, work: Work) -> None:
@@ -110,16 +101,12 @@ async def expire(work: Work, id: UUID) -> None:
     await _close(work, approval.closed_undecided(ApprovalStatus.EXPIRED, now()), CLOCK)
 
 
-async def note_payout(event: RefundSettled, work: Work) -> None:
-    payout = {"payout": event.status.value, "detail": event.detail, "revision": event.revision}
-    await work.db.rows(_NOTE_PAYOUT, {"approval": event.approval_id, **payout})
-    await work.record(
-        REFUNDS_SERVICE,
-        f"payout.{event.status}",
-        event.approval_id,
-        event.detail,
-        **event.model_dump(include={"order_id", "currency", "amount_minor"}),
-    )
+async def supersede(event: ApprovalSuperseded, work: Work) -> None:
+    approval = await _lock(work, event.approval_id)
+    if isinstance(approval, Refusal):
+        raise NotYet("the request that is superseded has not arrived")
+    if approval.status in (ApprovalStatus.PENDING, ApprovalStatus.APPROVED):
+        await _save(work, approval.superseded(event), REFUNDS_SERVICE, event.what_changed)
 
 
 def _described(approval: Approval) -> str:
@@ -128,10 +115,16 @@ def _described(approval: Approval) -> str:
 
 
 async def _close(work: Work, approval: Approval, actor: str, customer_message: str = "") -> None:
-    await _audit(work, actor, f"approval.{approval.status}", approval, approval.note)
-    outcome = {"id", "status", "approved_minor", "decided_by", "decided_at", "note"}
-    await work.db.later("update", approvals, approval.model_dump(include=outcome))
+    await _save(work, approval, actor, approval.note)
     work.emit(approval.news(customer_message))
+
+
+async def _save(work: Work, approval: Approval, actor: str, why: str) -> None:
+    await work.db.execute(
+        update(approvals).where(approvals.c.id == approval.id),
+        approval.model_dump(include=_OUTCOME),
+    )
+    await _audit(work, actor, f"approval.{approval.status}", approval, why)
 
 
 async def _audit(work: Work, actor: str, action: str, approval: Approval, why: str) -> None:

@@ -5,10 +5,10 @@ from enum import StrEnum
 from typing import Literal, Self
 from uuid import UUID
 
-from pydantic import AwareDatetime, ConfigDict, Field
+from pydantic import AwareDatetime, Field
 
 from countersign_approvals.refusals import Cause, Refusal
-from countersign_contracts.base import Frozen, Text
+from countersign_contracts.base import Strict, Text
 from countersign_contracts.conversation import Citation, Draft, DraftProposed
 
 
@@ -20,9 +20,7 @@ class DraftStatus(StrEnum):
     EXPIRED = "expired"
 
 
-class DraftDecision(Frozen):
-    model_config = ConfigDict(extra="forbid")
-
+class DraftDecision(Strict):
     action: Literal["approve", "edit", "reject"]
     text: Text | None = Field(None, max_length=8000, description="What to send, for `edit`.")
     note: Text | None = Field(None, max_length=2000)

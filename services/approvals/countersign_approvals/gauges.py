@@ -5,6 +5,7 @@ from datetime import datetime
 from prometheus_client import Gauge
 from sqlalchemy import func, select
 
+from countersign_approvals import payouts
 from countersign_approvals.tables import approvals
 from countersign_approvals.waiting import SOURCES
 from countersign_approvals.work import Store
@@ -26,6 +27,7 @@ _OLDEST_UNHEARD = select(func.min(approvals.c.decided_at)).where(
 async def measure(store: Store) -> None:
     async with store.reading() as db:
         UNHEARD.set(_age(await db.scalar(_OLDEST_UNHEARD)))
+        ITEMS.labels("payouts").set(await payouts.count_to_send(db))
         for kind, source in SOURCES.items():
             query = select(func.count(), func.min(source.since)).where(source.is_waiting)
             count, oldest = (await db.execute(query)).one()

@@ -73,6 +73,13 @@ approvals = Table(
     Column("payout_status", Text),
     Column("payout_detail", Text),
     Column("payout_revision", BigInteger),
+    Column("replaces", Uuid),
+    Column("replaced_by", Uuid),
+    Column("what_changed", Text),
+    Column("by_hand_minor", BigInteger),
+    Column("reported_by", Text),
+    Column("reported_at", DateTime(timezone=True)),
+    Column("sent_reference", Text),
     Column("overdue", Boolean),
 )
 

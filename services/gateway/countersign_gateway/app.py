@@ -4,7 +4,7 @@ import sys
 from functools import partial
 
 from countersign_contracts.conversation import HoldChanged, PersonReplied, ReplyReady
-from countersign_contracts.refunds import ApprovalDecided, RefundSettled
+from countersign_contracts.refunds import ApprovalDecided, ApprovalSuperseded, RefundSettled
 from countersign_contracts.topology import APPROVALS, GATEWAY, REFUNDS, RETRIEVER
 from countersign_gateway.access import Access
 from countersign_gateway.chat_api import chat_routes
@@ -38,7 +38,7 @@ def build(settings: GatewaySettings) -> Service:
     database = Database(service, settings)
     listeners = Listeners(service.bus)
     courier = Courier(listeners)
-    notices = Notices(database, courier)
+    notices = Notices(courier)
     tokens = Tokens(settings)
     refunds = Peer(REFUNDS, settings.refunds_url, settings.refunds_token)
     retriever = Peer(RETRIEVER, settings.retriever_url, settings.retriever_token)
@@ -47,8 +47,9 @@ def build(settings: GatewaySettings) -> Service:
     intake = Intake(database, turns, screen, settings.rate_limit_per_minute)
 
     service.bus.on(ReplyReady, turns.take_reply, bare=True)
-    service.bus.on(ApprovalDecided, notices.tell_of_decision)
-    service.bus.on(RefundSettled, notices.tell_of_payout)
+    service.bus.on(ApprovalDecided, database.once(notices.tell_of_decision))
+    service.bus.on(ApprovalSuperseded, database.once(notices.tell_of_supersession))
+    service.bus.on(RefundSettled, database.once(notices.tell_of_payout))
     service.bus.on(PersonReplied, database.once(notices.pass_on_reply), workers=1)
     service.bus.on(HoldChanged, database.once(change_hold))
     service.every(1, turns.hand_off_expired)

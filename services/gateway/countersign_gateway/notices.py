@@ -1,6 +1,5 @@
 """Messages that reach a conversation outside any turn: a decision, a payout, a person's reply."""
 
-from contextlib import suppress
 from uuid import UUID
 
 from countersign_contracts.base import derived_id
@@ -9,6 +8,7 @@ from countersign_contracts.money import format_money
 from countersign_contracts.refunds import (
     ApprovalDecided,
     ApprovalStatus,
+    ApprovalSuperseded,
     PayoutStatus,
     RefundEvent,
     RefundSettled,
@@ -17,8 +17,9 @@ from countersign_gateway import transcript
 from countersign_gateway.courier import Courier
 from countersign_gateway.transcript import Message
 from countersign_runtime.failures import NotYet
-from countersign_runtime.store.database import Database, UnitOfWork
-from countersign_runtime.store.write_behind import Outdated
+from countersign_runtime.store.database import UnitOfWork
+
+_MILESTONES = (Outcome.REFUND_APPROVED, Outcome.REFUND_FAILED, Outcome.REFUND_SUPERSEDED)
 
 
 def decision_notice(event: ApprovalDecided) -> Message | None:
@@ -42,25 +43,45 @@ def decision_notice(event: ApprovalDecided) -> Message | None:
 
 def payout_notice(event: RefundSettled) -> Message | None:
     refund = f"refund of {format_money(event.amount_minor, event.currency)} for {event.order_id}"
-    if event.status is PayoutStatus.FAILED:
+    if event.status is PayoutStatus.FAILED and not event.superseded:
         text = (
             f"Sorry, your {refund} did not go through. Our team has been told and will follow up."
         )
         return _notice(event, Outcome.REFUND_FAILED, text)
     if event.status is not PayoutStatus.SUCCEEDED:
         return None
-    if event.sent_by_shop:
-        text = f"Your {refund} has been issued. The shop will send you the money."
-    elif event.manual_minor:
-        by_card = format_money(event.amount_minor - event.manual_minor, event.currency)
+    if event.by_hand_minor == event.amount_minor:
+        text = f"The shop has sent your {refund}. It may take a few days to reach you."
+    elif event.by_hand_minor:
+        by_card = format_money(event.amount_minor - event.by_hand_minor, event.currency)
         text = (
-            f"Of your {refund}, {by_card} has been paid to your card. Your bank may take a few "
-            f"days to show it. Our team will return the other "
-            f"{format_money(event.manual_minor, event.currency)} separately."
+            f"Of your {refund}, {by_card} has been paid to your card, and the shop has sent the "
+            f"other {format_money(event.by_hand_minor, event.currency)} separately. Your bank may "
+            "take a few days to show it."
         )
     else:
         text = f"Your {refund} has been paid. Your bank may take a few days to show it."
     return _notice(event, Outcome.REFUND_PAID, text)
+
+
+def superseded_notices(event: ApprovalSuperseded) -> list[Message]:
+    """They do not say what changed: the order may be someone else's by now."""
+    closed = (
+        f"Something about {event.order_id} has changed since you asked, so the request for "
+        f"{format_money(event.amount_minor, event.currency)} is closed."
+    )
+    if event.replacement_minor is None:
+        text = f"{closed} A member of our team will look into it and reply here."
+        return [_notice(event, Outcome.REFUND_SUPERSEDED, text)]
+    fresh = event.model_copy(update={"approval_id": event.replaced_by})
+    text = (
+        f"I've asked our team to refund {format_money(event.replacement_minor, event.currency)} "
+        "instead, and I'll tell you here as soon as they decide."
+    )
+    return [
+        _notice(event, Outcome.REFUND_SUPERSEDED, closed),
+        _notice(fresh, Outcome.REFUND_PENDING, text),
+    ]
 
 
 def _notice(event: RefundEvent, outcome: Outcome, *paragraphs: str) -> Message:
@@ -79,16 +100,19 @@ def _notice_id(event: RefundEvent, outcome: Outcome) -> UUID:
 
 
 class Notices:
-    def __init__(self, database: Database, courier: Courier) -> None:
-        self._database, self._courier = database, courier
+    def __init__(self, courier: Courier) -> None:
+        self._courier = courier
 
-    async def tell_of_decision(self, event: ApprovalDecided) -> None:
+    async def tell_of_decision(self, event: ApprovalDecided, work: UnitOfWork) -> None:
         if notice := decision_notice(event):
-            await self._tell(event, notice)
+            await self._tell(event, work, notice)
 
-    async def tell_of_payout(self, event: RefundSettled) -> None:
+    async def tell_of_supersession(self, event: ApprovalSuperseded, work: UnitOfWork) -> None:
+        await self._tell(event, work, *superseded_notices(event))
+
+    async def tell_of_payout(self, event: RefundSettled, work: UnitOfWork) -> None:
         if notice := payout_notice(event):
-            await self._tell(event, notice)
+            await self._tell(event, work, notice)
 
     async def pass_on_reply(self, event: PersonReplied, work: UnitOfWork) -> None:
         reply = Message(
@@ -102,26 +126,17 @@ class Notices:
         if conversation := await transcript.find(work.db, event.conversation_id, lock=True):
             await self._courier.deliver_once(work, conversation, reply)
 
-    async def _tell(self, event: RefundEvent, notice: Message) -> None:
-        """Looks, then writes unless the conversation has changed meanwhile: two statements."""
-        approved = _notice_id(event, Outcome.REFUND_APPROVED)
-        failed = _notice_id(event, Outcome.REFUND_FAILED)
-        while True:
-            seen, told = await transcript.glance(
-                self._database.direct, event.conversation_id, (notice.id, approved, failed)
-            )
-            # A failure is final, so a success that arrives after it is stale.
-            if seen is None or notice.id in told or failed in told:
-                return
-            if isinstance(event, RefundSettled) and approved not in told:
-                raise NotYet("the customer has not yet been told of the approval")
-            with suppress(Outdated):
-                async with self._database.transaction() as work:
-                    conversation = await transcript.lock_unchanged(work.db, seen)
-                    # A help desk's conversation comes back, empty, under its id after an erasure.
-                    if seen.channel == transcript.CHAT or await work.is_first_to_receive(event):
-                        await self._courier.deliver(work, conversation, notice)
-                return
+    async def _tell(self, event: RefundEvent, work: UnitOfWork, *notices: Message) -> None:
+        conversation = await transcript.find(work.db, event.conversation_id, lock=True)
+        approved, *final = (_notice_id(event, outcome) for outcome in _MILESTONES)
+        told = await transcript.among(work.db, [approved, *final, *(n.id for n in notices)])
+        # A failure or a supersession is final, so any news that arrives after it is stale.
+        if conversation is None or told & {*final, *(notice.id for notice in notices)}:
+            return
+        if isinstance(event, RefundSettled) and approved not in told:
+            raise NotYet("the customer has not yet been told of the approval")
+        for notice in notices:
+            await self._courier.deliver(work, conversation, notice)
 
 
 async def change_hold(event: HoldChanged, work: UnitOfWork) -> None:

@@ -10,7 +10,7 @@ from typing import Self
 from uuid import UUID, uuid4
 
 from pydantic import AwareDatetime, Field
-from sqlalchemy import any_, bindparam, exists, func, select, update
+from sqlalchemy import bindparam, exists, func, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from countersign_contracts.base import Frozen, now
@@ -23,7 +23,6 @@ from countersign_contracts.conversation import (
     Speaker,
 )
 from countersign_gateway.tables import conversations, messages, turns
-from countersign_runtime.store.direct import Direct, as_sql
 from countersign_runtime.store.write_behind import WriteBehind
 
 CHAT = "chat"
@@ -88,8 +87,6 @@ _LOCK = (
     .returning(*_COLUMNS)
 )
 _MESSAGE = select(messages).where(messages.c.id == bindparam("id"))
-_STORED = select(func.array_agg(messages.c.id)).where(messages.c.id == any_(bindparam("ids")))
-_GLANCE = as_sql(_FIND.add_columns(_STORED.label("stored")))
 _HISTORY = (
     select(messages.c.role, messages.c.text, messages.c.outcome, messages.c.focus)
     .where(
@@ -114,14 +111,9 @@ async def find(db: AsyncConnection, id: UUID, *, lock: bool = False) -> Conversa
     return Conversation(*row) if row else None
 
 
-async def glance(
-    db: Direct, id: UUID, message_ids: Iterable[UUID]
-) -> tuple[Conversation | None, list[UUID]]:
-    """The conversation, and which of those messages it had at that version."""
-    for row in await db.rows(_GLANCE, {"wanted": id, "ids": list(message_ids)}):
-        stored = row.pop("stored") or []
-        return Conversation(**row), stored
-    return None, []
+async def among(db: AsyncConnection, message_ids: Iterable[UUID]) -> set[UUID]:
+    """Those that are stored."""
+    return set(await db.scalars(select(messages.c.id).where(messages.c.id.in_(message_ids))))
 
 
 async def lock_unchanged(db: WriteBehind, seen: Conversation) -> Conversation:

@@ -26,7 +26,7 @@ def build(settings: RefundsSettings) -> Service:
     service.every(24 * 3600, publisher.publish_current)
 
     service.bus.on(OrderIntentClassified, OrderTurns(database).handle, bare=True)
-    service.bus.on(ApprovalDecided, partial(note_decision, database.direct))
+    service.bus.on(ApprovalDecided, partial(note_decision, database))
     service.bus.on(ConversationsErased, database.once(forget_turns))
     add_payouts(service, database, settings)
 

@@ -3,14 +3,15 @@
 from collections import Counter
 
 from pydantic import AwareDatetime
-from sqlalchemy import select
+from sqlalchemy import exists, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from countersign_contracts.base import Frozen
 from countersign_refunds.rules.assessment import Entitlement, assess, verdict_of
 from countersign_refunds.rules.policy import Policy
-from countersign_refunds.rules.purchase import Purchase, Units
-from countersign_refunds.store.tables import assessments
+from countersign_refunds.rules.purchase import Purchase
+from countersign_refunds.rules.request import Units
+from countersign_refunds.store.tables import assessments, requests
 
 
 class Change(Frozen):
@@ -40,7 +41,18 @@ class _Past(Frozen):
 
 async def replay(db: AsyncConnection, policy: Policy) -> Replay:
     """Each request is judged on the order as it stood then, at the time when it was asked."""
-    query = select(assessments).order_by(assessments.c.order_id, assessments.c.asked_at)
+    fresh = requests.alias()
+    replaced = exists().where(
+        requests.c.assessment_id == assessments.c.id,
+        fresh.c.order_id == requests.c.order_id,
+        fresh.c.turn_id == requests.c.turn_id,
+        fresh.c.position > requests.c.position,
+    )
+    query = (
+        select(assessments)
+        .where(~replaced)
+        .order_by(assessments.c.order_id, assessments.c.asked_at)
+    )
     changes: dict[tuple[str, ...], Change] = {}
     count = 0
     async with db.stream(query) as rows:

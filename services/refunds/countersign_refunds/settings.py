@@ -17,11 +17,13 @@ class RefundsSettings(ServiceSettings, DatabaseSettings):
     shop_webhook_secret: SecretStr | None = None
     """`whsec_` and at least 24 random bytes in base64."""
     stripe_api_key: SecretStr | None = None
-    """Without it, the built-in ledger records each payout for the shop to send."""
+    """Without it, the shop sends each payout itself."""
     stripe_api_base: HttpUrl = HttpUrl("https://api.stripe.com")
     stripe_webhook_secret: SecretStr | None = None
     stripe_timeout_seconds: float = Field(20, gt=0)
     stripe_reconcile_seconds: float = Field(900, gt=0)
+    stripe_pending_hours: float = Field(24, ge=0)
+    """How long a refund may stay pending at Stripe before a ticket opens."""
     first_retry_seconds: float = Field(1, gt=0)
     """The pause after a failed call to Stripe or the shop. It doubles each time."""
 

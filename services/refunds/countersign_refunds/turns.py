@@ -12,18 +12,18 @@ from countersign_contracts.conversation import (
     Route,
     Turn,
 )
-from countersign_contracts.refunds import ApprovalDecided, ApprovalRequested, WithdrawalRequested
+from countersign_contracts.refunds import ApprovalDecided, ApprovalStatus, WithdrawalRequested
 from countersign_contracts.topology import REFUNDS
+from countersign_refunds import opening
 from countersign_refunds.rules.assessment import Entitlement, assess
 from countersign_refunds.rules.policy import Policy
-from countersign_refunds.rules.purchase import UNDECIDED, Request, RequestState
-from countersign_refunds.store import policies, purchases
+from countersign_refunds.rules.request import Request, RequestState
+from countersign_refunds.store import policies, purchases, requests
 from countersign_refunds.talk import replies, wording
 from countersign_refunds.talk.dialogue import AskForRefund, Dialogue, Withdraw
 from countersign_refunds.talk.references import lookup_key, possible_keys
 from countersign_runtime.failures import NotYet
 from countersign_runtime.store.database import Database, UnitOfWork
-from countersign_runtime.store.direct import Direct
 from countersign_runtime.store.forgetting import forget_sent
 from countersign_runtime.tracing import Stopwatch
 
@@ -44,7 +44,8 @@ class OrderTurns:
             return None
         watch = Stopwatch(REFUNDS, "look_up")
         policy = await self._recent_policy.get()
-        reply = (await _dialogue(self._database.direct, event, policy)).report()
+        async with self._database.reading() as db:
+            reply = (await _dialogue(db, event, policy)).report()
         return event.turn.answered(reply, watch.step(outcome=reply.outcome))
 
     async def _act(self, event: OrderIntentClassified, work: UnitOfWork) -> None:
@@ -60,25 +61,22 @@ class OrderTurns:
         return work.emit(turn.answered(reply, step))
 
 
-async def note_decision(db: Direct, event: ApprovalDecided) -> None:
-    """Releases what was reserved, unless it was approved. Only a signed command pays."""
+async def note_decision(database: Database, event: ApprovalDecided) -> None:
+    """Releases what was reserved, unless it was approved: only a signed command counts as that."""
+    if event.status is ApprovalStatus.APPROVED:
+        return
     # It needs no inbox: a decided request never becomes undecided again.
-    await purchases.move_request(
-        db,
-        event.approval_id,
-        RequestState(event.status),
-        only_from=UNDECIDED,
-        approved_minor=event.approved_minor,
-    )
+    async with database.transaction() as work:
+        purchase = await purchases.lock(work.db, event.order_id)
+        if purchase and event.approval_id in (r.approval_id for r in purchase.undecided):
+            await requests.move(work.db, event.approval_id, RequestState(event.status))
 
 
 async def forget_turns(event: ConversationsErased, work: UnitOfWork) -> None:
     await forget_sent(work.db, event.conversation_ids)
 
 
-async def _dialogue(
-    db: AsyncConnection | Direct, event: OrderIntentClassified, policy: Policy
-) -> Dialogue:
+async def _dialogue(db: AsyncConnection, event: OrderIntentClassified, policy: Policy) -> Dialogue:
     turn = event.turn
     keys = possible_keys(turn.text) | set(map(lookup_key, turn.focus.order_ids))
     account = await purchases.of_customer(db, turn.customer.email, keys)
@@ -94,14 +92,17 @@ async def _request(work: UnitOfWork, turn: Turn, policy: Policy, ask: AskForRefu
     if repeat := replies.already_asked(purchase, ask.units, additional=ask.additional):
         return repeat
     verdict = assess(policy, purchase, ask.units, turn.asked_at)
-    await purchases.record_assessment(work.db, turn.id, turn.asked_at, purchase, ask.units, verdict)
     if not isinstance(verdict, Entitlement):
+        await requests.record_assessment(
+            work.db, turn.id, turn.asked_at, purchase, ask.units, verdict
+        )
         return replies.refusal(verdict, purchase, policy)
 
     order = purchase.order
     request = Request(
         approval_id=derived_id(turn.id, "approval"),
         conversation_id=turn.conversation_id,
+        turn_id=turn.id,
         order_id=order.id,
         currency=order.currency,
         amount_minor=verdict.amount_minor,
@@ -109,31 +110,16 @@ async def _request(work: UnitOfWork, turn: Turn, policy: Policy, ask: AskForRefu
         grant=verdict.grant,
         asked_at=turn.asked_at,
     )
-    await purchases.add_request(work.db, turn.id, request)
-    work.emit(
-        ApprovalRequested(
-            id=request.approval_id,
-            approval_id=request.approval_id,
-            conversation_id=turn.conversation_id,
-            turn_id=turn.id,
-            order_id=order.id,
-            customer_email=order.customer_email,
-            currency=order.currency,
-            amount_minor=verdict.amount_minor,
-            rule=verdict.rule,
-            breakdown=verdict.breakdown,
-            policy_version=policy.version,
-            required_role=policy.required_role(verdict.amount_minor, order.currency),
-        )
-    )
+    await opening.open_request(work, policy, purchase, request, verdict)
     text = wording.requested(verdict, order)
     return replies.about(purchase, Outcome.REFUND_PENDING, text, request.approval_id)
 
 
 async def _withdraw(work: UnitOfWork, turn: Turn, request: Request) -> None:
-    await purchases.move_request(
-        work.db, request.approval_id, RequestState.WITHDRAWING, only_from=UNDECIDED
-    )
+    purchase = await purchases.lock_existing(work.db, request.order_id)
+    if purchase.request(request.approval_id) != request:
+        raise NotYet("the request changed while it was being read")
+    await requests.move(work.db, request.approval_id, RequestState.WITHDRAWING)
     work.emit(
         WithdrawalRequested(
             id=derived_id(turn.id, "withdrawal"), approval_id=request.approval_id, turn=turn

@@ -18,7 +18,7 @@ _ANNOUNCE = """
     CREATE OR REPLACE FUNCTION announce() RETURNS trigger LANGUAGE plpgsql AS
     $$ BEGIN PERFORM pg_notify('paid', NEW.approval_id::text); RETURN NULL; END $$;
     CREATE OR REPLACE TRIGGER announce AFTER INSERT OR UPDATE ON payouts
-        FOR EACH ROW WHEN (NEW.status = 'succeeded') EXECUTE FUNCTION announce();
+        FOR EACH ROW WHEN (NEW.status = 'to_send') EXECUTE FUNCTION announce();
     LISTEN paid;
 """
 

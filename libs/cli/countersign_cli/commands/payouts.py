@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from typing import Any
+from uuid import UUID
 
 import click
 
@@ -10,12 +11,17 @@ from countersign_cli.output import json_option, print_rows
 from countersign_contracts.money import format_money, known_currency, to_minor
 from countersign_contracts.topology import APPROVALS, REFUNDS
 
+HELD_AFTER_RESTORE = (
+    "Payouts are held, because a restored backup has forgotten what was sent since. Import the "
+    "shop's current orders with their refunds, then run `payouts reconcile --checked`."
+)
+
 note_option = click.option("--note", default="", help="Why, for the audit log.")
 
 
 @click.group("payouts")
 def command() -> None:
-    """See the money that has gone out, and hold it back."""
+    """See the money that goes out, mark it as sent, and hold it back."""
 
 
 @command.command("list")
@@ -24,6 +30,51 @@ def list_payouts(as_json: bool) -> None:
     """Print every payout, oldest first."""
     payouts = every_payout(Stack.current())
     print_rows(payouts if as_json else map(_for_people, payouts), as_json)
+
+
+@command.command("mark-sent")
+@click.argument("ids", metavar="ID...", nargs=-1, required=True, type=click.UUID)
+@click.option("--reference", help="The refund's id in the shop's records, or the bank's.")
+@click.option(
+    "--in-shop-records", is_flag=True, help="The refund that an export already shows is this one."
+)
+def mark_sent(ids: tuple[UUID, ...], reference: str | None, in_shop_records: bool) -> None:
+    """Say that the shop has sent these payouts. Each ID is an approval's."""
+    stack, refused = Stack.current(), []
+    sent = {"reference": reference, "in_shop_records": in_shop_records}
+    for id in dict.fromkeys(ids):
+        try:
+            payout = stack.call(APPROVALS, "POST", f"/payouts/{id}/sent", json=sent)
+        except click.ClickException as refusal:
+            refused.append(f"{id}: {refusal.message}")
+        else:
+            amount = format_money(payout["by_hand_minor"], payout["currency"])
+            click.echo(f"Marked {amount} for {payout['order_id']} as sent.")
+    if refused:
+        raise click.ClickException("\n".join(refused))
+
+
+@command.command()
+def restored() -> None:
+    """Say that a backup was restored, which holds every payout until `reconcile --checked`."""
+    Stack.current().call(REFUNDS, "POST", "/payouts/restored")
+    click.echo(HELD_AFTER_RESTORE)
+
+
+@command.command()
+@click.option("--checked", is_flag=True, help="End the hold after a restore.")
+def reconcile(checked: bool) -> None:
+    """Compare refunds and disputes with Stripe's records now."""
+    report = Stack.current().call(
+        REFUNDS, "POST", "/payouts/reconcile", params={"checked": checked}, timeout=None
+    )
+    click.echo(f"Stripe: {report['refunds_seen']} refunds, {report['disputes_seen']} disputes.")
+    if report["held_after_restore"]:
+        click.echo(HELD_AFTER_RESTORE)
+    elif checked:
+        click.echo("Payouts are no longer held for the restore.")
+    if report["problems"]:
+        raise click.ClickException("\n".join(report["problems"]))
 
 
 @command.command()

@@ -41,7 +41,8 @@ def _demo_steps(stack: Stack, tour: Tour) -> str:
   curl -s -H "$AUTH" -H 'Content-Type: application/json' -d '{{"action": "approve"}}' \\
     "{approvals}/$ID/decision"
 
-  # It is paid once.
+  # Without Stripe, the shop sends the money itself, and says so. It is paid once.
+  {program} payouts mark-sent "$ID"
   {program} payouts list
 """
 

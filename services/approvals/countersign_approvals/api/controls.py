@@ -1,15 +1,14 @@
 from fastapi import APIRouter, HTTPException
-from pydantic import BaseModel
 
 from countersign_approvals import controls
 from countersign_approvals.api.access import Admin, SignedIn
 from countersign_approvals.controls import Controls, ControlsChange
 from countersign_approvals.work import Store
-from countersign_contracts.base import Text
+from countersign_contracts.base import Strict, Text
 from countersign_contracts.money import Currency, to_minor
 
 
-class TypedCap(BaseModel):
+class TypedCap(Strict):
     currency: Currency
     amount_major: Text | None = None
 

@@ -1,20 +1,23 @@
 """Routes that exist only in demo mode."""
 
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from uuid import UUID
 
 from fastapi import APIRouter, FastAPI, Request
 from fastapi.middleware.cors import CORSMiddleware
 from fastapi.responses import RedirectResponse
 
-from countersign_approvals import decisions, reviewers, sessions
+from countersign_approvals import decisions, payouts, reviewers, sessions
 from countersign_approvals.api.access import Access
 from countersign_approvals.api.results import accepted, known_id
 from countersign_approvals.api.sessions import set_cookie
 from countersign_approvals.approval import Approval, Decision
-from countersign_approvals.reviewers import DEMO_TOUR, DEMO_VISITOR
+from countersign_approvals.payouts import Payout, Sent
+from countersign_approvals.reviewers import DEMO_TOUR, DEMO_VISITOR, Reviewer
 from countersign_approvals.signing import Signer
 from countersign_approvals.tour import DEMO_DOMAIN, TOUR_COOKIE
-from countersign_approvals.work import Store
+from countersign_approvals.work import Store, Work
 from countersign_contracts.refunds import Role
 from countersign_runtime.internal import Bearer, Peer
 
@@ -34,11 +37,11 @@ def add_demo(app: FastAPI, store: Store, signer: Signer, gateway: Peer, *, https
                 set_cookie(response, await sessions.start(work.db, DEMO_TOUR), https=https)
         return response
 
-    @router.post("/approvals/{id}/decision")
-    async def play_the_reviewer(
-        id: str, decision: Decision, request: Request, bearer: Bearer
-    ) -> Approval:
-        """Lets a visitor decide their own request, with their customer token."""
+    @asynccontextmanager
+    async def as_visitor(
+        id: str, request: Request, bearer: Bearer
+    ) -> AsyncIterator[tuple[Work, UUID, Reviewer]]:
+        """Lets a visitor act on their own request, with their customer token."""
         email = bearer and await gateway.ask("/token-holder", {"token": bearer.credentials})
         if not email or not email.endswith(DEMO_DOMAIN):
             raise access.failures.refuse(request, "Send a demo customer's token.")
@@ -46,8 +49,19 @@ def add_demo(app: FastAPI, store: Store, signer: Signer, gateway: Peer, *, https
             approval = await decisions.find(work.db, known_id(id))
             theirs = isinstance(approval, Approval) and approval.customer_email == email
             visitor = accepted(await reviewers.demo_persona(work.db, DEMO_VISITOR, Role.LEAD))
-            target = known_id(id) if theirs else UUID(int=0)
-            return accepted(await decisions.decide(work, signer, target, visitor, decision))
+            yield work, known_id(id) if theirs else UUID(int=0), visitor
+
+    @router.post("/approvals/{id}/decision")
+    async def play_the_reviewer(
+        id: str, decision: Decision, request: Request, bearer: Bearer
+    ) -> Approval:
+        async with as_visitor(id, request, bearer) as (work, own, visitor):
+            return accepted(await decisions.decide(work, signer, own, visitor, decision))
+
+    @router.post("/payouts/{id}/sent")
+    async def play_the_shop(id: str, request: Request, bearer: Bearer) -> Payout:
+        async with as_visitor(id, request, bearer) as (work, own, visitor):
+            return accepted(await payouts.mark_sent(work, own, Sent(), by=visitor.name))
 
     app.include_router(router)
     # Without credentials, so another origin can send a token but never the console's cookie.

@@ -6,12 +6,12 @@ from fastapi import APIRouter, HTTPException, Query
 from pydantic import BaseModel, Field, field_validator
 
 from countersign_approvals.api.access import SignedIn
-from countersign_contracts.base import Text
+from countersign_contracts.base import Strict, Text
 from countersign_contracts.conversation import Source
 from countersign_runtime.internal import Peer
 
 
-class Search(BaseModel):
+class Search(Strict):
     text: Text = Field(max_length=8000)
 
     @field_validator("text")

@@ -1,15 +1,15 @@
 from fastapi import APIRouter, HTTPException
-from pydantic import BaseModel
 
 from countersign_approvals import reviewers
 from countersign_approvals.api.access import Admin
 from countersign_approvals.api.results import accepted
 from countersign_approvals.reviewers import Credentials, Name, ReviewerStatus
 from countersign_approvals.work import Store
+from countersign_contracts.base import Strict
 from countersign_contracts.refunds import Role
 
 
-class Named(BaseModel):
+class Named(Strict):
     name: Name
 
 

@@ -5,7 +5,7 @@ from uuid import UUID
 
 from fastapi import HTTPException, Query
 from pydantic import BaseModel
-from sqlalchemy import Table, select
+from sqlalchemy import FromClause, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from countersign_approvals.refusals import Cause, Refusal
@@ -49,7 +49,7 @@ class Paging:
         self._after, self._limit = int(cursor or 0), limit
 
     async def page(
-        self, db: AsyncConnection, table: Table, kind: type[Item], **filters: object
+        self, db: AsyncConnection, table: FromClause, kind: type[Item], **filters: object
     ) -> Page[Item]:
         """Oldest first. A filter of None is left out."""
         query = (

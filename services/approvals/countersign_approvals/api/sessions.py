@@ -1,17 +1,17 @@
 import asyncio
 
 from fastapi import APIRouter, Request, Response
-from pydantic import BaseModel, Field
+from pydantic import Field
 
 from countersign_approvals import sessions
 from countersign_approvals.api.access import COOKIE, Present
 from countersign_approvals.work import Store
-from countersign_contracts.base import Text
+from countersign_contracts.base import Strict, Text
 from countersign_runtime.problems import unauthorized
 from countersign_runtime.throttle import address_of, too_many
 
 
-class SignIn(BaseModel):
+class SignIn(Strict):
     name: Text = Field(max_length=64)
     password: Text = Field(max_length=200)
 

@@ -1,7 +1,7 @@
 from typing import Annotated
 
 from fastapi import APIRouter, Depends
-from pydantic import BaseModel, Field
+from pydantic import Field
 
 from countersign_approvals import desk
 from countersign_approvals.api.access import SignedIn
@@ -9,16 +9,20 @@ from countersign_approvals.api.results import Page, Paging, accepted, known_id
 from countersign_approvals.tables import tickets
 from countersign_approvals.ticket import Ticket, TicketStatus
 from countersign_approvals.work import Store
-from countersign_contracts.base import Text
+from countersign_contracts.base import Strict, Text
 
 ReplyText = Annotated[Text, Field(max_length=8000, pattern=r"\S")]
 
 
-class TicketReply(BaseModel):
+class TicketReply(Strict):
     text: ReplyText
 
 
-class Resolution(BaseModel):
+class Nothing(Strict):
+    pass
+
+
+class Resolution(Strict):
     text: ReplyText | None = Field(None, description="A last reply to the customer.")
 
 
@@ -42,7 +46,7 @@ def ticket_routes(store: Store) -> APIRouter:
             return accepted(await desk.find(db, known_id(id)))
 
     @router.post("/{id}/take")
-    async def take(id: str, reviewer: SignedIn) -> Ticket:
+    async def take(id: str, reviewer: SignedIn, _: Nothing | None = None) -> Ticket:
         """The agent falls silent in the conversation until the ticket is resolved."""
         async with store.transaction() as work:
             return accepted(await desk.take(work, known_id(id), reviewer))

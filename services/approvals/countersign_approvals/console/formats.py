@@ -6,7 +6,7 @@ from countersign_contracts.base import now
 
 _TONES = {
     "good": {"approved", "edited", "succeeded", "resolved", "paid", "answered"},
-    "warn": {"pending", "open", "held", "submitted", "P2", "handoff", "in_review"},
+    "warn": {"pending", "open", "held", "submitted", "to_send", "P2", "handoff", "in_review"},
     "bad": {"rejected", "failed", "expired", "P1"},
 }
 

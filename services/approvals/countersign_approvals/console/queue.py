@@ -2,18 +2,20 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
-from typing import Any
+from typing import Annotated, Any
 from uuid import UUID
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Depends
 from fastapi.responses import HTMLResponse
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from countersign_approvals import decisions, desk, drafts, waiting
-from countersign_approvals.api.results import known_id
-from countersign_approvals.console.pages import NotSignedIn, Pages, ViewerOrTour
+from countersign_approvals import decisions, desk, drafts, payouts, waiting
+from countersign_approvals.api.payouts import payout_page
+from countersign_approvals.api.results import Paging, known_id
+from countersign_approvals.console.pages import NotSignedIn, Pages, Viewer, ViewerOrTour
 from countersign_approvals.refusals import Refusal
 from countersign_approvals.work import Store
+from countersign_contracts.refunds import PayoutStatus
 from countersign_runtime.failures import NotYet
 from countersign_runtime.internal import Peer
 
@@ -31,7 +33,16 @@ def queue_pages(pages: Pages, store: Store, gateway: Peer, refunds: Peer) -> API
     async def queue(viewer: ViewerOrTour) -> HTMLResponse:
         async with store.reading() as db:
             items, total = await waiting.queue(db, viewer.tour)
-        return pages.render("queue", viewer, queue=items, total=total, item=None, missing=None)
+            to_send = 0 if viewer.tour else await payouts.count_to_send(db)
+        shown: dict[str, Any] = {"queue": items, "total": total, "to_send": to_send}
+        return pages.render("queue", viewer, item=None, missing=None, **shown)
+
+    @router.get("/to-send")
+    async def money_to_send(viewer: Viewer, paging: Annotated[Paging, Depends()]) -> HTMLResponse:
+        page = await payout_page(store, refunds, paging, PayoutStatus.TO_SEND)
+        async with store.reading() as db:
+            total = await payouts.count_to_send(db)
+        return pages.render("to_send", viewer, page=page, total=total)
 
     @router.get("/{kind}/{id}")
     async def item(kind: waiting.Kind, id: str, viewer: ViewerOrTour) -> HTMLResponse:

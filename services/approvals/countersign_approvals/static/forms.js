@@ -2,6 +2,8 @@
 
 const csrfToken = document.querySelector('meta[name="csrf-token"]').content;
 
+const FLAGS = ["paused", "in_shop_records"];
+
 export function sendForms(refresh) {
   document.addEventListener("submit", async (event) => {
     const { target: form, submitter } = event;
@@ -57,6 +59,6 @@ function fields(form, button) {
     ([name, value]) => value.trim() && name !== button?.dataset.without,
   );
   return Object.fromEntries(
-    filled.map(([name, value]) => [name, name === "paused" ? value === "true" : value]),
+    filled.map(([name, value]) => [name, FLAGS.includes(name) ? value === "true" : value]),
   );
 }

@@ -9,6 +9,7 @@ from fastapi import APIRouter, HTTPException, Request
 from pydantic import BaseModel
 
 from countersign_contracts.base import Email
+from countersign_refunds import opening
 from countersign_refunds.importing.json_lines import read_orders
 from countersign_refunds.importing.reading import Reading
 from countersign_refunds.rules.order import Order
@@ -42,8 +43,9 @@ class Intake:
         # All is validated before the transaction opens, so that it never sits idle.
         prepared = await self._validated(await self._body(request), read)
         async with self._turn, self._database.transaction() as work:
-            changed = await orders.upsert(work.db, prepared)
-        return {"orders": len(prepared), "changed": changed}
+            written = await orders.upsert(work.db, prepared)
+            await opening.reassess_waiting(work, written.revised)
+        return {"orders": len(prepared), "changed": written.added + len(written.revised)}
 
     async def _body(self, request: Request) -> BytesIO:
         body, size = BytesIO(), 0
@@ -119,7 +121,7 @@ def customer_routes(database: Database) -> APIRouter:
 def _for_customer(purchase: Purchase) -> dict[str, Any]:
     order = purchase.order
     shown = {"approval_id", "state", "amount_minor", "approved_minor", "asked_at"}
-    return order.model_dump(exclude={"payments"}) | {
+    return order.model_dump(exclude={"payments", "discrepancy"}) | {
         "status": purchase.status,
         "total_minor": order.total_minor,
         "refunds": [request.model_dump(include=shown) for request in purchase.requests],

@@ -4,16 +4,17 @@ from typing import Any
 from uuid import UUID
 
 from fastapi import APIRouter, HTTPException
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 from sqlalchemy import func, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from countersign_contracts.base import Text
+from countersign_refunds.payouts import controls
 from countersign_refunds.payouts.split import shares
-from countersign_refunds.rules.changes import changes_between
-from countersign_refunds.rules.purchase import GRANTED, Purchase
-from countersign_refunds.store import purchases
-from countersign_refunds.store.tables import assessments, orders, requests
+from countersign_refunds.rules.changes import changes_between, reasons_not_to_send
+from countersign_refunds.rules.purchase import Purchase
+from countersign_refunds.store import payouts, purchases, requests, tables
+from countersign_refunds.store.tables import orders
 from countersign_refunds.talk.references import lookup_key, possible_keys
 from countersign_runtime.store.database import Database
 
@@ -28,27 +29,46 @@ class ApprovalQuery(BaseModel):
     approval_id: UUID
 
 
+class PayoutsQuery(BaseModel):
+    ids: list[UUID] = Field(max_length=500)
+
+
+class BeforeSending(BaseModel):
+    warnings: list[str]
+    may_be_in_shop_records: bool
+
+
 def review_routes(database: Database) -> APIRouter:
     router = APIRouter()
 
     @router.post("/approval-order")
     async def approval_order(query: ApprovalQuery) -> dict[str, Any]:
-        as_asked = (
-            select(assessments.c.purchase)
-            .join(requests, requests.c.turn_id == assessments.c.turn_id)
-            .where(requests.c.approval_id == query.approval_id)
-        )
         async with database.reading() as db:
-            stored = await db.scalar(as_asked)
-            then = Purchase.model_validate(stored) if stored else None
-            now = await purchases.find(db, then.order.id) if then else None
-        if then is None or now is None:
-            raise HTTPException(404, "There is no request with that id.")
+            order_id = await requests.order_of(db, query.approval_id)
+            if order_id is None:
+                raise HTTPException(404, "There is no request with that id.")
+            _, then = await requests.as_asked(db, query.approval_id)
+            now = await purchases.get(db, order_id)
         return {
             "order": order_for_staff(now),
             "order_changes": changes_between(then, now),
             "manual_minor": _beyond_the_card(now, query.approval_id),
         }
+
+    @router.post("/before-sending")
+    async def before_sending(query: PayoutsQuery) -> dict[UUID, BeforeSending]:
+        """For each of these payouts, what a person should know before they send it by hand."""
+        found = {}
+        async with database.reading() as db:
+            stop = (await controls.current(db)).stop
+            for payout in await payouts.matching(db, tables.payouts.c.approval_id.in_(query.ids)):
+                _, then = await requests.as_asked(db, payout.approval_id)
+                now = await purchases.get(db, payout.order_id)
+                found[payout.approval_id] = BeforeSending(
+                    warnings=[*filter(None, [stop]), *reasons_not_to_send(then, now, payout)],
+                    may_be_in_shop_records=now.elsewhere.in_doubt_minor > 0,
+                )
+        return found
 
     @router.post("/matching-orders")
     async def matching_orders(query: OrderQuery) -> list[dict[str, Any]]:
@@ -75,11 +95,11 @@ async def _ids_like(db: AsyncConnection, typed: str) -> list[str]:
 
 
 def _beyond_the_card(purchase: Purchase, approval_id: UUID) -> int:
-    """The part of a waiting request that would become a task, such as a gift card's share."""
-    granted = sum(claim.owed_minor for claim in purchase.claims if claim.state in GRANTED)
+    """The part of a waiting request that cannot go to a card, such as a gift card's share."""
+    granted = sum(claim.owed_minor for claim in purchase.granted)
     return sum(
         shares(
-            purchase.order, request.amount_minor, granted + purchase.refunded_elsewhere_minor
+            purchase.order, request.amount_minor, granted + purchase.elsewhere.total_minor
         ).manual_minor
         for request in purchase.undecided
         if request.approval_id == approval_id
@@ -93,7 +113,7 @@ def order_for_staff(purchase: Purchase) -> dict[str, Any]:
         "status": purchase.status,
         "total_minor": order.total_minor,
         "paid_minor": order.paid_minor,
-        "refunded_minor": purchase.refunded_elsewhere_minor,
+        "refunded_minor": purchase.elsewhere.total_minor,
         "disputed": purchase.disputed,
         "refunds": [request.model_dump(include=shown) for request in purchase.requests],
     }

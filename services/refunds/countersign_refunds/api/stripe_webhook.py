@@ -7,7 +7,7 @@ from pydantic import BaseModel, SecretStr, ValidationError
 
 from countersign_refunds.payouts.stripe_api import Stripe, is_signed, payment_filter
 from countersign_refunds.payouts.stripe_news import StripeNews
-from countersign_refunds.payouts.stripe_objects import Dispute, OnPayment, Refund
+from countersign_refunds.payouts.stripe_objects import REQUIRES_ACTION, Dispute, OnPayment, Refund
 from countersign_runtime.failures import describe
 
 BODY_LIMIT = 256 * 1024
@@ -45,7 +45,11 @@ def stripe_webhook_routes(stripe: Stripe, news: StripeNews, secret: SecretStr) -
 
 async def _news_in(event: _Event, stripe: Stripe) -> list[Refund] | list[Dispute]:
     if event.type.startswith(("refund.", "charge.refund.")):
-        return [Refund.model_validate(event.data.object)]
+        refund = Refund.model_validate(event.data.object)
+        # This one status can undo a success, so it must not be believed from a stale event.
+        if refund.status == REQUIRES_ACTION and refund.references:
+            return await stripe.refunds(payment_filter(refund.references[0]))
+        return [refund]
     if event.type.startswith("charge.dispute."):
         return [Dispute.model_validate(event.data.object)]
     if event.type == "charge.refunded":

@@ -1,26 +1,24 @@
 """Turns a signed `refund.execute` that matches its request into one payout."""
 
-from sqlalchemy import bindparam, select
+from sqlalchemy import insert, select
 
 from countersign_contracts.conversation import AttentionRequested, Priority
 from countersign_contracts.money import format_money
 from countersign_contracts.refunds import RefundExecute
+from countersign_refunds import opening
 from countersign_refunds.payouts import controls
-from countersign_refunds.payouts.payout import Payout
 from countersign_refunds.payouts.release import Release
 from countersign_refunds.payouts.signatures import Verifier
-from countersign_refunds.rules.purchase import UNDECIDED, Purchase, Request, RequestState
-from countersign_refunds.store import purchases
+from countersign_refunds.rules.payout import Payout
+from countersign_refunds.rules.purchase import Purchase
+from countersign_refunds.rules.request import Request, RequestState
+from countersign_refunds.store import purchases, requests
 from countersign_refunds.store.tables import commands
 from countersign_runtime.failures import NotYet, Unacceptable
 from countersign_runtime.store.database import Database, UnitOfWork
-from countersign_runtime.store.direct import as_sql
 from countersign_runtime.trace_links import link_back
 
 _TERMS = {"approval_id", "order_id", "currency", "policy_version", "amount_minor", "reviewer"}
-_SAME = as_sql(
-    select(commands.c.approval_id).filter_by(**{term: bindparam(term) for term in _TERMS})
-)
 
 
 class Commands:
@@ -40,41 +38,43 @@ class Commands:
         steady = await controls.held_steady(work.db)
         if command.controls_revision and steady.revision < command.controls_revision:
             raise NotYet("an earlier change to the payout controls has not arrived")
-        request = _open_request(purchase, command)
-        if request and request.state in UNDECIDED:
-            await purchases.move_request(
-                work.db,
-                request.approval_id,
-                RequestState.APPROVED,
-                only_from=UNDECIDED,
-                approved_minor=command.amount_minor,
-            )
-        elif await _was_executed(work, command):
+        request = _request_for(purchase, command)
+        if request and request.state is RequestState.SUPERSEDED:
             return
-        if purchase is None or request is None:
+        if await _was_executed(work, command):
+            return
+        if purchase is None or request is None or not _is_open(purchase, request):
             work.emit(_mismatch(command))
             return
-        await work.db.later("insert", commands, command.model_dump(include=_TERMS | {"signature"}))
-        payout = Payout(**command.model_dump(include=_TERMS))
-        await self._release.attempt(work, steady, purchase, payout)
+        await requests.move(
+            work.db, request.approval_id, RequestState.APPROVED, command.amount_minor
+        )
+        await work.db.execute(insert(commands), command.model_dump(include=_TERMS | {"signature"}))
+        approved = await purchases.get(work.db, command.order_id)
+        await self._release.attempt(work, steady, approved, Payout(**command.model_dump()))
+        if approved.undecided:
+            await opening.reassess_waiting(work, [command.order_id])
 
 
 async def _was_executed(work: UnitOfWork, command: RefundExecute) -> bool:
-    return bool(await work.db.rows(_SAME, command.model_dump(include=_TERMS)))
+    same = select(commands.c.approval_id).filter_by(**command.model_dump(include=_TERMS))
+    return await work.db.scalar(same) is not None
 
 
-def _open_request(purchase: Purchase | None, command: RefundExecute) -> Request | None:
-    for request in purchase.claims if purchase else ():
+def _request_for(purchase: Purchase | None, command: RefundExecute) -> Request | None:
+    for request in purchase.requests if purchase else ():
         if (
-            request.approval_id == command.approval_id
-            and request.state is not RequestState.PAID
-            and (request.currency, request.policy_version)
-            == (command.currency, command.policy_version)
+            (request.approval_id, request.currency, request.policy_version)
+            == (command.approval_id, command.currency, command.policy_version)
             and command.amount_minor <= request.amount_minor
             and request.approved_minor in (None, command.amount_minor)
         ):
             return request
     return None
+
+
+def _is_open(purchase: Purchase, request: Request) -> bool:
+    return request in purchase.claims and not purchase.payout(request.approval_id)
 
 
 def _mismatch(command: RefundExecute) -> AttentionRequested:

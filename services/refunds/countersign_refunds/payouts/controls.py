@@ -1,4 +1,4 @@
-"""An admin's pause and daily caps, as approvals last announced them."""
+"""What holds payouts back: an admin's pause and daily caps, and a restored backup."""
 
 from dataclasses import dataclass
 from datetime import datetime, time
@@ -8,20 +8,24 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from countersign_contracts.base import now
 from countersign_contracts.refunds import PayoutControlsChanged
-from countersign_refunds.payouts.payout import PAUSED, Payout
+from countersign_refunds.rules.payout import Payout
 from countersign_refunds.store import payouts, policies
 from countersign_refunds.store.tables import payout_controls
-from countersign_runtime.store.direct import as_sql
-from countersign_runtime.store.write_behind import WriteBehind
-
-_HELD_STEADY = as_sql(select(payout_controls).with_for_update(read=True))
 
 
 @dataclass(frozen=True)
 class Controls:
     paused: bool
     daily_caps: dict[str, int]
+    restored: bool
     revision: int
+
+    @property
+    def stop(self) -> str | None:
+        """Why nothing may go out, if nothing may."""
+        if self.restored:
+            return "A backup was restored. Payouts are held until they are reconciled."
+        return "An admin has paused payouts." if self.paused else None
 
 
 @dataclass(frozen=True)
@@ -38,20 +42,23 @@ async def revise(db: AsyncConnection, event: PayoutControlsChanged) -> None:
     )
 
 
-async def held_steady(db: WriteBehind) -> Controls:
+async def set_restored(db: AsyncConnection, restored: bool) -> None:
+    await db.execute(update(payout_controls).values(restored=restored))
+
+
+async def current(db: AsyncConnection) -> Controls:
+    return Controls(*(await db.execute(select(payout_controls))).one())
+
+
+async def held_steady(db: AsyncConnection) -> Controls:
     """No change can commit before this transaction does. Lock the order first: that may wait."""
-    [row] = await db.rows(_HELD_STEADY, {})
-    return Controls(**row)
+    return Controls(*(await db.execute(select(payout_controls).with_for_update(read=True))).one())
 
 
-async def paused(db: AsyncConnection) -> bool:
-    return bool(await db.scalar(select(payout_controls.c.paused)))
-
-
-async def hold_on(db: WriteBehind, steady: Controls, payout: Payout) -> Hold | None:
+async def hold_on(db: AsyncConnection, steady: Controls, payout: Payout) -> Hold | None:
     """Stays true until the transaction ends, whatever other replicas do."""
-    if steady.paused:
-        return Hold(PAUSED)
+    if steady.stop:
+        return Hold(steady.stop)
     cap = steady.daily_caps.get(payout.currency)
     if cap is None:
         return None

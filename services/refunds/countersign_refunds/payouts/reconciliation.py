@@ -8,9 +8,11 @@ from uuid import NAMESPACE_URL
 import structlog
 from sqlalchemy import or_, select
 
-from countersign_contracts.base import Frozen, derived_id, now
+from countersign_contracts.base import derived_id, now
 from countersign_contracts.conversation import AttentionRequested, Priority
 from countersign_contracts.refunds import PayoutStatus
+from countersign_refunds.api.reconciliation import Reconciled
+from countersign_refunds.payouts import tickets
 from countersign_refunds.payouts.split import stripe_references
 from countersign_refunds.payouts.stripe_api import KeyRefused, Stripe, Unavailable, payment_filter
 from countersign_refunds.payouts.stripe_news import StripeNews
@@ -21,8 +23,8 @@ from countersign_refunds.payouts.stripe_objects import (
     Refund,
 )
 from countersign_refunds.rules.order import Order
-from countersign_refunds.rules.purchase import UNDECIDED
-from countersign_refunds.store import payouts, tables
+from countersign_refunds.rules.request import UNDECIDED, RequestState
+from countersign_refunds.store import payouts, purchases, tables
 from countersign_runtime.store.database import Database
 
 log = structlog.get_logger(__name__)
@@ -33,18 +35,14 @@ REACH = timedelta(days=35)
 _Look = Callable[[dict[str, Any]], Awaitable[Sequence[Refund | Dispute]]]
 
 
-class Report(Frozen):
-    refunds_seen: int
-    disputes_seen: int
-    problems: list[str]
-    """Look-ups that failed. The others were still made."""
-
-
 class Reconciliation:
-    def __init__(self, database: Database, stripe: Stripe, news: StripeNews) -> None:
+    def __init__(
+        self, database: Database, stripe: Stripe, news: StripeNews, patience: timedelta
+    ) -> None:
+        self._patience = patience
         self._database, self._stripe, self._news = database, stripe, news
 
-    async def run(self) -> Report:
+    async def run(self) -> Reconciled:
         """All that is recent in the account, then each open matter that this did not show."""
         seen: dict[str, Refund | Dispute] = {}
         problems: set[str] = set()
@@ -71,20 +69,22 @@ class Reconciliation:
                 await review(payment_filter(reference), order_id)
         except KeyRefused as error:
             await self._report_key(error)
+        await self._report_the_long_pending()
         if problems:
             log.warning("reconciliation was incomplete", problems=sorted(problems))
         refunds = sum(isinstance(item, Refund) for item in seen.values())
-        return Report(
+        return Reconciled(
             refunds_seen=refunds, disputes_seen=len(seen) - refunds, problems=sorted(problems)
         )
 
     async def _open_matters(self, seen: set[str]) -> set[tuple[str, str]]:
         payout, request, dispute = tables.payouts.c, tables.requests.c, tables.disputes.c
         can_change = or_(
-            payout.status == PayoutStatus.PENDING,
+            payout.status.in_([PayoutStatus.PENDING, PayoutStatus.TO_SEND]),
             (payout.status == PayoutStatus.SUCCEEDED) & (payout.released_at > now() - REACH),
         )
-        undecided = select(request.order_id).where(request.state.in_(UNDECIDED))
+        unpaid = [*UNDECIDED, RequestState.APPROVED]
+        undecided = select(request.order_id).where(request.state.in_(unpaid))
         disputed = select(dispute.order_id).where(
             dispute.status.not_in([*DISPUTE_CLEARED, DISPUTE_LOST])
         )
@@ -99,6 +99,14 @@ class Reconciliation:
             for p in sent
             if p.reference and p.provider_refund_id not in seen
         } | {(reference, order.id) for order in waiting for reference in stripe_references(order)}
+
+    async def _report_the_long_pending(self) -> None:
+        row = tables.payouts.c
+        late = (row.status == PayoutStatus.PENDING) & (row.released_at < now() - self._patience)
+        async with self._database.transaction() as work:
+            for payout in await payouts.matching(work.db, late):
+                purchase = await purchases.get(work.db, payout.order_id)
+                work.emit(tickets.still_pending(purchase, payout))
 
     async def _report_key(self, error: KeyRefused) -> None:
         log.error("Stripe refuses the API key", reason=str(error))

@@ -1,10 +1,11 @@
-"""Lets a new or held payout go out, if the balance and the admin's controls allow it."""
+"""Lets a new or held payout go out, if it is still owed and the controls allow it."""
 
 from countersign_contracts.refunds import PayoutStatus
 from countersign_refunds.payouts import controls, tickets
 from countersign_refunds.payouts.controls import Controls
 from countersign_refunds.payouts.ledger import Ledger
-from countersign_refunds.payouts.payout import Payout, obstacle, routed
+from countersign_refunds.payouts.routing import routed
+from countersign_refunds.rules.payout import Payout
 from countersign_refunds.rules.purchase import Purchase
 from countersign_refunds.store import payouts, purchases
 from countersign_runtime.store.database import Database, UnitOfWork
@@ -19,15 +20,14 @@ class Release:
         self, work: UnitOfWork, steady: Controls, purchase: Purchase, before: Payout
     ) -> None:
         """The caller holds the order's lock."""
-        others = await payouts.beside(work.db, before) if len(purchase.requests) > 1 else []
-        if reason := obstacle(before, purchase, others):
-            payout = before.now(PayoutStatus.FAILED, reason)
-        elif hold := await controls.hold_on(work.db, steady, before):
+        if await self._ledger.stop_if_outdated(work, purchase, before):
+            return
+        if hold := await controls.hold_on(work.db, steady, before):
             payout = before.now(PayoutStatus.HELD, hold.reason)
             if hold.needs_person and payout != before:
                 work.emit(tickets.over_the_cap(purchase, payout))
         else:
-            payout = routed(before, purchase, others, stripe=self._to_stripe is not None)
+            payout = routed(before, purchase, stripe=self._to_stripe is not None)
         await self._ledger.record(work, purchase, before, payout)
         if self._to_stripe and payout.status is PayoutStatus.SUBMITTED:
             await self._to_stripe.add(work, payout.approval_id, str(payout.approval_id), {})
@@ -35,7 +35,7 @@ class Release:
     async def resume_held(self) -> None:
         """Oldest first."""
         async with self._database.reading() as db:
-            if await controls.paused(db):
+            if (await controls.current(db)).stop:
                 return
             held = await payouts.in_status(db, PayoutStatus.HELD)
         for listed in held:

@@ -8,10 +8,10 @@ from standardwebhooks import Webhook
 
 from countersign_contracts.base import derived_id, now
 from countersign_contracts.conversation import AttentionRequested, Priority
-from countersign_refunds.payouts.payout import Payout
+from countersign_contracts.refunds import PayoutStatus
 from countersign_refunds.rules.order import Status
+from countersign_refunds.rules.payout import Payout
 from countersign_refunds.rules.purchase import Purchase
-from countersign_refunds.store import purchases
 from countersign_runtime.failures import NotYet
 from countersign_runtime.service import Service
 from countersign_runtime.store.database import Database, UnitOfWork
@@ -22,6 +22,8 @@ WARN_AT_ATTEMPT = 8
 ATTEMPTS = 36
 
 _FACTS = {"approval_id", "order_id", "currency", "amount_minor"}
+_RESULT = {"manual_minor", "provider", "provider_refund_id", "detail"}
+_TOLD = (PayoutStatus.TO_SEND, PayoutStatus.SUCCEEDED, PayoutStatus.FAILED)
 
 
 class ShopWebhook:
@@ -40,19 +42,16 @@ class ShopWebhook:
         )
         service.on_stop.append(self._client.aclose)
 
-    async def tell_of_cancellation(
-        self, work: UnitOfWork, purchase: Purchase, payout: Payout
+    async def tell(
+        self, work: UnitOfWork, purchase: Purchase, before: Payout, payout: Payout
     ) -> None:
-        if payout.request_in(purchase).grant.cancels:
-            current = await purchases.lock_existing(work.db, payout.order_id)
-            whole = current.status is Status.CANCELLED
+        cancels = purchase.request(payout.approval_id).grant.cancels
+        if cancels and not before.revision:
+            whole = purchase.status is Status.CANCELLED
             await self._add(work, "order.cancelled", purchase, payout, whole_order=whole)
-
-    async def tell_of_result(self, work: UnitOfWork, purchase: Purchase, payout: Payout) -> None:
-        result = payout.model_dump(
-            include={"manual_minor", "provider", "provider_refund_id", "detail"}
-        )
-        await self._add(work, f"payout.{payout.status}", purchase, payout, **result)
+        if payout.status is not before.status and payout.status in _TOLD:
+            result = payout.model_dump(include=_RESULT) | {"by_hand_minor": payout.by_hand_minor}
+            await self._add(work, f"payout.{payout.status}", purchase, payout, **result)
 
     async def _add(
         self, work: UnitOfWork, kind: str, purchase: Purchase, payout: Payout, **more: Any
@@ -60,7 +59,7 @@ class ShopWebhook:
         known = purchase.order.keyed_lines
         lines = [
             {"name": known[key].name if key in known else key.rpartition("#")[0], "quantity": units}
-            for key, units in payout.request_in(purchase).grant.units.items()
+            for key, units in purchase.request(payout.approval_id).grant.units.items()
         ]
         data = payout.model_dump(mode="json", include=_FACTS) | {"lines": lines} | more
         body = {"type": kind, "timestamp": now().isoformat(), "data": data}

@@ -7,9 +7,9 @@ from typing import Any
 
 import stripe
 
-from countersign_refunds.payouts.payout import Payout
 from countersign_refunds.payouts.stripe_amounts import to_stripe
-from countersign_refunds.payouts.stripe_objects import APPROVAL_KEY, Dispute, Refund
+from countersign_refunds.payouts.stripe_objects import APPROVAL_KEY, Charge, Dispute, Refund
+from countersign_refunds.rules.payout import Payout
 from countersign_runtime.failures import NotYet
 
 SIGNATURE_TOLERANCE_SECONDS = 300
@@ -39,12 +39,29 @@ class Stripe:
     async def close(self) -> None:
         await self._http.close_async()  # type: ignore[no-untyped-call]
 
-    async def create_refund(self, payout: Payout) -> Refund:
+    async def charge(self, reference: str) -> Charge:
+        with _plain_errors():
+            if reference.startswith("pi_"):
+                expanded: Any = {"expand": ["latest_charge"]}
+                paid = (
+                    await self._api.payment_intents.retrieve_async(reference, expanded)
+                ).to_dict()
+                charge = (
+                    paid["latest_charge"] if isinstance(paid.get("latest_charge"), dict) else {}
+                )
+            else:
+                paid = charge = (await self._api.charges.retrieve_async(reference)).to_dict()
+        method = (charge.get("payment_method_details") or {}).get("type")
+        return Charge(currency=paid["currency"].upper(), method=method)
+
+    async def create_refund(self, payout: Payout, instructions_email: str | None) -> Refund:
         """Every attempt sends the same parameters, as the idempotency key requires."""
         params: Any = payment_filter(payout.reference or "") | {
             "amount": to_stripe(payout.card_minor, payout.currency),
             "metadata": {APPROVAL_KEY: str(payout.approval_id)},
         }
+        if instructions_email:
+            params["instructions_email"] = instructions_email
         with _plain_errors():
             async with asyncio.timeout(self._timeout):
                 made = await self._api.refunds.create_async(
@@ -99,7 +116,7 @@ def _plain_errors() -> Iterator[None]:
         if status in (401, 403) or "mode key was used" in message:
             raise KeyRefused(
                 f"Stripe refuses COUNTERSIGN_STRIPE_API_KEY ({status}): it is wrong, revoked, "
-                "for the other mode, or may not write refunds."
+                "for the other mode, or may not read payments and write refunds."
             ) from error
         considered = status in (400, 402) or error.code == "resource_missing"
         repeated = isinstance(error, stripe.IdempotencyError) or error.code in _NOT_A_VERDICT

@@ -1,4 +1,4 @@
-"""One attempt to have Stripe make a submitted payout: look, check the balance, send."""
+"""One attempt to have Stripe make a submitted payout: look, assess again, send."""
 
 import asyncio
 
@@ -7,7 +7,7 @@ import structlog
 from countersign_contracts.refunds import PayoutStatus
 from countersign_refunds.payouts import controls, tickets
 from countersign_refunds.payouts.ledger import Ledger
-from countersign_refunds.payouts.payout import PAUSED, Payout, obstacle, routed
+from countersign_refunds.payouts.routing import routed
 from countersign_refunds.payouts.stripe_api import (
     KeyRefused,
     Refused,
@@ -16,7 +16,8 @@ from countersign_refunds.payouts.stripe_api import (
     payment_filter,
 )
 from countersign_refunds.payouts.stripe_news import StripeNews
-from countersign_refunds.payouts.stripe_objects import Dispute, Refund
+from countersign_refunds.payouts.stripe_objects import Charge, Dispute, Refund
+from countersign_refunds.rules.payout import Payout
 from countersign_refunds.store import payouts, purchases
 from countersign_runtime.failures import NotYet, describe
 from countersign_runtime.store.database import Database
@@ -42,8 +43,9 @@ class StripeSender:
             return
         try:
             await self._look(payout)
-            if cleared := await self._clear_to_send(payout):
-                refund = await self._stripe.create_refund(cleared)
+            charge = await self._stripe.charge(payout.reference or "")
+            if cleared := await self._clear_to_send(payout, charge):
+                refund = await self._stripe.create_refund(*cleared)
                 await self._news.apply([refund], payout.order_id)
         except Refused as refusal:
             await self._note(payout, PayoutStatus.FAILED, f"Stripe refused it: {refusal}")
@@ -59,24 +61,20 @@ class StripeSender:
     async def _look(self, payout: Payout) -> None:
         """Finds an earlier attempt's refund, refunds from the dashboard, and disputes."""
         where = payment_filter(payout.reference or "")
-        patience = None if payout.attempted else OPTIONAL_LOOK_SECONDS
-        refunds, disputes = await asyncio.gather(
-            asyncio.wait_for(self._stripe.refunds(where), patience),
-            asyncio.wait_for(self._stripe.disputes(where), OPTIONAL_LOOK_SECONDS),
-            return_exceptions=True,
-        )
-        if payout.attempted and isinstance(refunds, BaseException):
-            raise refunds  # the key may have expired, so a blind retry could pay twice
-        found: list[Refund | Dispute] = []
-        for answer in (refunds, disputes):
-            if isinstance(answer, list):
-                found += answer
-            elif isinstance(answer, Exception):
-                log.info("paying without a look-up", reason=describe(answer))
+        # Stripe forgets an idempotency key after a day, so paying without this could pay twice.
+        found: list[Refund | Dispute] = [*await self._stripe.refunds(where)]
+        try:
+            async with asyncio.timeout(OPTIONAL_LOOK_SECONDS):
+                found += await self._stripe.disputes(where)
+        except (Unavailable, TimeoutError) as error:
+            # Stripe itself refuses to refund a disputed charge.
+            log.info("paying without a look at disputes", reason=describe(error))
         await self._news.apply(found, payout.order_id)
 
-    async def _clear_to_send(self, seen: Payout) -> Payout | None:
-        """Commits the attempt before it is made, so that whoever comes next looks first."""
+    async def _clear_to_send(
+        self, seen: Payout, charge: Charge
+    ) -> tuple[Payout, str | None] | None:
+        """Commits the attempt before it is made. Gives the payout, and any address to instruct."""
         async with self._database.transaction() as work:
             purchase = await purchases.lock_existing(work.db, seen.order_id)
             payout = before = await payouts.get(work.db, seen.approval_id)
@@ -84,17 +82,24 @@ class StripeSender:
                 return None
             if before.attempted != seen.attempted:
                 raise NotYet("another replica has tried it meanwhile")
-            if await controls.paused(work.db):
-                raise NotYet(PAUSED)
-            others = await payouts.beside(work.db, before)
-            if reason := obstacle(before, purchase, others):
-                payout = before.now(PayoutStatus.FAILED, reason)
-            elif not before.attempted:
-                payout = routed(before, purchase, others, stripe=True)
+            if stop := (await controls.current(work.db)).stop:
+                raise NotYet(stop)
+            if await self._ledger.stop_if_outdated(work, purchase, before):
+                return None
+            if not before.attempted:
+                payout = routed(before, purchase, stripe=True)
+            if payout.reference == seen.reference and charge.currency != payout.currency:
+                differs = (
+                    f"The order is in {payout.currency}, but Stripe charged {charge.currency}."
+                )
+                payout = before.now(PayoutStatus.FAILED, differs)
             if sending := payout.status is PayoutStatus.SUBMITTED:
-                payout = payout.changed(attempted=True)
+                payout = payout.changed(attempted=payout.reference == seen.reference)
             await self._ledger.record(work, purchase, before, payout)
-        return payout if sending else None
+        if sending and not payout.attempted:
+            raise NotYet("the order now names another payment, which must be looked up first")
+        email = purchase.order.customer_email if charge.needs_instructions else None
+        return (payout, email) if sending else None
 
     async def _note(self, seen: Payout, status: PayoutStatus, detail: str) -> None:
         async with self._database.transaction() as work:

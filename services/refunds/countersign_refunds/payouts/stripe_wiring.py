@@ -1,10 +1,12 @@
 """Adds Stripe to the service: the sender, the webhook and reconciliation."""
 
-from fastapi import APIRouter
+from collections.abc import Awaitable, Callable
+from datetime import timedelta
 
+from countersign_refunds.api.reconciliation import Reconciled
 from countersign_refunds.api.stripe_webhook import stripe_webhook_routes
 from countersign_refunds.payouts.ledger import Ledger
-from countersign_refunds.payouts.reconciliation import Reconciliation, Report
+from countersign_refunds.payouts.reconciliation import Reconciliation
 from countersign_refunds.payouts.stripe_api import Stripe
 from countersign_refunds.payouts.stripe_news import StripeNews
 from countersign_refunds.payouts.stripe_sender import StripeSender
@@ -16,26 +18,17 @@ from countersign_runtime.store.deliveries import Backoff, Deliveries
 
 def add_stripe(
     service: Service, database: Database, ledger: Ledger, settings: RefundsSettings, key: str
-) -> Deliveries:
+) -> tuple[Deliveries, Callable[[], Awaitable[Reconciled]]]:
     base = str(settings.stripe_api_base).rstrip("/")
     stripe = Stripe(key, base, settings.stripe_timeout_seconds)
     service.on_stop.append(stripe.close)
     news = StripeNews(database, ledger)
-    reconciliation = Reconciliation(database, stripe, news)
-    routes = APIRouter(prefix="/payouts")
-
-    @routes.post("/reconcile")
-    async def reconcile() -> Report:
-        """Compares payouts, refunds and disputes with Stripe's records now."""
-        return await reconciliation.run()
-
-    async def reconcile_quietly() -> None:
-        await reconciliation.run()
-
-    service.serve_internally(routes)
-    service.every(settings.stripe_reconcile_seconds, reconcile_quietly)
+    patience = timedelta(hours=settings.stripe_pending_hours)
+    reconcile = Reconciliation(database, stripe, news, patience).run
+    service.every(settings.stripe_reconcile_seconds, reconcile)
     if secret := settings.stripe_webhook_secret:
         service.internal_app.include_router(stripe_webhook_routes(stripe, news, secret))
     # It never gives up: only Stripe can say that a payout has failed.
     send = StripeSender(database, ledger, stripe, news).send
-    return Deliveries(service, database, "stripe", send, Backoff(settings.first_retry_seconds, 60))
+    backoff = Backoff(settings.first_retry_seconds, 60)
+    return Deliveries(service, database, "stripe", send, backoff), reconcile

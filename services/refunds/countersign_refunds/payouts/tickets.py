@@ -3,7 +3,7 @@
 from countersign_contracts.base import derived_id
 from countersign_contracts.conversation import AttentionRequested, Priority
 from countersign_contracts.refunds import PayoutStatus
-from countersign_refunds.payouts.payout import Payout
+from countersign_refunds.rules.payout import Payout
 from countersign_refunds.rules.purchase import Purchase
 
 
@@ -11,25 +11,19 @@ def failed(purchase: Purchase, before: Payout, payout: Payout) -> AttentionReque
     note = f"{_approved(payout)} was not paid. {payout.detail}"
     if before.status is PayoutStatus.SUCCEEDED:
         note += " It had been reported as paid, and is not sent again automatically."
-        if payout.manual_minor:
-            note += f" Check whether {payout.money(payout.manual_minor)} was returned by hand."
+    if payout.sent_at:
+        note += f" The shop has sent {payout.money(payout.by_hand_minor)} of it by hand."
+    elif before.status is PayoutStatus.TO_SEND and payout.provider == "stripe":
+        note += f" Check whether {payout.money(payout.manual_minor)} was returned by hand."
     return _ticket(purchase, payout, "payout_failed", Priority.P1, note)
 
 
-def manual_share(purchase: Purchase, payout: Payout) -> AttentionRequested:
-    paid_with = ", ".join(
-        f"{payment.method} {payout.money(payment.amount_minor)}"
-        for payment in purchase.order.payments or ()
-    )
-    if payout.card_minor:
-        why = f"Only {payout.money(payout.card_minor)} of it goes back to the card."
-    else:
-        why = "None of it is sent automatically."
+def still_pending(purchase: Purchase, payout: Payout) -> AttentionRequested:
     note = (
-        f"Return {payout.money(payout.manual_minor)} by hand. {_approved(payout)} is due. {why} "
-        f"The order was paid by {paid_with or 'card, with no Stripe reference'}."
+        f"{_approved(payout)} has not reached the customer. {payout.detail} See the refund "
+        f"{payout.provider_refund_id} in Stripe's dashboard, and do not also refund it by hand."
     )
-    return _ticket(purchase, payout, "manual_refund", Priority.P2, note)
+    return _ticket(purchase, payout, "payout_pending", Priority.P2, note)
 
 
 def over_the_cap(purchase: Purchase, payout: Payout) -> AttentionRequested:
@@ -63,7 +57,7 @@ def _ticket(
 ) -> AttentionRequested:
     return AttentionRequested(
         id=derived_id(payout.approval_id, note),
-        conversation_id=payout.request_in(purchase).conversation_id,
+        conversation_id=purchase.request(payout.approval_id).conversation_id,
         customer_email=purchase.order.customer_email,
         reason=reason,
         priority=priority,

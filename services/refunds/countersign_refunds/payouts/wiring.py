@@ -1,8 +1,12 @@
 """Adds payouts to the service."""
 
-from countersign_contracts.refunds import PayoutControlsChanged, RefundExecute
-from countersign_refunds.api.payouts import payout_routes, routes_without_stripe
+from functools import partial
+
+from countersign_contracts.refunds import PayoutControlsChanged, PayoutReported, RefundExecute
+from countersign_refunds.api.payouts import payout_routes
+from countersign_refunds.api.reconciliation import reconciliation_routes
 from countersign_refunds.payouts import controls
+from countersign_refunds.payouts.by_hand import note_report
 from countersign_refunds.payouts.commands import Commands
 from countersign_refunds.payouts.ledger import Ledger
 from countersign_refunds.payouts.release import Release
@@ -15,15 +19,15 @@ from countersign_runtime.store.database import Database
 
 def add_payouts(service: Service, database: Database, settings: RefundsSettings) -> None:
     ledger = Ledger(_shop_webhook(service, database, settings))
+    to_stripe = reconcile = None
     if settings.stripe_api_key:
         from countersign_refunds.payouts.stripe_wiring import add_stripe  # the SDK is heavy
 
         key = settings.stripe_api_key.get_secret_value().strip()
-        release = Release(database, ledger, add_stripe(service, database, ledger, settings, key))
-    else:
-        release = Release(database, ledger, None)
+        to_stripe, reconcile = add_stripe(service, database, ledger, settings, key)
+    release = Release(database, ledger, to_stripe)
+    if not to_stripe:
         service.every(3600, release.report_stranded)
-        service.serve_internally(routes_without_stripe())
     resume_held = service.every(30, release.resume_held)
 
     async def change_controls(event: PayoutControlsChanged) -> None:
@@ -34,7 +38,9 @@ def add_payouts(service: Service, database: Database, settings: RefundsSettings)
     commands = Commands(database, Verifier(settings.verify_keys), release)
     service.bus.on(RefundExecute, commands.handle, bare=True)
     service.bus.on(PayoutControlsChanged, change_controls)
+    service.bus.on(PayoutReported, database.once(partial(note_report, ledger)))
     service.serve_internally(payout_routes(database))
+    service.serve_internally(reconciliation_routes(database, reconcile, resume_held))
 
 
 def _shop_webhook(

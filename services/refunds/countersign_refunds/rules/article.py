@@ -27,7 +27,9 @@ def _returns(returns: Returns, time_zone: str) -> Iterator[tuple[str, str]]:
     yield (
         "Return policy: how long you have",
         f"You can return an item for a refund within {days} of its delivery. The return window "
-        f"closes at the end of its last day, in the {time_zone.replace('_', ' ')} time zone.",
+        f"closes at the end of its last day, in the {time_zone.replace('_', ' ')} time zone. "
+        f"Where we are not told of the delivery, we allow {_count(returns.transit_days, 'day')} "
+        "for it after dispatch.",
     )
     shipping = "So is its share of shipping" if returns.refund_shipping else "Shipping is not"
     yield (

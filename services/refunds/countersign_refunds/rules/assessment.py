@@ -1,15 +1,16 @@
 """Applies the policy to one request."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, timedelta
 from enum import StrEnum
 
-from countersign_contracts.money import format_money
 from countersign_contracts.refunds import BreakdownLine
-from countersign_refunds.rules.amounts import paid_by_line, running_share
-from countersign_refunds.rules.order import Line, Status
-from countersign_refunds.rules.policy import Bookings, Policy, Returns, category_key
-from countersign_refunds.rules.purchase import Grant, Purchase, RequestState, Units
+from countersign_refunds.rules.order import Line, Order, Status
+from countersign_refunds.rules.policy import Bookings, Policy, Returns
+from countersign_refunds.rules.pricing import Allowance, price
+from countersign_refunds.rules.purchase import Purchase
+from countersign_refunds.rules.request import Grant, Request, RequestState, Units
 
 
 class Bar(StrEnum):
@@ -36,6 +37,10 @@ class NeedsPerson(StrEnum):
     NO_POLICY = "no_policy"
     MISSING_DATE = "missing_date"
     ORDER_CHANGED = "order_changed"
+    DOES_NOT_ADD_UP = "order_does_not_add_up"
+    PARTLY_PAID = "partly_paid"
+    UNEXPLAINED_REFUND = "unexplained_earlier_refund"
+    REFUND_IN_DOUBT = "earlier_refund_in_doubt"
 
 
 @dataclass(frozen=True)
@@ -57,41 +62,56 @@ class Entitlement:
 Assessment = Entitlement | Declined | NeedsPerson
 
 
-@dataclass(frozen=True)
-class Terms:
-    """What the rule that applies allows."""
+def assess(
+    policy: Policy,
+    purchase: Purchase,
+    wanted: Units,
+    at: datetime,
+    rounded_after: Sequence[Request] | None = None,
+) -> Assessment:
+    """What is owed for the `wanted` units, or for as many of them as remain, if asked `at`.
 
-    rule: str
-    cancels: bool
-    percent: int = 100
-    shares_shipping: bool = False
-    left_out: dict[str, Bar] = field(default_factory=dict)
-
-
-def assess(policy: Policy, purchase: Purchase, wanted: Units, at: datetime) -> Assessment:
-    """What is owed for the `wanted` units, or for as many of them as remain, if asked `at`."""
-    order = purchase.order
-    if purchase.disputed:
-        return NeedsPerson.DISPUTED_PAYMENT
-    if order.paid_minor == 0:
-        return Declined(Bar.NOTHING_PAID)
-    if purchase.balance_minor <= 0:
-        return Declined(Bar.ALREADY_REFUNDED)
-    if purchase.contradicts_claims:
-        return NeedsPerson.ORDER_CHANGED
-    remaining = purchase.remaining
+    Parts of a line are rounded as if they followed `rounded_after`, or else the order's claims.
+    """
+    if obstacle := _obstacle(purchase):
+        return obstacle
+    order, remaining = purchase.order, purchase.remaining
     units = {key: min(count, remaining[key]) for key, count in wanted.items() if key in remaining}
     if not units:
-        return Declined(Bar.ALREADY_REFUNDED)
-    terms = _terms(policy, purchase, at)
-    if not isinstance(terms, Terms):
-        return terms
-    left_out = {key: terms.left_out[key] for key in units if key in terms.left_out}
+        gone = wanted.keys() - order.keyed_lines.keys()
+        return NeedsPerson.ORDER_CHANGED if gone else Declined(Bar.ALREADY_REFUNDED)
+    allowance = _allowance(policy, purchase, at)
+    if not isinstance(allowance, Allowance):
+        return allowance
+    returns = None if allowance.cancels else policy.returns
+    left_out = {
+        key: bar for key in units if returns and (bar := _bar(order.keyed_lines[key], returns))
+    }
     eligible = {key: count for key, count in units.items() if key not in left_out}
     if not eligible:
         return Declined(next(iter(left_out.values())), left_out)
-    left_out |= {key: Bar.ALREADY_REFUNDED for key in wanted if key not in units}
-    return _entitlement(purchase, eligible, terms, left_out)
+    # Money that belongs to no item can be set only against all of them.
+    if eligible != purchase.unrefunded and purchase.unexplained_minor:
+        return NeedsPerson.UNEXPLAINED_REFUND
+    if eligible != purchase.unrefunded and order.unpaid_minor:
+        return NeedsPerson.PARTLY_PAID
+
+    earlier = purchase.claims if rounded_after is None else rounded_after
+    priced = price(purchase, eligible, allowance, earlier)
+    if priced.amount_minor == 0:
+        return Declined(Bar.ALREADY_REFUNDED if priced.grant.deducted_minor else Bar.NOTHING_PAID)
+    refunded = (wanted.keys() & order.keyed_lines.keys()) - units.keys()
+    left_out |= {key: Bar.ALREADY_REFUNDED for key in wanted if key in refunded}
+    named = (
+        BreakdownLine(
+            label=order.keyed_lines[key].name, amount_minor=0, note=f"left out: {_words(bar)}"
+        )
+        for key, bar in left_out.items()
+    )
+    breakdown = (*priced.lines, *named, *priced.adjustments)
+    return Entitlement(
+        priced.amount_minor, allowance.rule, allowance.percent, breakdown, priced.grant, left_out
+    )
 
 
 def verdict_of(assessment: Assessment) -> str:
@@ -102,11 +122,38 @@ def verdict_of(assessment: Assessment) -> str:
     return f"For a person: {_words(assessment)}"
 
 
-def last_day_to_return(policy: Policy, returns: Returns, delivered_at: datetime) -> date:
-    return delivered_at.astimezone(policy.zone).date() + timedelta(days=returns.window_days)
+def last_day_to_return(policy: Policy, returns: Returns, order: Order) -> date | None:
+    """None if the order lacks the date that its window counts from."""
+    since = order.delivered_at or (order.shipped_at if order.untracked else None)
+    return since and _window_end(policy, returns, order, since)
 
 
-def _terms(policy: Policy, purchase: Purchase, at: datetime) -> Terms | Declined | NeedsPerson:
+def _window_end(policy: Policy, returns: Returns, order: Order, since: datetime) -> date:
+    transit = returns.transit_days if order.untracked and not order.delivered_at else 0
+    return since.astimezone(policy.zone).date() + timedelta(days=transit + returns.window_days)
+
+
+def _obstacle(purchase: Purchase) -> Declined | NeedsPerson | None:
+    """What stands against any refund of the order."""
+    if purchase.disputed:
+        return NeedsPerson.DISPUTED_PAYMENT
+    if purchase.order.discrepancy:
+        return NeedsPerson.DOES_NOT_ADD_UP
+    if purchase.order.paid_minor == 0:
+        return Declined(Bar.NOTHING_PAID)
+    if purchase.elsewhere.in_doubt_minor and purchase.remaining:
+        return NeedsPerson.REFUND_IN_DOUBT
+    if purchase.contradicts_claims and purchase.remaining:
+        return NeedsPerson.ORDER_CHANGED
+    if purchase.balance_minor <= 0:
+        return Declined(Bar.ALREADY_REFUNDED)
+    return None
+
+
+def _allowance(
+    policy: Policy, purchase: Purchase, at: datetime
+) -> Allowance | Declined | NeedsPerson:
+    order = purchase.order
     match purchase.status:
         case Status.CANCELLED if any(r.state is RequestState.FAILED for r in purchase.requests):
             return NeedsPerson.FAILED_PAYOUT
@@ -117,21 +164,21 @@ def _terms(policy: Policy, purchase: Purchase, at: datetime) -> Terms | Declined
         case Status.ACTIVE:
             return NeedsPerson.SUBSCRIPTION
         case Status.SCHEDULED if policy.bookings:
-            return _booking_terms(policy.bookings, purchase.order.starts_at, at)
+            return _for_a_booking(policy.bookings, order.starts_at, at)
         case Status.PENDING if policy.returns:
             if not policy.returns.cancel_before_shipping:
                 return Declined(Bar.NOT_CANCELLABLE)
-            return Terms("Cancelled before shipping", cancels=True)
-        case Status.SHIPPED if policy.returns:
+            return Allowance("Cancelled before shipping", cancels=True)
+        case Status.SHIPPED if policy.returns and not order.untracked:
             return Declined(Bar.NOT_YET_DELIVERED)
-        case Status.DELIVERED if policy.returns:
-            return _return_terms(policy, policy.returns, purchase, at)
+        case Status.SHIPPED | Status.DELIVERED if policy.returns:
+            return _for_a_return(policy, policy.returns, order, at)
     return NeedsPerson.NO_POLICY
 
 
-def _booking_terms(
+def _for_a_booking(
     bookings: Bookings, starts_at: datetime | None, at: datetime
-) -> Terms | Declined | NeedsPerson:
+) -> Allowance | Declined | NeedsPerson:
     if starts_at is None:
         return NeedsPerson.MISSING_DATE
     # In UTC, because subtracting two times in one zone ignores a clock change between them.
@@ -139,115 +186,39 @@ def _booking_terms(
     for tier in bookings.tiers:
         if tier.percent and notice >= timedelta(hours=tier.hours_before):
             rule = f"Booking cancelled {tier.hours_before} hours or more ahead: {tier.percent}%"
-            return Terms(rule, cancels=True, percent=tier.percent)
+            return Allowance(rule, cancels=True, percent=tier.percent)
     return Declined(Bar.TOO_LITTLE_NOTICE)
 
 
-def _return_terms(
-    policy: Policy, returns: Returns, purchase: Purchase, at: datetime
-) -> Terms | Declined | NeedsPerson:
-    order = purchase.order
-    # Delivery cannot precede the order, so its date can show that the window is open, not closed.
-    since = order.delivered_at or order.placed_at
-    if not since or at.astimezone(policy.zone).date() > last_day_to_return(policy, returns, since):
-        return Declined(Bar.WINDOW_CLOSED) if order.delivered_at else NeedsPerson.MISSING_DATE
-    return Terms(
-        f"Returned within {returns.window_days} days of delivery",
+def _for_a_return(
+    policy: Policy, returns: Returns, order: Order, at: datetime
+) -> Allowance | Declined | NeedsPerson:
+    today = at.astimezone(policy.zone).date()
+    if last_day := last_day_to_return(policy, returns, order):
+        if today > last_day:
+            return Declined(Bar.WINDOW_CLOSED)
+    # An earlier date can show that the window is open, but not that it is closed.
+    elif not (earlier := order.shipped_at or order.placed_at) or (
+        today > _window_end(policy, returns, order, earlier)
+    ):
+        return NeedsPerson.MISSING_DATE
+    rule = f"Returned within {returns.window_days} days of delivery"
+    if order.status is Status.SHIPPED:
+        rule += f", which the shop does not report: {returns.transit_days} days allowed for transit"
+    return Allowance(
+        rule,
         cancels=False,
         shares_shipping=returns.refund_shipping,
-        left_out={
-            key: bar for key, line in order.keyed_lines.items() if (bar := _bar(line, returns))
-        },
+        excludes_categories=bool(returns.excluded_categories),
     )
 
 
 def _bar(line: Line, returns: Returns) -> Bar | None:
     if line.final_sale:
         return Bar.FINAL_SALE
-    if line.category and category_key(line.category) in returns.excluded_categories:
+    if line.category and returns.excludes(line.category):
         return Bar.EXCLUDED_CATEGORY
     return None
-
-
-def _entitlement(
-    purchase: Purchase, units: Units, terms: Terms, left_out: dict[str, Bar]
-) -> Entitlement | Declined:
-    order, grants = purchase.order, [claim.grant for claim in purchase.claims]
-    lines, paid = order.keyed_lines, paid_by_line(order)
-    values = {
-        key: running_share(
-            paid[key],
-            taken=purchase.claimed[key] + count,
-            of=lines[key].quantity,
-            granted=sum(grant.values.get(key, 0) for grant in grants),
-        )
-        for key, count in units.items()
-    }
-    shipping = _shipping(purchase, units, values, terms)
-    returned = sum(values.values()) + shipping
-    # A tier's percent is of what was paid, which for a deposit is less than the price.
-    paid_for = min(returned, order.paid_minor)
-    owed = paid_for * terms.percent // 100
-    undeducted = purchase.refunded_elsewhere_minor - sum(grant.deducted_minor for grant in grants)
-    deducted = min(owed, max(0, undeducted))
-    amount = min(owed - deducted, purchase.balance_minor)
-    if amount == 0:
-        return Declined(Bar.ALREADY_REFUNDED if deducted else Bar.NOTHING_PAID)
-
-    adjustments = {
-        "Shipping": shipping,
-        "Not paid": paid_for - returned,
-        f"Not refunded at this notice ({100 - terms.percent}%)": owed - paid_for,
-        "Already returned elsewhere": -deducted,
-        "Beyond what was paid": amount - (owed - deducted),
-    }
-    breakdown = (
-        *(
-            BreakdownLine(
-                label=lines[key].name,
-                quantity=count,
-                amount_minor=values[key],
-                note=_working(lines[key], paid[key], order.currency),
-            )
-            for key, count in units.items()
-        ),
-        *(
-            BreakdownLine(label=lines[key].name, amount_minor=0, note=f"left out: {_words(bar)}")
-            for key, bar in left_out.items()
-        ),
-        *(BreakdownLine(label=label, amount_minor=by) for label, by in adjustments.items() if by),
-    )
-    grant = Grant(
-        units=units,
-        values=values,
-        shipping_minor=shipping,
-        deducted_minor=deducted,
-        cancels=terms.cancels,
-    )
-    return Entitlement(amount, terms.rule, terms.percent, breakdown, grant, left_out)
-
-
-def _shipping(purchase: Purchase, units: Units, values: dict[str, int], terms: Terms) -> int:
-    """A cancellation returns it with the last unit; a return, if at all, in shares by value."""
-    order, grants = purchase.order, [claim.grant for claim in purchase.claims]
-    granted = sum(grant.shipping_minor for grant in grants)
-    if units == purchase.remaining and (terms.cancels or terms.shares_shipping):
-        return max(0, order.shipping_minor - granted)
-    goods = order.total_minor - order.shipping_minor
-    if not terms.shares_shipping or goods == 0:
-        return 0
-    taken = sum(values.values()) + sum(sum(grant.values.values()) for grant in grants)
-    return running_share(order.shipping_minor, taken, goods, granted)
-
-
-def _working(line: Line, paid: int, currency: str) -> str:
-    discount = line.unit_price_minor * line.quantity + line.tax_minor - paid
-    parts = [f"{line.quantity} bought at {format_money(line.unit_price_minor, currency)}"]
-    if discount:
-        parts.append(f"less {format_money(discount, currency)} discount")
-    if line.tax_minor:
-        parts.append(f"plus {format_money(line.tax_minor, currency)} tax")
-    return ", ".join(parts)
 
 
 def _words(reason: StrEnum) -> str:

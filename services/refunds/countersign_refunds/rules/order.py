@@ -95,6 +95,10 @@ class Order(Frozen):
             return self.total_minor
         return sum(payment.amount_minor for payment in self.payments)
 
+    @property
+    def unpaid_minor(self) -> int:
+        return max(0, self.total_minor - self.paid_minor)
+
     @cached_property
     def keyed_lines(self) -> dict[str, Line]:
         """Keyed by name, not by place, so a refund finds its line after an import reorders them."""

@@ -4,6 +4,7 @@ import hashlib
 import json
 import re
 import tomllib
+from collections.abc import Sequence
 from difflib import get_close_matches
 from functools import cached_property
 from itertools import pairwise
@@ -16,6 +17,8 @@ from pydantic_core import ErrorDetails
 from countersign_contracts.base import Frozen, Text
 from countersign_contracts.money import Currency, known_currency, to_minor
 from countersign_contracts.refunds import Role
+from countersign_refunds.rules.purchase import Purchase
+from countersign_refunds.rules.request import Request
 
 
 class InvalidPolicy(ValueError):
@@ -56,6 +59,8 @@ class Bookings(Section):
 
 class Returns(Section):
     window_days: Annotated[int, Field(strict=True, ge=0, le=36_500)]
+    transit_days: Annotated[int, Field(strict=True, ge=0, le=365)] = 7
+    """From dispatch to delivery, where the shop never reports a delivery."""
     excluded_categories: tuple[Text, ...] = ()
     refund_shipping: StrictBool = False
     cancel_before_shipping: StrictBool = True
@@ -64,6 +69,11 @@ class Returns(Section):
     @classmethod
     def _as_keys(cls, categories: tuple[str, ...]) -> tuple[str, ...]:
         return tuple(sorted(set(map(category_key, categories))))
+
+    def excludes(self, category: str) -> bool:
+        """Exports give several in one cell, and paths: "Gifts, Food > Perishable"."""
+        named = [category, *re.split(r"[,>|;]", category)]
+        return any(category_key(each) in self.excluded_categories for each in named)
 
 
 class Approval(Section):
@@ -110,9 +120,14 @@ class Policy(Section):
         meaning = json.dumps(self.model_dump(exclude_defaults=True), sort_keys=True)
         return hashlib.sha256(meaning.encode()).hexdigest()[:12]
 
-    def required_role(self, amount_minor: int, currency: str) -> Role:
-        limit = self.approval.lead_above.get(currency)
-        return Role.LEAD if limit is None or amount_minor > limit else Role.REVIEWER
+    def required_role(
+        self, purchase: Purchase, amount_minor: int, beside: Sequence[Request] | None = None
+    ) -> Role:
+        """The order's other refunds count too, so that splitting one does not avoid the lead."""
+        others = sum(r.owed_minor for r in (purchase.claims if beside is None else beside))
+        in_all = amount_minor + others + purchase.elsewhere.total_minor
+        limit = self.approval.lead_above.get(purchase.order.currency)
+        return Role.LEAD if limit is None or in_all > limit else Role.REVIEWER
 
 
 NO_POLICY = Policy(time_zone="UTC")

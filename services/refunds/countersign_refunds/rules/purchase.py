@@ -1,121 +1,129 @@
-"""An order together with everything that has been asked of it here."""
+"""An order, with every fact about its refunds. What is left to refund is derived from them."""
 
 from collections import Counter
-from enum import StrEnum
+from collections.abc import Iterable
 from functools import cached_property
+from typing import Self
 from uuid import UUID
 
-from pydantic import AwareDatetime
-
 from countersign_contracts.base import Frozen
+from countersign_refunds.rules.elsewhere import (
+    Elsewhere,
+    ExportTotal,
+    ProviderRefund,
+    returned_elsewhere,
+)
 from countersign_refunds.rules.order import Order, Status
-
-Units = dict[str, int]
-"""A number of units for each of an order's line keys."""
-
-
-class Grant(Frozen):
-    """What one request takes from an order, so that later ones share out only what is left."""
-
-    units: Units
-    values: dict[str, int]
-    """What was paid for those units, by line key."""
-    shipping_minor: int = 0
-    deducted_minor: int = 0
-    """The part of the money returned elsewhere that this request has been reduced by."""
-    cancels: bool = False
-
-
-class RequestState(StrEnum):
-    PENDING = "pending"
-    WITHDRAWING = "withdrawing"
-    APPROVED = "approved"
-    PAID = "paid"
-    REJECTED = "rejected"
-    WITHDRAWN = "withdrawn"
-    EXPIRED = "expired"
-    FAILED = "failed"
-
-
-UNDECIDED = {RequestState.PENDING, RequestState.WITHDRAWING}
-GRANTED = {RequestState.APPROVED, RequestState.PAID}
-
-
-class Request(Frozen):
-    approval_id: UUID
-    conversation_id: UUID
-    order_id: str
-    currency: str
-    amount_minor: int
-    approved_minor: int | None = None
-    policy_version: str
-    state: RequestState = RequestState.PENDING
-    grant: Grant
-    asked_at: AwareDatetime
-
-    @property
-    def owed_minor(self) -> int:
-        return self.approved_minor or self.amount_minor
+from countersign_refunds.rules.payout import Payout
+from countersign_refunds.rules.request import (
+    GRANTED,
+    UNDECIDED,
+    Grant,
+    Request,
+    RequestState,
+    Units,
+)
 
 
 class Purchase(Frozen):
     order: Order
     requests: tuple[Request, ...] = ()
     """Oldest first."""
+    payouts: tuple[Payout, ...] = ()
+    provider_refunds: tuple[ProviderRefund, ...] = ()
+    export_total: ExportTotal = ExportTotal()
     disputed: bool = False
-    refunded_in_export_minor: int = 0
-    """An export's total of refunds, less the payouts that had been made here when it came."""
-    refunded_at_provider_minor: int = 0
-    """Refunds that the payment provider has, and that were not made here."""
+
+    def request(self, approval_id: UUID) -> Request:
+        return next(request for request in self.requests if request.approval_id == approval_id)
+
+    def payout(self, approval_id: UUID) -> Payout | None:
+        return next((payout for payout in self.payouts if payout.approval_id == approval_id), None)
+
+    def changed(self, **fields: object) -> Self:
+        """Unlike `model_copy`, it does not carry over what was derived."""
+        kept = {name: getattr(self, name) for name in type(self).model_fields}
+        return type(self).model_validate(kept | fields)
+
+    def without(self, request: Request) -> Self:
+        """As if the request were closed unpaid, so that it can be assessed afresh."""
+        id, closed = request.approval_id, {"state": RequestState.SUPERSEDED}
+        return self.changed(
+            requests=[
+                r.model_copy(update=closed) if r.approval_id == id else r for r in self.requests
+            ],
+            payouts=[payout for payout in self.payouts if payout.approval_id != id],
+        )
+
+    @cached_property
+    def elsewhere(self) -> Elsewhere:
+        return returned_elsewhere(
+            self.order, self.requests, self.payouts, self.provider_refunds, self.export_total
+        )
 
     @cached_property
     def claims(self) -> tuple[Request, ...]:
-        """The requests that hold their units: all but the rejected, withdrawn, expired, failed."""
+        """The requests that hold their units: those that wait, and those that were approved."""
         return tuple(request for request in self.requests if request.state in UNDECIDED | GRANTED)
 
     @property
     def undecided(self) -> list[Request]:
         return [request for request in self.requests if request.state in UNDECIDED]
 
+    @property
+    def granted(self) -> list[Request]:
+        return [request for request in self.requests if request.state in GRANTED]
+
+    @property
+    def firm_grants(self) -> list[Grant]:
+        """Those that another request may count on: one that waits can yet be withdrawn."""
+        return [*(request.grant for request in self.granted), *self.elsewhere.grants]
+
     @cached_property
     def claimed(self) -> Counter[str]:
-        return sum((Counter(claim.grant.units) for claim in self.claims), Counter())
+        return units_in([*(claim.grant for claim in self.claims), *self.elsewhere.grants])
 
     @cached_property
     def remaining(self) -> Units:
-        lines = self.order.keyed_lines
-        left = {key: line.quantity - self.claimed[key] for key, line in lines.items()}
-        return {key: units for key, units in left.items() if units > 0}
+        """What can still be asked for."""
+        return self._left_after(self.claimed)
 
     @property
-    def refunded_elsewhere_minor(self) -> int:
-        """The shop and the provider report the same refunds, so the figures are never added."""
-        return max(
-            self.order.refunded_minor,
-            self.refunded_in_export_minor,
-            self.refunded_at_provider_minor,
-        )
+    def unrefunded(self) -> Units:
+        """What remains, and what requests still wait for."""
+        return self._left_after(units_in(self.firm_grants))
+
+    @property
+    def unexplained_minor(self) -> int:
+        """Returned elsewhere for no known item, and not yet allowed for."""
+        allowed_for = sum(request.grant.deducted_minor for request in self.granted)
+        return max(0, self.elsewhere.unexplained_minor - allowed_for)
 
     @property
     def balance_minor(self) -> int:
-        """What was paid, less all that has been returned or is reserved to be."""
-        reserved = sum(claim.owed_minor for claim in self.claims)
-        return self.order.paid_minor - self.refunded_elsewhere_minor - reserved
+        """What was paid, less all that has been returned or approved."""
+        approved = sum(request.owed_minor for request in self.granted)
+        return self.order.paid_minor - self.elsewhere.total_minor - approved
 
     @property
     def status(self) -> Status:
         """Derived from our own records, so that no import can undo a cancellation made here."""
-        cancelled = Counter[str]()
-        for claim in self.claims:
-            if claim.grant.cancels and claim.state in GRANTED:
-                cancelled.update(claim.grant.units)
-        whole = all(cancelled[key] >= line.quantity for key, line in self.order.keyed_lines.items())
-        return Status.CANCELLED if whole else self.order.status
+        cancelled = units_in(request.grant for request in self.granted if request.grant.cancels)
+        return self.order.status if self._left_after(cancelled) else Status.CANCELLED
 
     @property
     def contradicts_claims(self) -> bool:
         """An import has since renamed or removed what was refunded, or changed the currency."""
         lines = self.order.keyed_lines
-        return any(claim.currency != self.order.currency for claim in self.claims) or any(
-            key not in lines or units > lines[key].quantity for key, units in self.claimed.items()
+        return any(request.currency != self.order.currency for request in self.granted) or any(
+            key not in lines or units > lines[key].quantity
+            for key, units in units_in(self.firm_grants).items()
         )
+
+    def _left_after(self, taken: Counter[str]) -> Units:
+        left = {key: line.quantity - taken[key] for key, line in self.order.keyed_lines.items()}
+        return {key: units for key, units in left.items() if units > 0}
+
+
+def units_in(grants: Iterable[Grant]) -> Counter[str]:
+    return sum((Counter(grant.units) for grant in grants), Counter())

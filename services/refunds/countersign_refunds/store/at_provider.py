@@ -4,7 +4,8 @@ from sqlalchemy import exists, func, literal_column, or_, select, update
 from sqlalchemy.dialects.postgresql import JSONB, insert
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from countersign_refunds.payouts.stripe_objects import DISPUTE_CLEARED, DISPUTE_LOST, Dispute
+from countersign_refunds.payouts.stripe_objects import Dispute
+from countersign_refunds.rules.elsewhere import ProviderRefund
 from countersign_refunds.store.tables import disputes, orders, outside_refunds
 
 # Spelled exactly like its index.
@@ -18,43 +19,28 @@ async def order_paid_by(db: AsyncConnection, references: list[str]) -> str | Non
     return min(await db.scalars(select(orders.c.id).where(or_(*paid_by))), default=None)
 
 
-async def note_outside_refund(
-    db: AsyncConnection, order_id: str, refund_id: str, amount_minor: int
-) -> bool:
-    """True if it is new. One that failed is noted as 0, which no stale news can raise again."""
-    row = {"id": refund_id, "order_id": order_id, "amount_minor": amount_minor}
-    adding = insert(outside_refunds).values(row).on_conflict_do_nothing()
-    is_new = await db.scalar(adding.returning(outside_refunds.c.id)) is not None
-    if not is_new and not amount_minor:
-        await db.execute(
-            update(outside_refunds).where(outside_refunds.c.id == refund_id).values(amount_minor=0)
-        )
-    total = (
-        select(func.sum(outside_refunds.c.amount_minor))
-        .where(outside_refunds.c.order_id == order_id)
-        .scalar_subquery()
-    )
+async def note_refund(db: AsyncConnection, order_id: str, refund: ProviderRefund) -> None:
+    """One that failed is noted as 0, which no stale news can raise again."""
+    amount = func.least(outside_refunds.c.amount_minor, refund.amount_minor)
     await db.execute(
-        update(orders)
-        .where(orders.c.id == order_id, orders.c.refunded_at_provider_minor != total)
-        .values(refunded_at_provider_minor=total)
+        insert(outside_refunds)
+        .values(order_id=order_id, **refund.model_dump())
+        .on_conflict_do_update(
+            index_elements=[outside_refunds.c.id],
+            set_={"amount_minor": amount, "approval_id": refund.approval_id},
+        )
     )
-    return is_new
 
 
 async def note_dispute(db: AsyncConnection, order_id: str, dispute: Dispute) -> None:
-    """Stale news reopens nothing, though a lost dispute can still be won."""
-    final = DISPUTE_CLEARED + (() if dispute.status in DISPUTE_CLEARED else (DISPUTE_LOST,))
+    state = {"status": dispute.status, "blocks_refunds": dispute.blocks_refunds}
+    noted = await db.scalar(select(disputes.c.status).where(disputes.c.id == dispute.id))
+    if noted and not dispute.can_follow(noted):
+        return
     await db.execute(
         insert(disputes)
-        .values(id=dispute.id, order_id=order_id, status=dispute.status)
-        .on_conflict_do_update(
-            index_elements=[disputes.c.id],
-            set_={"status": dispute.status},
-            where=disputes.c.status.not_in(final),
-        )
+        .values(id=dispute.id, order_id=order_id, **state)
+        .on_conflict_do_update(index_elements=[disputes.c.id], set_=state)
     )
-    standing = exists().where(
-        disputes.c.order_id == order_id, disputes.c.status.not_in(DISPUTE_CLEARED)
-    )
+    standing = exists().where(disputes.c.order_id == order_id, disputes.c.blocks_refunds)
     await db.execute(update(orders).where(orders.c.id == order_id).values(disputed=standing))

@@ -1,56 +1,52 @@
 """Adds and updates orders. What was refunded or cancelled here is in other tables, out of reach."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from datetime import datetime
 from typing import NamedTuple, Self
 
 from pydantic_core import to_json
-from sqlalchemy import text
+from sqlalchemy import Text, bindparam, cast, column, func, select, text, update
+from sqlalchemy.dialects.postgresql import JSONB
 from sqlalchemy.ext.asyncio import AsyncConnection
 
+from countersign_contracts.base import now
+from countersign_refunds.rules.elsewhere import ExportTotal
 from countersign_refunds.rules.order import Order
+from countersign_refunds.rules.revision import revised
+from countersign_refunds.store import purchases
+from countersign_refunds.store.tables import orders
 from countersign_refunds.talk.references import lookup_key
 
-BATCH = 500
+BATCH = 250
 
-_TAKE_TURN = text("SELECT pg_advisory_xact_lock(hashtext('orders.upsert'))")
-# Unchanged and stale orders are dropped before the insert, which would lock them against refunds.
-# An order that arrives without `updated_at` keeps the stored one, so stale pushes stay stale.
-# An export's total is set against our payouts only when it changes: later ones are not in it.
-_UPSERT = text("""
-    INSERT INTO orders (id, lookup_key, customer_email, paid_minor, placed_at, document,
-                        refunded_in_export_minor)
-    SELECT merged->>'id', incoming.lookup_key, merged->>'customer_email', incoming.paid_minor,
-           coalesce((merged->>'placed_at')::timestamptz, stored.placed_at, now()), merged,
-           coalesce((merged->>'refunded_in_all_minor')::bigint, 0)
-    FROM ROWS FROM (
-        jsonb_to_recordset(CAST(:batch AS jsonb))
-            AS (lookup_key text, paid_minor bigint, document jsonb)
-    ) AS incoming
-    LEFT JOIN LATERAL (
-        SELECT placed_at, document FROM orders WHERE id = incoming.document->>'id' LIMIT 1
-    ) AS stored ON true
-    CROSS JOIN LATERAL (
-        SELECT jsonb_strip_nulls(jsonb_build_object('updated_at', stored.document->'updated_at'))
-            || incoming.document AS merged
-    ) AS next
-    WHERE stored.document IS DISTINCT FROM merged
-      AND ((merged->>'updated_at')::timestamptz < (stored.document->>'updated_at')::timestamptz)
-          IS NOT TRUE
-    ON CONFLICT (id) DO UPDATE SET
-        customer_email = excluded.customer_email,
-        paid_minor = excluded.paid_minor,
-        placed_at = excluded.placed_at,
-        document = excluded.document,
-        refunded_in_export_minor = CASE
-            WHEN orders.document->'refunded_in_all_minor'
-                = excluded.document->'refunded_in_all_minor'
-            THEN orders.refunded_in_export_minor
-            ELSE greatest(0, excluded.refunded_in_export_minor - (
-                SELECT coalesce(sum(amount_minor), 0) FROM payouts
-                WHERE order_id = orders.id AND status NOT IN ('held', 'failed')
-            ))
-        END
+_TAKE_TURN = select(func.pg_advisory_xact_lock(func.hashtext("orders.upsert")))
+_INCOMING = (
+    func.jsonb_to_recordset(cast(bindparam("batch", type_=Text), JSONB))
+    .table_valued(column("document", JSONB))
+    .render_derived(name="incoming", with_types=True)
+)
+_SAME_ID = orders.c.id == _INCOMING.c.document["id"].astext
+_DIFFERS = _SAME_ID & (orders.c.document != _INCOMING.c.document)
+_LOCK_THOSE_THAT_DIFFER = (
+    select(orders.c.id, orders.c.described_at, _INCOMING.c.document)
+    .join_from(_INCOMING, orders, _DIFFERS)
+    .with_for_update(of=orders, key_share=True)
+)
+# Stored orders are dropped before the insert, which would otherwise wait for their locks.
+_ADD_THE_NEW = text("""
+    INSERT INTO orders (id, lookup_key, customer_email, paid_minor, placed_at, described_at,
+                        document, export_total)
+    SELECT document->>'id', lookup_key, document->>'customer_email', paid_minor,
+           coalesce((document->>'placed_at')::timestamptz, now()),
+           coalesce((document->>'updated_at')::timestamptz, now()), document,
+           jsonb_strip_nulls(
+               jsonb_build_object('elsewhere_minor', document->'refunded_in_all_minor')
+           )
+    FROM jsonb_to_recordset(CAST(:batch AS jsonb))
+        AS incoming (lookup_key text, paid_minor bigint, document jsonb)
+    WHERE (SELECT id FROM orders WHERE id = incoming.document->>'id') IS NULL
 """)
+_REVISE = update(orders).where(orders.c.id == bindparam("order_id"))
 
 
 class Prepared(NamedTuple):
@@ -67,11 +63,56 @@ class Prepared(NamedTuple):
         )
 
 
-async def upsert(db: AsyncConnection, orders: Iterable[Prepared]) -> int:
-    """Returns how many were new or different. Writers take turns, so two cannot deadlock."""
-    by_id, changed = sorted(orders), 0
+class Written(NamedTuple):
+    added: int
+    revised: list[str]
+    """Their locks are held until the commit."""
+
+
+async def upsert(db: AsyncConnection, incoming: Iterable[Prepared]) -> Written:
+    """Writers take turns, so two cannot deadlock."""
+    by_id, added, changed = sorted(incoming), 0, list[str]()
     await db.execute(_TAKE_TURN)
     for start in range(0, len(by_id), BATCH):
         batch = b",".join(order.json for order in by_id[start : start + BATCH]).decode()
-        changed += (await db.execute(_UPSERT, {"batch": f"[{batch}]"})).rowcount
-    return changed
+        differing = await db.execute(_LOCK_THOSE_THAT_DIFFER, {"batch": f"[{batch}]"})
+        changed += await _revise(db, [(at, Order(**fields)) for _, at, fields in differing])
+        added += (await db.execute(_ADD_THE_NEW, {"batch": f"[{batch}]"})).rowcount
+    return Written(added, changed)
+
+
+async def set_export_total(db: AsyncConnection, order_id: str, total: ExportTotal) -> None:
+    await db.execute(_REVISE, {"order_id": order_id, "export_total": total.model_dump()})
+
+
+async def _revise(db: AsyncConnection, differing: Sequence[tuple[datetime, Order]]) -> list[str]:
+    if not differing:
+        return []
+    found = await db.execute(
+        purchases.PURCHASES.where(orders.c.id.in_(order.id for _, order in differing))
+    )
+    stored = {purchase.order.id: purchase for purchase in map(purchases.from_row, found.mappings())}
+    changes = [
+        (described_at, incoming, after)
+        for described_at, incoming in differing
+        if (after := revised(stored[incoming.id], described_at, incoming)).order
+        != stored[incoming.id].order
+    ]
+    rows = [
+        {
+            "order_id": incoming.id,
+            "customer_email": after.order.customer_email,
+            "paid_minor": after.order.paid_minor,
+            "described_at": max(described_at, incoming.updated_at or now()),
+            "placed": after.order.placed_at,
+            "document": after.order.model_dump(mode="json", exclude_defaults=True),
+            "export_total": after.export_total.model_dump(),
+        }
+        for described_at, incoming, after in changes
+    ]
+    if rows:
+        placed_at = func.coalesce(
+            bindparam("placed", type_=orders.c.placed_at.type), orders.c.placed_at
+        )
+        await db.execute(_REVISE.values(placed_at=placed_at), rows)
+    return [incoming.id for _, incoming, _ in changes]

@@ -12,7 +12,7 @@ from countersign_refunds.store.tables import policies
 from countersign_runtime.store.database import Database
 
 _LATEST = select(policies.c.toml).order_by(policies.c.position.desc()).limit(1)
-_parsed = lru_cache(maxsize=4)(parse_policy)
+parsed = lru_cache(maxsize=4)(parse_policy)
 
 
 async def current_toml(db: AsyncConnection) -> str | None:
@@ -22,7 +22,7 @@ async def current_toml(db: AsyncConnection) -> str | None:
 
 async def current(db: AsyncConnection) -> Policy:
     toml = await current_toml(db)
-    return _parsed(toml) if toml else NO_POLICY
+    return parsed(toml) if toml else NO_POLICY
 
 
 class RecentPolicy:
@@ -42,6 +42,6 @@ class RecentPolicy:
 
 
 async def make_current(db: AsyncConnection, toml: str) -> Policy:
-    policy = _parsed(toml)
+    policy = parsed(toml)
     await db.execute(insert(policies).values(version=policy.version, toml=toml))
     return policy

@@ -18,8 +18,8 @@ orders = Table(
     Column("placed_at", DateTime(timezone=True)),
     Column("document", JSONB),
     Column("disputed", Boolean),
-    Column("refunded_in_export_minor", BigInteger),
-    Column("refunded_at_provider_minor", BigInteger),
+    Column("described_at", DateTime(timezone=True)),
+    Column("export_total", JSONB),
 )
 
 policies = Table(
@@ -34,7 +34,7 @@ policies = Table(
 assessments = Table(
     "assessments",
     metadata,
-    Column("turn_id", Uuid, primary_key=True),
+    Column("id", Uuid, primary_key=True),
     Column("order_id", Text),
     Column("asked_at", DateTime(timezone=True)),
     Column("purchase", JSONB),
@@ -47,6 +47,8 @@ requests = Table(
     "requests",
     metadata,
     Column("approval_id", Uuid, primary_key=True),
+    Column("position", BigInteger),
+    Column("assessment_id", Uuid),
     Column("turn_id", Uuid),
     Column("conversation_id", Uuid),
     Column("order_id", Text),
@@ -90,6 +92,9 @@ payouts = Table(
     Column("created_at", DateTime(timezone=True)),
     Column("released_at", DateTime(timezone=True)),
     Column("provider_refund_id", Text),
+    Column("sent_at", DateTime(timezone=True)),
+    Column("sent_reference", Text),
+    Column("in_shop_records", Boolean),
 )
 
 payout_controls = Table(
@@ -97,6 +102,7 @@ payout_controls = Table(
     metadata,
     Column("paused", Boolean),
     Column("daily_caps", JSONB),
+    Column("restored", Boolean),
     Column("revision", BigInteger),
 )
 
@@ -106,6 +112,7 @@ outside_refunds = Table(
     Column("id", Text, primary_key=True),
     Column("order_id", Text),
     Column("amount_minor", BigInteger),
+    Column("approval_id", Uuid),
 )
 
 disputes = Table(
@@ -114,4 +121,5 @@ disputes = Table(
     Column("id", Text, primary_key=True),
     Column("order_id", Text),
     Column("status", Text),
+    Column("blocks_refunds", Boolean),
 )

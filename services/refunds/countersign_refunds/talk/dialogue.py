@@ -15,7 +15,8 @@ from countersign_contracts.money import format_money
 from countersign_refunds.rules.assessment import Declined, NeedsPerson, assess
 from countersign_refunds.rules.order import Status
 from countersign_refunds.rules.policy import Policy
-from countersign_refunds.rules.purchase import Purchase, Request, Units
+from countersign_refunds.rules.purchase import Purchase
+from countersign_refunds.rules.request import Request, Units
 from countersign_refunds.talk import wording, words
 from countersign_refunds.talk.memory import REQUEST_CHARACTERS, Memory, Question
 from countersign_refunds.talk.mentions import find_mentions
@@ -96,7 +97,7 @@ class Dialogue:
 
     def _refund_status(self, candidates: Candidates, lead: str = "") -> Reply:
         def refunded(purchases: Sequence[Purchase]) -> list[Purchase]:
-            return [p for p in purchases if p.requests or p.refunded_elsewhere_minor]
+            return [p for p in purchases if p.requests or p.elsewhere.total_minor]
 
         by_reference = bool(self._reading.references.known)
         found = refunded(candidates.purchases) or (
@@ -107,7 +108,7 @@ class Dialogue:
             wording.request_status(request, purchase.order)
             for purchase in found
             for request in purchase.requests[-3:]
-        ] + [wording.returned_elsewhere(p) for p in found if p.refunded_elsewhere_minor]
+        ] + [wording.returned_elsewhere(p) for p in found if p.elsewhere.total_minor]
         if not sentences:
             found = candidates.purchases[:LISTED_ORDERS] if by_reference else []
             where = wording.listed(p.order.id for p in found) if found else "your account"

@@ -7,7 +7,7 @@ from pydantic import ValidationError
 
 from countersign_contracts.base import Frozen
 from countersign_contracts.conversation import Focus, Intent
-from countersign_refunds.rules.purchase import Units
+from countersign_refunds.rules.request import Units
 
 REQUEST_CHARACTERS = 500
 

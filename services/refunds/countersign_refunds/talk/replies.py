@@ -5,8 +5,10 @@ from uuid import UUID
 from countersign_contracts.conversation import Handoff, Outcome, Reply
 from countersign_contracts.money import format_money
 from countersign_refunds.rules.assessment import Declined, NeedsPerson
+from countersign_refunds.rules.changes import cautions
 from countersign_refunds.rules.policy import Policy
-from countersign_refunds.rules.purchase import Purchase, RequestState, Units
+from countersign_refunds.rules.purchase import Purchase
+from countersign_refunds.rules.request import RequestState, Units
 from countersign_refunds.talk import wording
 from countersign_refunds.talk.memory import Memory
 
@@ -36,6 +38,7 @@ def refusal(verdict: Declined | NeedsPerson, purchase: Purchase, policy: Policy)
         return about(purchase, Outcome.REFUND_DECLINED, wording.declined(verdict, order, policy))
     why = wording.HANDOFFS[verdict].format(id=order.id)
     paid = format_money(order.paid_minor, order.currency)
-    handoff = Handoff(reason=verdict, detail=f"{wording.status(purchase, policy)} Paid: {paid}.")
+    facts = [wording.status(purchase, policy), f"Paid: {paid}.", *cautions(purchase)]
+    handoff = Handoff(reason=verdict, detail=" ".join(facts))
     reply = Reply.handing_off(f"{why} I've passed this to a person, who will reply here.", handoff)
     return reply.model_copy(update={"focus": Memory(order_ids=(order.id,)).focus()})

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from itertools import pairwise, takewhile
 
 from countersign_refunds.rules.order import Status
-from countersign_refunds.rules.purchase import Purchase, Units
+from countersign_refunds.rules.purchase import Purchase
+from countersign_refunds.rules.request import Units
 from countersign_refunds.talk import words
 from countersign_refunds.talk.memory import Memory, Question
 from countersign_refunds.talk.mentions import GENERIC, Mention, find_mentions, is_plural

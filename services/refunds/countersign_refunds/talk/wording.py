@@ -13,7 +13,8 @@ from countersign_refunds.rules.assessment import (
 )
 from countersign_refunds.rules.order import Order, Status
 from countersign_refunds.rules.policy import Policy
-from countersign_refunds.rules.purchase import Purchase, Request, RequestState, Units
+from countersign_refunds.rules.purchase import Purchase
+from countersign_refunds.rules.request import Request, RequestState, Units
 
 LISTED_ITEMS = 20
 ASK_FOR_A_PERSON = "If you'd like someone to take a look, just ask for a person."
@@ -26,6 +27,10 @@ HANDOFFS = {
     NeedsPerson.NO_POLICY: "I can't work out a refund for {id} myself.",
     NeedsPerson.MISSING_DATE: "I don't have the date that I need to work out a refund for {id}.",
     NeedsPerson.ORDER_CHANGED: "{id} has changed since an earlier refund.",
+    NeedsPerson.DOES_NOT_ADD_UP: "I can't work out a refund for {id} myself.",
+    NeedsPerson.PARTLY_PAID: "{id} is only partly paid, so I can't refund a part of it myself.",
+    NeedsPerson.UNEXPLAINED_REFUND: "{id} has an earlier refund, and I can't tell what it was for.",
+    NeedsPerson.REFUND_IN_DOUBT: "{id} has an earlier refund that our team needs to check.",
 }
 
 
@@ -53,8 +58,12 @@ def items(order: Order, units: Units | None = None) -> str:
 def status(purchase: Purchase, policy: Policy) -> str:
     order = purchase.order
     match purchase.status:
+        case Status.PENDING if order.discrepancy:
+            state = "is one that I have no reliable news of. Ask for a person, who can check"
         case Status.PENDING:
             state = "is being prepared and has not shipped yet"
+        case Status.SHIPPED if order.untracked:
+            state = f"was sent{_on(order.shipped_at, policy)}. I have no later news of it"
         case Status.SHIPPED:
             state = "has shipped and is on its way"
         case Status.DELIVERED:
@@ -86,13 +95,14 @@ def request_status(request: Request, order: Order) -> str:
         RequestState.REJECTED: "was declined by our team",
         RequestState.WITHDRAWN: "was withdrawn at your request",
         RequestState.EXPIRED: "expired before it was reviewed. You can ask for it again",
+        RequestState.SUPERSEDED: "was closed, because the order changed after you asked",
         RequestState.FAILED: "did not go through. Our team has been told",
     }[request.state]
     return f"Your {refund} ({items(order, request.grant.units)}) {state}."
 
 
 def returned_elsewhere(purchase: Purchase) -> str:
-    amount = format_money(purchase.refunded_elsewhere_minor, purchase.order.currency)
+    amount = format_money(purchase.elsewhere.total_minor, purchase.order.currency)
     return f"The shop has refunded {amount} for {purchase.order.id}."
 
 
@@ -135,10 +145,11 @@ def _order_reason(bar: Bar, order: Order, policy: Policy) -> str:
                 return f"Sorry, I can't refund {order.id}: bookings are not refundable."
             notice = f"at least {hours} hours' notice" if hours else "notice before it starts"
             return f"Sorry, I can't refund {order.id}: a refund needs {notice}. It stays booked."
-        case Bar.WINDOW_CLOSED if policy.returns and order.delivered_at:
-            ended = _day(last_day_to_return(policy, policy.returns, order.delivered_at))
-            days = policy.returns.window_days
-            return f"Sorry, the {days}-day return window for {order.id} ended on {ended}."
+        case Bar.WINDOW_CLOSED if (returns := policy.returns) and (
+            last_day := last_day_to_return(policy, returns, order)
+        ):
+            window = f"{returns.window_days}-day return window"
+            return f"Sorry, the {window} for {order.id} ended on {_day(last_day)}."
         case Bar.NOT_YET_DELIVERED:
             return f"{order.id} has already shipped, so I can't refund it until it is delivered."
         case Bar.NOT_CANCELLABLE:

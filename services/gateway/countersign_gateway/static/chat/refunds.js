@@ -12,6 +12,7 @@ export const STATES = {
   rejected: { rank: 2, reached: 1, stopped: "Declined", label: "Declined", tone: "bad", note: "A person declined it. Nothing was paid." },
   withdrawn: { rank: 2, reached: 1, stopped: "Withdrawn", label: "Withdrawn", note: "You took this request back. Nothing was paid." },
   expired: { rank: 2, reached: 1, stopped: "Expired", label: "Expired", note: "Nobody reviewed it in time. You can ask again." },
+  superseded: { rank: 3, reached: 1, stopped: "Closed", label: "Closed", note: "The order changed after you asked." },
   failed: { rank: 3, reached: 2, stopped: "Failed", label: "Payment failed", tone: "bad", note: "Our team has been told and will follow up." },
 };
 const STEPS = ["Requested", "Approved", "Issued"];

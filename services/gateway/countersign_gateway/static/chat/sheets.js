@@ -58,9 +58,10 @@ function orderItem(order, ask) {
   );
 }
 
-function dateOf({ status, starts_at, delivered_at, renews_at, placed_at }) {
+function dateOf({ status, starts_at, shipped_at, delivered_at, renews_at, placed_at }) {
   if (starts_at) return when(starts_at);
   if (delivered_at) return `Delivered ${day(delivered_at)}`;
+  if (shipped_at) return `Sent ${day(shipped_at)}`;
   if (renews_at && status === "active") return `Renews ${day(renews_at)}`;
   return placed_at && `Placed ${day(placed_at)}`;
 }

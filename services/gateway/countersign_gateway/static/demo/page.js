@@ -5,7 +5,7 @@ import { Chat } from "../chat/chat.js";
 import { badge, button, byId, element, text } from "../chat/dom.js";
 import { explain } from "../chat/messages.js";
 import { NO_TURNS, showChain, showCost, verdict } from "./panels.js";
-import { reviewerControls } from "./reviewer.js";
+import { staffControls } from "./reviewer.js";
 
 const KEPT = "countersign-demo-visits";
 // This tab's visit as each customer, and whom it was last.
@@ -14,7 +14,7 @@ const kept = JSON.parse(sessionStorage.getItem(KEPT)) ?? { visits: {} };
 const consoleUrl = document.querySelector("main").dataset.console;
 const chooser = byId("customer");
 const chat = new Chat({
-  cardExtras: (refund) => (refund.state === "pending" ? reviewerControls(chat.api, consoleUrl, refund) : null),
+  cardExtras: (refund) => staffControls(chat.api, consoleUrl, refund),
 });
 let signedIn;
 

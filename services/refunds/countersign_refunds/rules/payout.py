@@ -1,0 +1,66 @@
+"""The money that an approved request sends back."""
+
+from typing import Literal, Self
+from uuid import UUID
+
+from pydantic import AwareDatetime
+
+from countersign_contracts.base import Frozen
+from countersign_contracts.money import format_money
+from countersign_contracts.refunds import PayoutStatus
+
+
+class Payout(Frozen):
+    approval_id: UUID
+    order_id: str
+    currency: str
+    amount_minor: int
+    status: PayoutStatus = PayoutStatus.HELD
+    detail: str = ""
+    revision: int = 0
+    provider: Literal["ledger", "stripe"] = "ledger"
+    manual_minor: int = 0
+    """The part that cannot go back to the card, such as a gift card's share."""
+    reference: str | None = None
+    """Stripe's id for the payment."""
+    provider_refund_id: str | None = None
+    attempted: bool = False
+    """Stripe may have been asked, so the amount is fixed."""
+    sent_at: AwareDatetime | None = None
+    """When a person said that the shop had sent its part."""
+    sent_reference: str | None = None
+    in_shop_records: bool = False
+    """That person also said that a refund in the shop's records is this one."""
+
+    @property
+    def card_minor(self) -> int:
+        return self.amount_minor - self.manual_minor
+
+    @property
+    def by_hand_minor(self) -> int:
+        """The part that the shop sends itself."""
+        return self.amount_minor if self.provider == "ledger" else self.manual_minor
+
+    @property
+    def is_released(self) -> bool:
+        return self.status not in (PayoutStatus.HELD, PayoutStatus.FAILED)
+
+    @property
+    def is_to_send(self) -> bool:
+        return self.status is PayoutStatus.TO_SEND
+
+    @property
+    def ids(self) -> set[str]:
+        """All by which the shop or the provider may know it."""
+        return set(
+            filter(None, [str(self.approval_id), self.provider_refund_id, self.sent_reference])
+        )
+
+    def money(self, minor: int) -> str:
+        return format_money(minor, self.currency)
+
+    def changed(self, **fields: object) -> Self:
+        return self.model_copy(update=fields)
+
+    def now(self, status: PayoutStatus, detail: str = "") -> Self:
+        return self.changed(status=status, detail=detail)

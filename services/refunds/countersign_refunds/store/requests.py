@@ -1,0 +1,75 @@
+"""Records requests, and the assessments that they came from. The caller holds the order's lock."""
+
+from collections.abc import Collection
+from datetime import datetime
+from uuid import UUID
+
+from sqlalchemy import any_, insert, literal, select, update
+from sqlalchemy.dialects.postgresql import ARRAY
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from countersign_refunds.rules.assessment import Assessment, Entitlement, verdict_of
+from countersign_refunds.rules.policy import Policy
+from countersign_refunds.rules.purchase import Purchase
+from countersign_refunds.rules.request import Request, RequestState, Units
+from countersign_refunds.store import policies, tables
+from countersign_refunds.store.tables import assessments, requests
+
+
+async def record_assessment(
+    db: AsyncConnection,
+    id: UUID,
+    asked_at: datetime,
+    purchase: Purchase,
+    units: Units,
+    assessment: Assessment,
+) -> None:
+    """Keeps all that the policy was given, to see later what has changed or try another policy."""
+    row = {
+        "id": id,
+        "order_id": purchase.order.id,
+        "asked_at": asked_at,
+        "purchase": purchase.model_dump(mode="json", exclude_defaults=True),
+        "units": units,
+        "verdict": verdict_of(assessment),
+        "amount_minor": assessment.amount_minor if isinstance(assessment, Entitlement) else 0,
+    }
+    await db.execute(insert(assessments), row)
+
+
+async def add(db: AsyncConnection, assessment_id: UUID, request: Request) -> None:
+    await db.execute(insert(requests), request.model_dump() | {"assessment_id": assessment_id})
+
+
+async def move(
+    db: AsyncConnection, approval_id: UUID, state: RequestState, approved_minor: int | None = None
+) -> None:
+    change = {"state": state} | ({"approved_minor": approved_minor} if approved_minor else {})
+    await db.execute(update(requests).where(requests.c.approval_id == approval_id).values(change))
+
+
+async def as_asked(db: AsyncConnection, approval_id: UUID) -> tuple[Policy, Purchase]:
+    """The policy and the order that the request was worked out from."""
+    toml = select(tables.policies.c.toml).filter_by(version=requests.c.policy_version).limit(1)
+    query = (
+        select(toml.scalar_subquery(), assessments.c.purchase)
+        .join_from(requests, assessments, requests.c.assessment_id == assessments.c.id)
+        .where(requests.c.approval_id == approval_id)
+    )
+    text, purchase = (await db.execute(query)).one()
+    return policies.parsed(text), Purchase.model_validate(purchase)
+
+
+async def order_of(db: AsyncConnection, approval_id: UUID) -> str | None:
+    order_id: str | None = await db.scalar(
+        select(requests.c.order_id).filter_by(approval_id=approval_id)
+    )
+    return order_id
+
+
+async def orders_with_one_waiting(db: AsyncConnection, among: Collection[str]) -> list[str]:
+    query = select(requests.c.order_id).where(
+        requests.c.state == RequestState.PENDING,
+        requests.c.order_id == any_(literal(list(among), ARRAY(requests.c.order_id.type))),
+    )
+    return list(await db.scalars(query.distinct()))
