@@ -7,7 +7,7 @@ def warm(service: str) -> None:
     # Imported late, because each image holds only its own service's libraries.
     if service not in ("classifier", "retriever"):
         return
-    from countersign_runtime.embedding import Embedder, EmbeddingSettings
+    from countersign_runtime.models.embedding import Embedder, EmbeddingSettings
 
     settings = EmbeddingSettings()
     embedder = Embedder(settings)

@@ -9,7 +9,7 @@ import numpy as np
 from countersign_retriever.index import Passage
 from countersign_retriever.questions import without_pleasantries
 from countersign_retriever.vectors import embed_article
-from countersign_runtime.embedding import Embedder
+from countersign_runtime.models.embedding import Embedder
 from training.examples import Examples, read_all
 
 

@@ -8,7 +8,7 @@ from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
 from countersign_retriever.encoders.layout import READER
 from countersign_retriever.encoders.models import MOST_TOKENS
-from countersign_runtime.embedding import Embedder, EmbeddingSettings
+from countersign_runtime.models.embedding import Embedder, EmbeddingSettings
 from training.adapters import add_adapter, learn, save_adapter
 from training.examples import ADVANCED, BASIC
 from training.pairs import Pair, all_pairs

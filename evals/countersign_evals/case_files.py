@@ -15,7 +15,7 @@ from countersign_evals.cases import Case
 from countersign_evals.casting import cast
 from countersign_refunds.importing.json_lines import read_orders
 from countersign_refunds.importing.reading import Reading
-from countersign_runtime.textfiles import decode
+from countersign_runtime.text.files import decode
 
 SHIPPED = Path(__file__).with_name("cases")
 

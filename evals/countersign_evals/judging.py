@@ -9,9 +9,9 @@ from countersign_evals.shop import Stock
 from countersign_refunds.rules.article import policy_article
 from countersign_refunds.rules.policy import parse_policy
 from countersign_retriever.articles import POLICY_ARTICLE
-from countersign_runtime.claude.calls import Call, Result
-from countersign_runtime.claude.connection import claude_if_keyed
-from countersign_runtime.claude.settings import ClaudeSettings
+from countersign_runtime.models.claude.calls import Call, Result
+from countersign_runtime.models.claude.connection import claude_if_keyed
+from countersign_runtime.models.claude.settings import ClaudeSettings
 
 INSTRUCTIONS = """\
 You grade one answer from a shop's support agent. The input is JSON: the customer's message, the \

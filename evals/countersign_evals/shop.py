@@ -20,7 +20,7 @@ from countersign_refunds.rules.policy import parse_policy
 from countersign_retriever.articles import POLICY_ARTICLE, Article, ImportRequest
 from countersign_retriever.readers.entries import Unreadable
 from countersign_retriever.readers.files import read_articles
-from countersign_runtime.textfiles import decode
+from countersign_runtime.text.files import decode
 
 _DEMO, _TAMPERED = Path(demo.__file__).parent, Path(__file__).with_name("tampered")
 

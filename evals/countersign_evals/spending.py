@@ -8,8 +8,8 @@ from anthropic.types import Usage
 
 from countersign_contracts.conversation import Outcome, Step
 from countersign_evals.cases import Case
-from countersign_runtime.claude.prices import usage_of
-from countersign_runtime.claude.settings import ClaudeSettings
+from countersign_runtime.models.claude.prices import usage_of
+from countersign_runtime.models.claude.settings import ClaudeSettings
 
 # Generous guesses at the input and output tokens of one call, thinking included.
 _CLASSIFYING, _ANSWERING, _JUDGING = (1500, 400), (2500, 600), (1200, 450)

@@ -11,7 +11,7 @@ from functools import partial
 
 import psutil
 
-from countersign_runtime.broker_setup import ACK_WAIT_SECONDS
+from countersign_runtime.bus.broker_setup import ACK_WAIT_SECONDS
 from tests.chaos.rig import PATIENCE_SECONDS
 
 LONG_SECONDS = ACK_WAIT_SECONDS + 2

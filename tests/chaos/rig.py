@@ -14,12 +14,11 @@ import nats
 from countersign_cli.client import Stack
 from countersign_cli.stack import nats_server, postgres_server, setup
 from countersign_cli.stack.child import Child, stop_together
-from countersign_cli.stack.launch import _says_ready
 from countersign_cli.stack.model_download import ensuring_models
-from countersign_cli.stack.ports import free_port
+from countersign_cli.stack.ports import free_port, serves
 from countersign_cli.stack.wiring import Wiring, fresh_secrets
 from countersign_contracts.topology import APPROVALS, CHANNELS, GATEWAY, ServiceName
-from countersign_runtime import broker_setup
+from countersign_runtime.bus import broker_setup
 from tests.chaos import broker
 from tests.support.downloads import WHERE_DOWNLOADS_ARE
 
@@ -151,7 +150,7 @@ class Rig:
             [sys.executable, "-P", "-m", f"countersign_{service}"],
             environment | {"COUNTERSIGN_NATS_URL": self.nats_url},
             self._logs / f"{name}.log",
-            partial(_says_ready, wiring.internal_ports[service]),
+            partial(serves, wiring.internal_ports[service], "/readyz"),
         )
 
 

@@ -6,7 +6,7 @@ from countersign_classifier.routing.local_model.examples import SHIPPED, read_ex
 from countersign_classifier.routing.message_reader import MessageReader
 from countersign_classifier.settings import ClassifierSettings
 from countersign_contracts.topology import CLASSIFIER
-from countersign_runtime.embedding import Embedder, EmbeddingSettings
+from countersign_runtime.models.embedding import Embedder, EmbeddingSettings
 
 
 @pytest.fixture(scope="session")

@@ -7,7 +7,7 @@ import pytest
 
 from countersign_cli.stack.model_download import ensuring_models
 from countersign_contracts.topology import ServiceName
-from countersign_runtime.embedding import EmbeddingSettings
+from countersign_runtime.models.embedding import EmbeddingSettings
 from tests.deploy.rehearsal import Rehearsal
 from tests.deploy.tools import ROOT, initialised, output_of
 

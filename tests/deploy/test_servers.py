@@ -13,7 +13,7 @@ from tests.support.servers import LocalServers, choose_servers
 
 ONE_SPAN = """
 from opentelemetry import trace
-from countersign_runtime.trace_export import exporting_traces
+from countersign_runtime.telemetry.trace_export import exporting_traces
 with exporting_traces("gateway", 5):
     with trace.get_tracer("test").start_as_current_span("hello") as span:
         print(format(span.get_span_context().trace_id, "032x"))

@@ -9,7 +9,7 @@ from countersign_contracts.topology import RETRIEVER
 from countersign_refunds.rules.article import TITLE, policy_article
 from countersign_refunds.rules.policy import parse_policy
 from countersign_retriever.readers.files import read_articles
-from countersign_runtime.embedding import Embedder, EmbeddingSettings
+from countersign_runtime.models.embedding import Embedder, EmbeddingSettings
 from tests.retriever.helpers import DELIVERY, LOGIN, ask, question, start
 
 DEMO = Path(countersign_cli.__file__).parent / "demo"

@@ -7,7 +7,7 @@ from countersign_contracts.conversation import Outcome, ReplyReady, Route, Sourc
 from countersign_gateway.settings import GatewaySettings
 from countersign_retriever.answers import SOURCE_BYTES
 from countersign_retriever.prompts import answer_call, judge_call
-from countersign_runtime.claude.client import most_input_tokens
+from countersign_runtime.models.claude.client import most_input_tokens
 from tests.retriever.helpers import DELIVERY, LOGIN, question, start
 from tests.support.claude_stand_in import CALL_TOKENS, Says
 

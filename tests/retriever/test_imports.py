@@ -4,7 +4,7 @@ import threading
 import pytest
 
 from countersign_contracts.topology import RETRIEVER
-from countersign_runtime.embedding import Embedder
+from countersign_runtime.models.embedding import Embedder
 from tests.retriever.helpers import DELIVERY, LOGIN, ask, search, send
 
 WRAPPING = {"id": "wrapping", "title": "Gift wrapping", "body": "We wrap presents for €3 each."}

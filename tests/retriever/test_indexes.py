@@ -5,7 +5,7 @@ import pytest
 from countersign_retriever.articles import Article
 from countersign_retriever.help_center import HelpCenter
 from countersign_retriever.vectors import embed_article
-from countersign_runtime.embedding import Embedder, EmbeddingSettings
+from countersign_runtime.models.embedding import Embedder, EmbeddingSettings
 from tests.retriever.helpers import DELIVERY, LOGIN, search
 
 

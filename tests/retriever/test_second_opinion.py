@@ -9,7 +9,7 @@ from countersign_retriever.encoders.layout import EMBEDDER, READER
 from countersign_retriever.encoders.loading import load_models
 from countersign_retriever.encoders.models import LargeEmbedder, Reader
 from countersign_retriever.settings import SecondOpinionSettings
-from countersign_runtime.embedding import ModelUnavailable
+from countersign_runtime.models.embedding import ModelUnavailable
 from tests.retriever.helpers import DELIVERY, LOGIN, ask, question, start
 from tests.retriever.test_claude_answers import turn as funded_turn
 

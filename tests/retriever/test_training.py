@@ -1,6 +1,6 @@
 import pytest
 
-from countersign_runtime.embedding import Embedder, EmbeddingSettings
+from countersign_runtime.models.embedding import Embedder, EmbeddingSettings
 from training.examples import ADVANCED, BASIC, HELD_OUT, Examples, read
 from training.pairs import Pair, pairs
 from training.quizzes import quizzes

@@ -21,9 +21,9 @@ from countersign_contracts.topology import (
     dead_letter_subject,
     inbox_prefix,
 )
-from countersign_runtime import broker_setup
-from countersign_runtime.dead_letters import DeadLetter
-from countersign_runtime.internal import OPERATOR
+from countersign_runtime.bus import broker_setup
+from countersign_runtime.bus.dead_letters import DeadLetter
+from countersign_runtime.http.internal import OPERATOR
 from countersign_runtime.store.database_setup import owner_of
 from tests.support.servers import password_of
 from tests.support.waiting import eventually

@@ -11,7 +11,7 @@ import pytest
 from countersign_cli.stack import jaeger_server, nats_server, postgres_server
 from countersign_cli.stack.ports import LOOPBACK, free_port
 from countersign_contracts.topology import ServiceName
-from countersign_runtime import broker_setup
+from countersign_runtime.bus import broker_setup
 from countersign_runtime.store import database_setup, migrations
 from tests.support.containers import Container, engine_answers, in_compose
 

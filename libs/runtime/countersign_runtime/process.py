@@ -13,11 +13,11 @@ from typing import TypeVar
 import uvloop
 
 from countersign_contracts.topology import ServiceName
-from countersign_runtime.logs import configure_logs
 from countersign_runtime.production import require_fit_for_production
 from countersign_runtime.service import Service
 from countersign_runtime.settings import DatabaseSettings, ServiceSettings, load
-from countersign_runtime.trace_export import exporting_traces
+from countersign_runtime.telemetry.logs import configure_logs
+from countersign_runtime.telemetry.trace_export import exporting_traces
 
 S = TypeVar("S", bound=ServiceSettings)
 

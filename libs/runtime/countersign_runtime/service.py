@@ -11,15 +11,15 @@ from fastapi import APIRouter, FastAPI
 from starlette.types import ASGIApp
 
 from countersign_contracts.topology import ServiceName
-from countersign_runtime.admission import Admission
-from countersign_runtime.body_limit import BodyLimit
-from countersign_runtime.bus import Bus
+from countersign_runtime.bus.jetstream import Bus
 from countersign_runtime.failures import NotYet, describe
-from countersign_runtime.health import Health
-from countersign_runtime.http import create_app
-from countersign_runtime.internal import OPERATOR, dead_letter_routes, only_callers
-from countersign_runtime.observed import Observed
+from countersign_runtime.http.admission import Admission
+from countersign_runtime.http.app import create_app
+from countersign_runtime.http.body_limit import BodyLimit
+from countersign_runtime.http.health import Health
+from countersign_runtime.http.internal import OPERATOR, dead_letter_routes, only_callers
 from countersign_runtime.settings import ServiceSettings
+from countersign_runtime.telemetry.observed import Observed
 
 log = structlog.get_logger(__name__)
 

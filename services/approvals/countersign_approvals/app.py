@@ -43,7 +43,7 @@ from countersign_contracts.refunds import (
     WithdrawalRequested,
 )
 from countersign_contracts.topology import APPROVALS, GATEWAY, REFUNDS, RETRIEVER
-from countersign_runtime.internal import Peer
+from countersign_runtime.http.internal import Peer
 from countersign_runtime.process import run
 from countersign_runtime.service import Service
 from countersign_runtime.store.database import Database

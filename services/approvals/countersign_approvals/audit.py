@@ -10,14 +10,13 @@ from datetime import UTC
 from typing import Any
 
 from pydantic import AwareDatetime, SecretStr
-from sqlalchemy import select
+from sqlalchemy import insert, select, update
+from sqlalchemy.ext.asyncio import AsyncConnection
 
 from countersign_approvals.tables import audit_head, audit_log
 from countersign_contracts.base import Frozen, now
-from countersign_runtime.store.direct import as_sql
-from countersign_runtime.store.write_behind import WriteBehind
 
-_LOCK_HEAD = as_sql(select(audit_head).with_for_update())
+_LOCK_HEAD = select(audit_head).with_for_update()
 
 
 class AuditEntry(Frozen):
@@ -37,7 +36,7 @@ class Audit:
 
     async def record(
         self,
-        db: WriteBehind,
+        db: AsyncConnection,
         actor: str,
         action: str,
         subject: object,
@@ -45,9 +44,9 @@ class Audit:
         **details: Any,
     ) -> None:
         """Holds the head's lock until the commit, so take every other lock first."""
-        [head] = await db.rows(_LOCK_HEAD, {})
+        head = (await db.execute(_LOCK_HEAD)).one()
         entry = AuditEntry(
-            position=head["position"] + 1,
+            position=head.position + 1,
             at=now(),
             actor=actor,
             action=action,
@@ -56,9 +55,9 @@ class Audit:
             reason=reason,
         )
         # From the seal, not the hash: a head that was wound back must not be sealed afresh.
-        link = self.link(head["seal"], entry)
-        await db.later("insert", audit_log, entry.model_dump() | {"hash": link})
-        await db.later("update", audit_head, {"position": entry.position, "seal": self.seal(link)})
+        link = self.link(head.seal, entry)
+        await db.execute(insert(audit_log), entry.model_dump() | {"hash": link})
+        await db.execute(update(audit_head), {"position": entry.position, "seal": self.seal(link)})
 
     def link(self, previous_seal: str, entry: AuditEntry) -> str:
         fields = entry.model_dump(exclude={"hash"}) | {"at": entry.at.astimezone(UTC).isoformat()}

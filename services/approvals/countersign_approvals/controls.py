@@ -9,11 +9,10 @@ from countersign_approvals.work import Work
 from countersign_contracts.base import Frozen, Strict, Text
 from countersign_contracts.money import Currency, PositiveMinor
 from countersign_contracts.refunds import PayoutControlsChanged
-from countersign_runtime.store.direct import as_sql
 
 _READ = select(payout_controls)
 _LOCK = _READ.with_for_update()
-_REVISION = as_sql(select(payout_controls.c.revision).with_for_update(read=True))
+_REVISION = select(payout_controls.c.revision).with_for_update(read=True)
 
 
 class Controls(Frozen):
@@ -37,8 +36,7 @@ async def current(db: AsyncConnection, *, lock: bool = False) -> Controls:
 
 async def steady_revision(work: Work) -> int:
     """No change can commit before this transaction does."""
-    [row] = await work.db.rows(_REVISION, {})
-    return int(row["revision"])
+    return int((await work.db.execute(_REVISION)).scalar_one())
 
 
 async def change(work: Work, wanted: ControlsChange, *, by: str) -> Controls:

@@ -23,8 +23,8 @@ from countersign_contracts.refunds import (
     WithdrawalRequested,
 )
 from countersign_runtime.failures import NotYet
-from countersign_runtime.trace_links import link_back
-from countersign_runtime.tracing import current_context
+from countersign_runtime.telemetry.trace_links import link_back
+from countersign_runtime.telemetry.tracing import current_context
 
 REFUNDS_SERVICE = "service:refunds"
 CUSTOMER = "chat:customer"

@@ -17,14 +17,13 @@ from countersign_approvals.tables import reviewers, sessions
 from countersign_approvals.work import Work
 from countersign_contracts.base import Frozen, fold_case
 from countersign_contracts.refunds import Role
-from countersign_runtime.store.direct import Direct, as_sql
 
 DEMO_LOGIN = "demo"
 DEMO_VISITOR = "demo-visitor"
 DEMO_TOUR = "demo-tour"
 
-_WITH_TOKEN = as_sql(
-    select(reviewers).where(reviewers.c.token_hash == bindparam("digest"), ~reviewers.c.disabled)
+_WITH_TOKEN = select(reviewers).where(
+    reviewers.c.token_hash == bindparam("digest"), ~reviewers.c.disabled
 )
 _passwords = PasswordHasher()
 
@@ -108,8 +107,8 @@ async def everyone(db: AsyncConnection) -> list[ReviewerStatus]:
     return [ReviewerStatus.model_validate(row) for row in rows.mappings()]
 
 
-async def with_token(db: Direct, token: str, *, demo_mode: bool) -> Reviewer | None:
-    row = next(iter(await db.rows(_WITH_TOKEN, {"digest": digest(token)})), None)
+async def with_token(db: AsyncConnection, token: str, *, demo_mode: bool) -> Reviewer | None:
+    row = (await db.execute(_WITH_TOKEN, {"digest": digest(token)})).mappings().first()
     return Reviewer.model_validate(row) if row and (demo_mode or not row["demo"]) else None
 
 

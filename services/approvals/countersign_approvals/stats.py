@@ -11,7 +11,7 @@ from countersign_approvals.waiting import SOURCES, Source
 from countersign_approvals.work import Store
 from countersign_contracts.base import now
 from countersign_contracts.refunds import PayoutStatus
-from countersign_runtime.internal import Peer
+from countersign_runtime.http.internal import Peer
 
 
 async def gather(store: Store, gateway: Peer, days: int) -> dict[str, Any]:

@@ -12,9 +12,8 @@ from countersign_approvals.alerts import Alerts
 from countersign_approvals.audit import Audit
 from countersign_contracts.base import Event
 from countersign_contracts.conversation import PersonReplied
-from countersign_runtime.bus import E, Handler
+from countersign_runtime.bus.jetstream import E, Handler
 from countersign_runtime.store.database import Database, UnitOfWork
-from countersign_runtime.store.write_behind import WriteBehind
 
 OPERATOR = "cli:operator"
 CLOCK = "service:approvals"
@@ -27,7 +26,7 @@ class Work:
     store: "Store"
 
     @property
-    def db(self) -> WriteBehind:
+    def db(self) -> AsyncConnection:
         return self.unit.db
 
     def emit(self, event: Event) -> None:

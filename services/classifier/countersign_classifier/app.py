@@ -19,7 +19,7 @@ from countersign_classifier.settings import ClassifierSettings
 from countersign_classifier.triage import Triage
 from countersign_contracts.conversation import MessageReceived
 from countersign_contracts.topology import CLASSIFIER
-from countersign_runtime.embedding import Embedder, ModelUnavailable
+from countersign_runtime.models.embedding import Embedder, ModelUnavailable
 from countersign_runtime.process import run
 from countersign_runtime.service import Service
 

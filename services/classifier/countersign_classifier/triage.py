@@ -15,10 +15,10 @@ from countersign_classifier.routing.message_reader import MessageReader
 from countersign_classifier.settings import ClassifierSettings
 from countersign_contracts.conversation import Embedding, Handoff, Intent, Reply, Route, Step, Turn
 from countersign_contracts.topology import CLASSIFIER
-from countersign_runtime.claude.calls import Failure
-from countersign_runtime.claude.connection import claude_if_keyed
-from countersign_runtime.injection import find_injection
-from countersign_runtime.tracing import Stopwatch
+from countersign_runtime.models.claude.calls import Failure
+from countersign_runtime.models.claude.connection import claude_if_keyed
+from countersign_runtime.telemetry.tracing import Stopwatch
+from countersign_runtime.text.injection import find_injection
 
 log = structlog.get_logger(__name__)
 

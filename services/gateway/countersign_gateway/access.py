@@ -6,10 +6,10 @@ from fastapi import HTTPException, Request
 
 from countersign_gateway import transcript
 from countersign_gateway.identity import InvalidToken, Tokens, Visitor
-from countersign_runtime.internal import Bearer
-from countersign_runtime.problems import unauthorized
+from countersign_runtime.http.internal import Bearer
+from countersign_runtime.http.problems import unauthorized
+from countersign_runtime.http.throttle import FailedTokens
 from countersign_runtime.store.database import Database
-from countersign_runtime.throttle import FailedTokens
 
 
 class Access:

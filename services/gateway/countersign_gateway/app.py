@@ -27,7 +27,7 @@ from countersign_gateway.screen import Screen
 from countersign_gateway.settings import GatewaySettings
 from countersign_gateway.staff_api import staff_routes
 from countersign_gateway.turns import Turns
-from countersign_runtime.internal import Peer
+from countersign_runtime.http.internal import Peer
 from countersign_runtime.process import run
 from countersign_runtime.service import Service
 from countersign_runtime.store.database import Database

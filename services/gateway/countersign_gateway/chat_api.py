@@ -19,9 +19,9 @@ from countersign_gateway.identity import Visitor
 from countersign_gateway.intake import Intake, RateLimited, Refusal
 from countersign_gateway.screen import MESSAGE_CHARACTERS
 from countersign_gateway.transcript import Message, Summary
+from countersign_runtime.http.throttle import too_many
 from countersign_runtime.store.database import Database
-from countersign_runtime.throttle import too_many
-from countersign_runtime.tracing import trace_id_of
+from countersign_runtime.telemetry.tracing import trace_id_of
 
 
 class ChatRequest(BaseModel):

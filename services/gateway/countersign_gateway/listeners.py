@@ -16,7 +16,7 @@ from countersign_contracts.conversation import (
     QuestionClassified,
 )
 from countersign_gateway.transcript import Message
-from countersign_runtime.bus import Bus
+from countersign_runtime.bus.jetstream import Bus
 from countersign_runtime.store.database import UnitOfWork
 
 Stage = Literal["reading", "searching_help_center", "checking_orders"]

@@ -8,7 +8,7 @@ from countersign_contracts.base import Text
 from countersign_contracts.money import decimals
 from countersign_gateway.access import Access
 from countersign_gateway.identity import Visitor
-from countersign_runtime.internal import Peer
+from countersign_runtime.http.internal import Peer
 
 
 def lookup_routes(access: Access, refunds: Peer, retriever: Peer) -> APIRouter:

@@ -10,7 +10,7 @@ from fastapi.responses import HTMLResponse
 from countersign_gateway.demo.customers import SHOP_NAME, load_customers
 from countersign_gateway.screen import MESSAGE_CHARACTERS
 from countersign_gateway.settings import GatewaySettings
-from countersign_runtime.pages import add_pages, content_policy
+from countersign_runtime.http.pages import add_pages, content_policy
 
 
 def add_chat_pages(app: FastAPI, settings: GatewaySettings) -> None:

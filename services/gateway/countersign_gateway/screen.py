@@ -11,7 +11,7 @@ from weakref import WeakValueDictionary
 from countersign_contracts.conversation import Customer
 from countersign_gateway.masking import Masked, find_sensitive, mask
 from countersign_runtime.failures import NotYet
-from countersign_runtime.internal import Peer
+from countersign_runtime.http.internal import Peer
 
 MESSAGE_CHARACTERS = 8000
 # Even hostile text of this length takes only about a hundredth of a second.

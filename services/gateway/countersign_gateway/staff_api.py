@@ -13,7 +13,7 @@ from countersign_gateway.identity import InvalidToken, Tokens
 from countersign_gateway.tables import turns
 from countersign_gateway.transcript import Message
 from countersign_runtime.store.database import Database
-from countersign_runtime.tracing import trace_id_of
+from countersign_runtime.telemetry.tracing import trace_id_of
 
 
 class ById(BaseModel):

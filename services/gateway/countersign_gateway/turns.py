@@ -32,7 +32,7 @@ from countersign_gateway.transcript import Conversation, Message
 from countersign_gateway.turn_store import StoredTurn, TurnState
 from countersign_runtime.store.database import Database, UnitOfWork
 from countersign_runtime.store.write_behind import Outdated
-from countersign_runtime.tracing import continued, current_context
+from countersign_runtime.telemetry.tracing import continued, current_context
 
 OUTCOMES = Counter("countersign_turns", "Turns closed.", ["outcome"])
 REMEMBERED_TURNS = 2000

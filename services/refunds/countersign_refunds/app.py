@@ -13,7 +13,7 @@ from countersign_refunds.payouts.wiring import add_payouts
 from countersign_refunds.publisher import Publisher
 from countersign_refunds.settings import RefundsSettings
 from countersign_refunds.turns import OrderTurns, forget_turns, note_decision
-from countersign_runtime.internal import only_callers
+from countersign_runtime.http.internal import only_callers
 from countersign_runtime.process import run
 from countersign_runtime.service import Service
 from countersign_runtime.store.database import Database
@@ -25,7 +25,7 @@ def build(settings: RefundsSettings) -> Service:
     publisher = Publisher(database, indexed=settings.demo or settings.index_policy_article)
     service.every(24 * 3600, publisher.publish_current)
 
-    service.bus.on(OrderIntentClassified, OrderTurns(database).handle, bare=True)
+    service.bus.on(OrderIntentClassified, OrderTurns(database).handle)
     service.bus.on(ApprovalDecided, partial(note_decision, database))
     service.bus.on(ConversationsErased, database.once(forget_turns))
     add_payouts(service, database, settings)

@@ -25,7 +25,7 @@ from countersign_refunds.talk.references import lookup_key, possible_keys
 from countersign_runtime.failures import NotYet
 from countersign_runtime.store.database import Database, UnitOfWork
 from countersign_runtime.store.forgetting import forget_sent
-from countersign_runtime.tracing import Stopwatch
+from countersign_runtime.telemetry.tracing import Stopwatch
 
 
 class OrderTurns:

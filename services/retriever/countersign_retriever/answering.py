@@ -26,12 +26,12 @@ from countersign_retriever.help_center import HelpCenter
 from countersign_retriever.second_opinion import SecondOpinion
 from countersign_retriever.settings import AnswerSettings, RetrieverSettings
 from countersign_retriever.writer import Writer
-from countersign_runtime.claude.calls import Failure
-from countersign_runtime.claude.connection import claude_if_keyed
-from countersign_runtime.embedding import Embedder, ModelUnavailable
 from countersign_runtime.failures import NotYet, describe
+from countersign_runtime.models.claude.calls import Failure
+from countersign_runtime.models.claude.connection import claude_if_keyed
+from countersign_runtime.models.embedding import Embedder, ModelUnavailable
 from countersign_runtime.service import Service
-from countersign_runtime.tracing import Stopwatch
+from countersign_runtime.telemetry.tracing import Stopwatch
 
 log = structlog.get_logger(__name__)
 

@@ -14,7 +14,7 @@ from countersign_retriever.staff_routes import staff_routes
 from countersign_retriever.store import ArticleStore
 from countersign_retriever.vectors import recipe_of
 from countersign_retriever.weaviate_settings import WeaviateSettings
-from countersign_runtime.embedding import Embedder, ModelUnavailable
+from countersign_runtime.models.embedding import Embedder, ModelUnavailable
 from countersign_runtime.process import run
 from countersign_runtime.service import Service
 from countersign_runtime.store.database import Database

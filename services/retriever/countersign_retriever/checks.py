@@ -12,8 +12,8 @@ from countersign_contracts.conversation import Source
 from countersign_retriever.figures import figures, links
 from countersign_retriever.prompts import ANSWER_INSTRUCTIONS
 from countersign_retriever.terms import words
-from countersign_runtime.injection import gives_instructions
-from countersign_runtime.phrases import fold, pattern, spaced
+from countersign_runtime.text.injection import gives_instructions
+from countersign_runtime.text.phrases import fold, pattern, spaced
 
 _DATA = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
 _LOOK_BACK_CHARACTERS = 80

@@ -11,7 +11,7 @@ from countersign_retriever.index import Hit, Passage
 from countersign_retriever.second_opinion import SecondOpinion
 from countersign_retriever.terms import sentences
 from countersign_retriever.vectors import HEADING_WEIGHT
-from countersign_runtime.embedding import Embedder, Vectors
+from countersign_runtime.models.embedding import Embedder, Vectors
 
 HOPELESS, CLEAR = 0.001, 0.95
 """Outside these a closer look seldom changes the decision, so its time is saved."""

@@ -13,8 +13,8 @@ from countersign_retriever.gate import RIVALS
 from countersign_retriever.index import Behind, Hit, Index, Ranking
 from countersign_retriever.store import ArticleStore, Embedded
 from countersign_retriever.vectors import embed_article
-from countersign_runtime.embedding import Embedder, Vectors
 from countersign_runtime.failures import NotYet
+from countersign_runtime.models.embedding import Embedder, Vectors
 
 # Embedding everything again can take minutes, so its progress is saved as it goes.
 _ARTICLES_AT_ONCE = 100

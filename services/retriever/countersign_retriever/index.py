@@ -6,7 +6,7 @@ from typing import Literal, Protocol
 
 from countersign_contracts.conversation import Citation
 from countersign_retriever.chunks import Chunk
-from countersign_runtime.embedding import Vectors
+from countersign_runtime.models.embedding import Vectors
 
 NEIGHBOURS = 2
 

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from countersign_retriever.index import KEYWORD_WEIGHT, NEIGHBOURS, Behind, Hit, Passage, Ranking
 from countersign_retriever.store import ArticleStore
 from countersign_retriever.terms import terms
-from countersign_runtime.embedding import Vectors
+from countersign_runtime.models.embedding import Vectors
 
 CONVINCING_MATCH = 3
 """How many rare words a text must share with a query to earn the whole keyword score."""

@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 
 from countersign_contracts.conversation import Score, Source
 from countersign_contracts.topology import RETRIEVER
-from countersign_runtime.claude.calls import Call
+from countersign_runtime.models.claude.calls import Call
 
 ANSWER_INSTRUCTIONS = """\
 You word a company's reply to a customer, using only numbered passages from its help center.

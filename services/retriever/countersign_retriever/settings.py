@@ -5,8 +5,8 @@ from typing import Literal
 
 from pydantic import Field
 
-from countersign_runtime.claude.settings import ClaudeSettings
-from countersign_runtime.embedding import EmbeddingSettings
+from countersign_runtime.models.claude.settings import ClaudeSettings
+from countersign_runtime.models.embedding import EmbeddingSettings
 from countersign_runtime.settings import DatabaseSettings, ServiceSettings, Settings
 
 

@@ -26,7 +26,7 @@ from countersign_retriever.articles import POLICY_ARTICLE, Article, ImportReques
 from countersign_retriever.chunks import Chunk
 from countersign_retriever.index import NEIGHBOURS, Hit, Passage, Snapshot
 from countersign_retriever.tables import articles, chunks, help_center
-from countersign_runtime.embedding import Vectors
+from countersign_runtime.models.embedding import Vectors
 from countersign_runtime.store.database import Database
 from countersign_runtime.store.direct import as_sql
 

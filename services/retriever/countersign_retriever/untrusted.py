@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import lru_cache
 
 from countersign_retriever.index import Hit, Passage
-from countersign_runtime.injection import gives_instructions
+from countersign_runtime.text.injection import gives_instructions
 
 
 def without_instructions(hits: Sequence[Hit]) -> tuple[list[Hit], list[Passage]]:

@@ -4,7 +4,7 @@ import numpy as np
 
 from countersign_retriever.articles import Article
 from countersign_retriever.chunks import Chunk, cut
-from countersign_runtime.embedding import Embedder, Vectors
+from countersign_runtime.models.embedding import Embedder, Vectors
 
 VERSION = 2
 """Raise it when an article would be cut, worded or embedded differently: all are embedded again."""

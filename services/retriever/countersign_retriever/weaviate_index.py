@@ -26,8 +26,8 @@ from countersign_retriever.index import KEYWORD_WEIGHT, Behind, Hit, Ranking, Sn
 from countersign_retriever.store import ArticleStore
 from countersign_retriever.terms import terms
 from countersign_retriever.weaviate_connection import WeaviateConnection
-from countersign_runtime.embedding import Vectors
 from countersign_runtime.failures import NotYet
+from countersign_runtime.models.embedding import Vectors
 
 _READ_SECONDS = 2.5  # less than the readiness check waits, so that it can name the cause
 _WRITE_SECONDS = 30  # less than the builder's lease

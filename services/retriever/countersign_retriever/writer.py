@@ -9,10 +9,10 @@ from countersign_retriever.answers import Answer
 from countersign_retriever.checks import Check, wording_failures
 from countersign_retriever.prompts import Wording, answer_call, judge_call
 from countersign_retriever.settings import RetrieverSettings
-from countersign_runtime.claude.calls import Failure
+from countersign_runtime.models.claude.calls import Failure
 
 if TYPE_CHECKING:
-    from countersign_runtime.claude.client import Claude
+    from countersign_runtime.models.claude.client import Claude
 
 EARLIER_MESSAGES, EARLIER_CHARACTERS = 2, 500
 

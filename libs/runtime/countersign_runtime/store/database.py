@@ -10,10 +10,9 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from countersign_contracts.base import Event
 from countersign_contracts.topology import CHANNEL_OF_EVENT
-from countersign_runtime import metrics
-from countersign_runtime.broker_setup import STREAM_RETENTION
-from countersign_runtime.bus import E, Handler
-from countersign_runtime.envelope import Envelope
+from countersign_runtime.bus.broker_setup import STREAM_RETENTION
+from countersign_runtime.bus.envelope import Envelope
+from countersign_runtime.bus.jetstream import E, Handler
 from countersign_runtime.service import Service
 from countersign_runtime.settings import DatabaseSettings
 from countersign_runtime.store.connections import Connections
@@ -23,6 +22,7 @@ from countersign_runtime.store.relay import Relay
 from countersign_runtime.store.schema import require_migrated
 from countersign_runtime.store.tables import inbox, outbox
 from countersign_runtime.store.write_behind import WriteBehind
+from countersign_runtime.telemetry import metrics
 
 # An event can be replayed until its outbox row goes, and then waits in the stream.
 INBOX_RETENTION = 3 * STREAM_RETENTION

@@ -28,11 +28,11 @@ from sqlalchemy import (
 )
 from sqlalchemy.dialects.postgresql import JSONB, insert
 
-from countersign_runtime import metrics
 from countersign_runtime.failures import NotYet, Unacceptable, describe
 from countersign_runtime.service import Service
 from countersign_runtime.store.database import Database, UnitOfWork
-from countersign_runtime.tracing import continued, current_context, mark_failed
+from countersign_runtime.telemetry import metrics
+from countersign_runtime.telemetry.tracing import continued, current_context, mark_failed
 
 log = structlog.get_logger(__name__)
 

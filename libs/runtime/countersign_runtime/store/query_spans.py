@@ -8,7 +8,7 @@ from typing import Any, Self
 from opentelemetry.trace import Span, SpanKind, get_current_span
 from psycopg import AsyncCursor
 
-from countersign_runtime.tracing import span_under
+from countersign_runtime.telemetry.tracing import span_under
 
 _TABLE = re.compile(r"\b(?:FROM|INTO|UPDATE) ([a-z_]+)\b")
 _WRITE_IN_WITH = re.compile(r"\((INSERT|UPDATE)(?: INTO)? ([a-z_]+)\b")

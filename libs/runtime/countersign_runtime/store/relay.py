@@ -10,9 +10,9 @@ from sqlalchemy import ColumnElement, any_, func, literal, select, update
 from sqlalchemy.dialects.postgresql import ARRAY
 
 from countersign_contracts.topology import CHANNELS
-from countersign_runtime.broker_setup import STREAM_RETENTION
-from countersign_runtime.bus import Bus
-from countersign_runtime.envelope import Envelope
+from countersign_runtime.bus.broker_setup import STREAM_RETENTION
+from countersign_runtime.bus.envelope import Envelope
+from countersign_runtime.bus.jetstream import Bus
 from countersign_runtime.failures import NotYet
 from countersign_runtime.store.connections import Connections
 from countersign_runtime.store.forgetting import drop_erased, hold_off_erasure

@@ -12,9 +12,9 @@ from countersign_approvals.sessions import Session
 from countersign_approvals.tour import TOUR_COOKIE, Tour
 from countersign_approvals.work import Store
 from countersign_contracts.refunds import Role
-from countersign_runtime.internal import Bearer
-from countersign_runtime.problems import unauthorized
-from countersign_runtime.throttle import FailedTokens
+from countersign_runtime.http.internal import Bearer
+from countersign_runtime.http.problems import unauthorized
+from countersign_runtime.http.throttle import FailedTokens
 
 COOKIE = "countersign_session"
 
@@ -35,8 +35,8 @@ class Access:
 
     async def reviewer(self, request: Request, bearer: Bearer) -> Reviewer:
         if bearer:
-            db = self._store.database.direct
-            found = await reviewers.with_token(db, bearer.credentials, demo_mode=self.demo_mode)
+            async with self._store.reading() as db:
+                found = await reviewers.with_token(db, bearer.credentials, demo_mode=self.demo_mode)
             if found is None:
                 raise self.failures.refuse(request, "That is not a current reviewer token.")
             return found

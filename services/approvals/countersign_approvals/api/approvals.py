@@ -11,7 +11,7 @@ from countersign_approvals.tables import approvals
 from countersign_approvals.work import Store
 from countersign_contracts.refunds import ApprovalStatus
 from countersign_runtime.failures import NotYet
-from countersign_runtime.internal import Peer
+from countersign_runtime.http.internal import Peer
 
 
 class ApprovalInContext(Approval):

@@ -19,7 +19,7 @@ from countersign_approvals.signing import Signer
 from countersign_approvals.tour import DEMO_DOMAIN, TOUR_COOKIE
 from countersign_approvals.work import Store, Work
 from countersign_contracts.refunds import Role
-from countersign_runtime.internal import Bearer, Peer
+from countersign_runtime.http.internal import Bearer, Peer
 
 
 def add_demo(app: FastAPI, store: Store, signer: Signer, gateway: Peer, *, https: bool) -> None:

@@ -8,7 +8,7 @@ from countersign_approvals import stats
 from countersign_approvals.api.access import SignedIn
 from countersign_approvals.api.results import known_id
 from countersign_approvals.work import Store
-from countersign_runtime.internal import Peer
+from countersign_runtime.http.internal import Peer
 
 Days = Annotated[int, Query(ge=1, le=366)]
 

@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field, field_validator
 from countersign_approvals.api.access import SignedIn
 from countersign_contracts.base import Strict, Text
 from countersign_contracts.conversation import Source
-from countersign_runtime.internal import Peer
+from countersign_runtime.http.internal import Peer
 
 
 class Search(Strict):

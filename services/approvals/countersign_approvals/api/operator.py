@@ -11,7 +11,7 @@ from countersign_approvals.api.results import accepted
 from countersign_approvals.controls import Controls, ControlsChange
 from countersign_approvals.reviewers import Credentials, ReviewerStatus
 from countersign_approvals.work import OPERATOR, Store
-from countersign_runtime.internal import Peer
+from countersign_runtime.http.internal import Peer
 
 
 def operator_routes(store: Store, gateway: Peer, *, demo_mode: bool) -> APIRouter:

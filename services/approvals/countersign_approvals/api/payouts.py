@@ -13,7 +13,7 @@ from countersign_approvals.work import OPERATOR, Store
 from countersign_contracts.money import to_major
 from countersign_contracts.refunds import PayoutStatus
 from countersign_runtime.failures import NotYet
-from countersign_runtime.internal import Peer
+from countersign_runtime.http.internal import Peer
 
 COLUMNS = (
     *("approval_id", "status", "order_id", "customer_email", "currency", "amount", "by_hand"),

@@ -7,8 +7,8 @@ from countersign_approvals import sessions
 from countersign_approvals.api.access import COOKIE, Present
 from countersign_approvals.work import Store
 from countersign_contracts.base import Strict, Text
-from countersign_runtime.problems import unauthorized
-from countersign_runtime.throttle import address_of, too_many
+from countersign_runtime.http.problems import unauthorized
+from countersign_runtime.http.throttle import address_of, too_many
 
 
 class SignIn(Strict):

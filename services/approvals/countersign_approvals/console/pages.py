@@ -10,7 +10,7 @@ from countersign_approvals.console import formats
 from countersign_approvals.sessions import Session
 from countersign_contracts.money import format_money, to_major
 from countersign_contracts.refunds import Role
-from countersign_runtime.pages import add_pages
+from countersign_runtime.http.pages import add_pages
 
 
 class NotSignedIn(Exception):

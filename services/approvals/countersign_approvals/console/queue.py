@@ -17,7 +17,7 @@ from countersign_approvals.refusals import Refusal
 from countersign_approvals.work import Store
 from countersign_contracts.refunds import PayoutStatus
 from countersign_runtime.failures import NotYet
-from countersign_runtime.internal import Peer
+from countersign_runtime.http.internal import Peer
 
 _FINDERS: dict[str, Callable[[AsyncConnection, UUID], Awaitable[Any]]] = {
     "refunds": decisions.find,

@@ -13,7 +13,7 @@ from countersign_approvals.tables import audit_log
 from countersign_approvals.work import Store
 from countersign_contracts.base import Text
 from countersign_contracts.refunds import Role
-from countersign_runtime.internal import Peer
+from countersign_runtime.http.internal import Peer
 
 Position = Annotated[int | None, Query(ge=1, lt=2**62)]
 

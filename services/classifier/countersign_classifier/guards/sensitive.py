@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from countersign_contracts.conversation import Handoff, Priority
-from countersign_runtime.phrases import fold, pattern, spaced
+from countersign_runtime.text.phrases import fold, pattern, spaced
 
 LANGUAGES = ("en", "es", "de", "fr", "uk", "ru")
 

@@ -25,8 +25,8 @@ from countersign_contracts.conversation import (
     Urgency,
 )
 from countersign_contracts.topology import CLASSIFIER
-from countersign_runtime.claude.calls import Call
-from countersign_runtime.injection import find_injection
+from countersign_runtime.models.claude.calls import Call
+from countersign_runtime.text.injection import find_injection
 
 RECENT_MESSAGES = 4
 MOST_PAST_CHARACTERS = 300

@@ -12,7 +12,7 @@ from countersign_classifier.routing.local_model.model import Model
 from countersign_classifier.routing.normalizing import REFERENCE, neutral
 from countersign_classifier.routing.traits import TOPIC
 from countersign_contracts.conversation import Embedding
-from countersign_runtime.embedding import Embedder, Vectors
+from countersign_runtime.models.embedding import Embedder, Vectors
 
 # The commonest message changes nothing, so when its words alone are this clear it is not embedded.
 PLAINLY_ORDER_STATUS, PLAINLY_OF_A_NAMED_ORDER = 0.85, 0.7

@@ -8,7 +8,7 @@ from pydantic import SecretStr
 from countersign_gateway.chatwoot.inlet import Inlet
 from countersign_gateway.chatwoot.payload import Message, StatusChange, is_signed
 from countersign_runtime.failures import NotYet, describe
-from countersign_runtime.throttle import FailedTokens
+from countersign_runtime.http.throttle import FailedTokens
 
 WEBHOOK_PATH = "/v1/channels/chatwoot"
 # A mail of up to 150,000 characters comes a dozen times over, as text and as escaped HTML.

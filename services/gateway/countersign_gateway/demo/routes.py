@@ -15,9 +15,9 @@ from countersign_gateway.demo.customers import Suggestion, load_customers
 from countersign_gateway.identity import InvalidToken, Tokens
 from countersign_gateway.tables import turns
 from countersign_gateway.turn_store import TurnState
-from countersign_runtime.internal import Peer
+from countersign_runtime.http.internal import Peer
+from countersign_runtime.http.throttle import too_many
 from countersign_runtime.store.database import Database
-from countersign_runtime.throttle import too_many
 
 VISITS_PER_MINUTE = 60
 

@@ -16,7 +16,7 @@ from countersign_refunds.rules.order import Order
 from countersign_refunds.rules.purchase import Purchase
 from countersign_refunds.store import orders, policies, purchases
 from countersign_runtime.store.database import Database
-from countersign_runtime.textfiles import read_lines
+from countersign_runtime.text.files import read_lines
 
 MEGABYTE = 1024 * 1024
 IMPORT_LIMIT = 512 * MEGABYTE

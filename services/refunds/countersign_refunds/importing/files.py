@@ -8,7 +8,7 @@ from typing import BinaryIO
 from countersign_refunds.importing import csv_orders, json_lines
 from countersign_refunds.importing.reading import InvalidOrders, Reading
 from countersign_refunds.rules.order import Order
-from countersign_runtime.textfiles import read_lines
+from countersign_runtime.text.files import read_lines
 
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _JSON = re.compile(r"\s*(\{|\[\s*([{\]]|$))")

@@ -16,7 +16,7 @@ from countersign_refunds.store import purchases, requests
 from countersign_refunds.store.tables import commands
 from countersign_runtime.failures import NotYet, Unacceptable
 from countersign_runtime.store.database import Database, UnitOfWork
-from countersign_runtime.trace_links import link_back
+from countersign_runtime.telemetry.trace_links import link_back
 
 _TERMS = {"approval_id", "order_id", "currency", "policy_version", "amount_minor", "reviewer"}
 

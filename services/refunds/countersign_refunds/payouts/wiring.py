@@ -36,7 +36,7 @@ def add_payouts(service: Service, database: Database, settings: RefundsSettings)
         resume_held()
 
     commands = Commands(database, Verifier(settings.verify_keys), release)
-    service.bus.on(RefundExecute, commands.handle, bare=True)
+    service.bus.on(RefundExecute, commands.handle)
     service.bus.on(PayoutControlsChanged, change_controls)
     service.bus.on(PayoutReported, database.once(partial(note_report, ledger)))
     service.serve_internally(payout_routes(database))

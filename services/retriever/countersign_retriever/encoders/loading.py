@@ -8,7 +8,7 @@ from countersign_retriever.encoders.cache import converted
 from countersign_retriever.encoders.layout import EMBEDDER, READER, Model
 from countersign_retriever.encoders.models import LargeEmbedder, Reader
 from countersign_retriever.settings import SecondOpinionSettings
-from countersign_runtime.embedding import ModelUnavailable
+from countersign_runtime.models.embedding import ModelUnavailable
 
 
 def fetch_models(

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 from tokenizers import Encoding, Tokenizer
 
 from countersign_retriever.encoders.layout import GRAPH, TOKENIZER, WORDS
-from countersign_runtime.embedding import Vectors
+from countersign_runtime.models.embedding import Vectors
 
 MOST_TOKENS = 256
 _WORD_BYTES = 768 * 2

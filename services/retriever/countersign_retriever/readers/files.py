@@ -20,7 +20,7 @@ from countersign_retriever.readers.json_lines import read_json_lines
 from countersign_retriever.readers.markdown import read_markdown
 from countersign_retriever.readers.site import Site
 from countersign_retriever.readers.visibility import Reason
-from countersign_runtime.textfiles import decode
+from countersign_runtime.text.files import decode
 
 READERS: dict[str, Callable[[Path, str], Iterator[Entry]]] = {
     ".md": read_markdown,

@@ -17,7 +17,7 @@ from countersign_retriever.markup.visible import HEADINGS, visible_page
 from countersign_retriever.readers.entries import Entry, Unreadable, refuse_deep_nesting
 from countersign_retriever.readers.front_matter import split_front_matter
 from countersign_retriever.readers.pages import filled, page_entry
-from countersign_runtime.textfiles import decode
+from countersign_runtime.text.files import decode
 
 _BLOCK_TAG = re.compile(r"<(p|div|h[1-6]|ul|ol|table|section|article|body|br)[\s/>]", re.I)
 _MARKDOWN_LINE = re.compile(r"^(#{1,6} |```|[-*] |1\. )", re.M)

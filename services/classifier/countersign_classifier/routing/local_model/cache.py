@@ -11,8 +11,8 @@ import structlog
 
 from countersign_classifier.routing.local_model.examples import Example
 from countersign_classifier.routing.local_model.model import Model
-from countersign_runtime.embedding import Embedder
 from countersign_runtime.failures import describe
+from countersign_runtime.models.embedding import Embedder
 
 log = structlog.get_logger(__name__)
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from countersign_classifier.routing.labels import Label
 from countersign_classifier.routing.traits import TOPIC, VALUES, Trait
-from countersign_runtime.textfiles import decode
+from countersign_runtime.text.files import decode
 
 SHIPPED = Path(__file__).parent / "shipped_examples"
 

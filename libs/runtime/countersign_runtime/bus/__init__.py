@@ -1,0 +1,1 @@
+"""Events on NATS JetStream: sending, consuming, retrying and dead letters."""

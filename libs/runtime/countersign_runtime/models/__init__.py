@@ -1,0 +1,1 @@
+"""The clients of Claude and of the local embedder."""

@@ -1,0 +1,1 @@
+"""Reading text from outside: files, phrases, and attempts to instruct a model."""
