@@ -30,6 +30,17 @@ _ENDS_THE_CLAUSE = re.compile(
     r"\s*(?:$|[,.;!]|\n|(?:and|but|so|please|thanks|thank|can|und|y|et|и|і)\b)"
 )
 
+_PLAIN_WORDS = re.compile(
+    r"[^\W\d_]{3,20}(?: [^\W\d_]{3,20}){2,6}?(?= *(?:$|[,.;!\n]| and | but ))"
+)
+# A sentence about a password is held together by words like these, and a passphrase has none.
+_GRAMMAR = re.compile(
+    r"""\b(?:\w{3,}(?:ed|ing|ly)|the|not|for|too|very|way|far|now|still|always|never|since|after
+        |before|when|because|with|without|from|out|all|any|every\w*|some\w*|this|that|you|your|our
+        |than|though|however|yet|per|only|just|also|even|enough|today|yesterday|characters|letters
+        |digits|case|is|are|was|has|have|does|can|will|nicht|mehr|leider|pas|plus|muy|que)\b""",
+    re.IGNORECASE | re.VERBOSE,
+)
 _PIN = re.compile(
     r"\bpin\b(?: (?:code|number))?\W{0,3}(?:(?:is|was|ist|es|est) )?(?:now )?(\d{4,8})\b",
     re.IGNORECASE,
@@ -59,6 +70,8 @@ def passwords(text: str) -> Iterator[Finding]:
         following = text[start + len(word) :][:12]
         if _looks_made_up(word, stated) or (stated and _stands_for_one(word, following)):
             yield Finding(Kind.PASSWORD, start, start + len(word))
+        elif stated and (phrase := _PLAIN_WORDS.match(text, start)) and _is_passphrase(phrase[0]):
+            yield Finding(Kind.PASSWORD, *phrase.span())
         elif later := _later_in_the_clause(text, start):
             yield later
 
@@ -66,6 +79,11 @@ def passwords(text: str) -> Iterator[Finding]:
 def _is_stated(match: re.Match[str]) -> bool:
     """Whether "is" or a colon follows the cue."""
     return (match["link"] or "").strip().casefold() not in ("", "-", "to")
+
+
+def _is_passphrase(phrase: str) -> bool:
+    words = phrase.casefold().split()
+    return not _GRAMMAR.search(phrase) and sum(word not in _REMARKS for word in words) >= 3
 
 
 def _later_in_the_clause(text: str, start: int) -> Finding | None:
