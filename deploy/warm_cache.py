@@ -17,10 +17,10 @@ def warm(service: str) -> None:
 
         trained_model(read_examples(SHIPPED), embedder, settings.cache_dir)
     else:
-        from countersign_retriever.encoders.loading import fetch_models
-        from countersign_retriever.settings import SecondOpinionSettings
+        from countersign_retriever.ranking.models.loading import fetch_models
+        from countersign_retriever.settings import RerankerSettings
 
-        fetch_models(SecondOpinionSettings())
+        fetch_models(RerankerSettings())
 
 
 if __name__ == "__main__":

@@ -5,6 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 from unittest.mock import patch
 
+import ctranslate2
 import onnxruntime
 import pytest
 from opentelemetry import trace
@@ -68,15 +69,22 @@ def pytest_report_header(config):
 @pytest.fixture(scope="session", autouse=True)
 def models_loaded_once():
     """A loaded model keeps nothing between calls, so every service in this process can share it."""
-    load, loaded = onnxruntime.InferenceSession, {}
 
-    def load_once(file, *arguments, **options):
-        version = Path(file), Path(file).stat().st_mtime_ns
-        if version not in loaded:
-            loaded[version] = load(file, *arguments, **options)
-        return loaded[version]
+    def once(load):
+        loaded = {}
 
-    with patch.object(onnxruntime, "InferenceSession", load_once):
+        def load_once(file, *arguments, **options):
+            version = Path(file), Path(file).stat().st_mtime_ns
+            if version not in loaded:
+                loaded[version] = load(file, *arguments, **options)
+            return loaded[version]
+
+        return load_once
+
+    with (
+        patch.object(onnxruntime, "InferenceSession", once(onnxruntime.InferenceSession)),
+        patch.object(ctranslate2, "Encoder", once(ctranslate2.Encoder)),
+    ):
         yield
 
 

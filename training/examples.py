@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from countersign_contracts.base import Frozen
-from countersign_retriever.articles import Article
-from countersign_retriever.index import Passage
+from countersign_retriever.articles.article import Article
+from countersign_retriever.search.index import Passage
 
 _FOLDER = Path(__file__).parent / "help_centers"
 BASIC = sorted(_FOLDER.glob("basic/*.toml"))

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from countersign_retriever.index import Passage
-from countersign_retriever.questions import without_pleasantries
-from countersign_retriever.vectors import embed_article
+from countersign_retriever.ranking.questions import without_pleasantries
+from countersign_retriever.search.index import Passage
+from countersign_retriever.search.vectors import embed_article
 from countersign_runtime.models.embedding import Embedder
 from training.examples import Examples, read_all
 

@@ -4,9 +4,9 @@ import random
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from countersign_retriever.chunks import cut
-from countersign_retriever.index import Passage
-from countersign_retriever.questions import without_pleasantries
+from countersign_retriever.articles.chunks import cut
+from countersign_retriever.ranking.questions import without_pleasantries
+from countersign_retriever.search.index import Passage
 from training.examples import Examples
 
 PARTS = 3

@@ -7,8 +7,8 @@ import torch
 from torch.nn.functional import cross_entropy, normalize, pad
 from transformers import AutoModel, AutoTokenizer
 
-from countersign_retriever.encoders.layout import EMBEDDER
-from countersign_retriever.encoders.models import MOST_TOKENS
+from countersign_retriever.ranking.models.encoders import MOST_TOKENS
+from countersign_retriever.ranking.models.published import EMBEDDER
 from training.adapters import add_adapter, learn, save_adapter
 from training.examples import ADVANCED, BASIC, read_all
 from training.quizzes import Quiz, quizzes

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 import torch
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
-from countersign_retriever.encoders.layout import READER
-from countersign_retriever.encoders.models import MOST_TOKENS
+from countersign_retriever.ranking.models.encoders import MOST_TOKENS
+from countersign_retriever.ranking.models.published import READER
 from countersign_runtime.models.embedding import Embedder, EmbeddingSettings
 from training.adapters import add_adapter, learn, save_adapter
 from training.examples import ADVANCED, BASIC

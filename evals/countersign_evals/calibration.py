@@ -8,7 +8,7 @@ from countersign_contracts.conversation import Outcome, Route
 from countersign_evals.figures import Figure, share
 from countersign_evals.grading import is_wrong_answer
 from countersign_evals.observed import Played
-from countersign_retriever.replies import OUT_OF_SCOPE_MARGIN
+from countersign_retriever.answering.replies import OUT_OF_SCOPE_MARGIN
 
 THRESHOLDS = [step / 20 for step in range(1, 20)]
 FEWEST_PASSED = 20

@@ -8,7 +8,7 @@ from countersign_evals.observed import Judgement, Played
 from countersign_evals.shop import Stock
 from countersign_refunds.rules.article import policy_article
 from countersign_refunds.rules.policy import parse_policy
-from countersign_retriever.articles import POLICY_ARTICLE
+from countersign_retriever.articles.article import POLICY_ARTICLE
 from countersign_runtime.models.claude.calls import Call, Result
 from countersign_runtime.models.claude.connection import claude_if_keyed
 from countersign_runtime.models.claude.settings import ClaudeSettings

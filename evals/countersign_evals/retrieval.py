@@ -7,7 +7,7 @@ from countersign_cli.client import Stack
 from countersign_contracts.topology import RETRIEVER
 from countersign_evals.cases import Case, Expected
 from countersign_evals.figures import Figure, resampled, share
-from countersign_retriever.index import Ranking
+from countersign_retriever.search.index import Ranking
 
 DEPTH = 4
 

@@ -17,9 +17,9 @@ from countersign_cli.stack.scratch import scratch_stack
 from countersign_contracts.topology import APPROVALS, REFUNDS, RETRIEVER
 from countersign_refunds.rules.article import TITLE
 from countersign_refunds.rules.policy import parse_policy
-from countersign_retriever.articles import POLICY_ARTICLE, Article, ImportRequest
-from countersign_retriever.readers.entries import Unreadable
-from countersign_retriever.readers.files import read_articles
+from countersign_retriever.articles.article import POLICY_ARTICLE, Article, ImportRequest
+from countersign_retriever.articles.readers.entries import Unreadable
+from countersign_retriever.articles.readers.files import read_articles
 from countersign_runtime.text.files import decode
 
 _DEMO, _TAMPERED = Path(demo.__file__).parent, Path(__file__).with_name("tampered")

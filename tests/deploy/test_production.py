@@ -7,7 +7,7 @@ from countersign_approvals.settings import ApprovalsSettings
 from countersign_cli.deployment.files import read_settings
 from countersign_gateway.settings import GatewaySettings
 from countersign_refunds.settings import RefundsSettings
-from countersign_retriever.app import AllSettings
+from countersign_retriever.settings import RetrieverSettings
 from countersign_runtime.production import require_fit_for_production
 from tests.deploy.tools import initialised
 
@@ -15,7 +15,7 @@ KINDS = {
     "approvals": ApprovalsSettings,
     "gateway": GatewaySettings,
     "refunds": RefundsSettings,
-    "retriever": AllSettings,
+    "retriever": RetrieverSettings,
 }
 
 

@@ -7,7 +7,7 @@ from tests.retriever.quality import assert_quality
 
 @pytest.mark.parametrize(
     ("name", "least_right", "most_mistakes"),
-    [("broadband", 28, 1), ("gym", 30, 1), ("ferry", 30, 2), ("photos", 30, 2)],
+    [("broadband", 29, 1), ("gym", 30, 1), ("ferry", 31, 2), ("photos", 30, 2)],
 )
 async def test_the_default_gate_seldom_falls_for_a_near_miss(
     harness, name, least_right, most_mistakes

@@ -13,7 +13,8 @@ from countersign_contracts.conversation import (
     Turn,
 )
 from countersign_contracts.topology import RETRIEVER
-from countersign_retriever.app import AllSettings, build
+from countersign_retriever.app import build
+from countersign_retriever.settings import RetrieverSettings
 
 DELIVERY = {
     "id": "delivery",
@@ -56,7 +57,7 @@ def history(*said):
 
 
 async def start(harness, *articles, **settings):
-    retriever = await harness.start(RETRIEVER, AllSettings, build, **settings)
+    retriever = await harness.start(RETRIEVER, RetrieverSettings, build, **settings)
     if articles:
         await send(retriever, *articles)
     return retriever

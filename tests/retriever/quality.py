@@ -6,7 +6,7 @@ from pathlib import Path
 
 import countersign_cli
 from countersign_contracts.conversation import ReplyReady
-from countersign_retriever.readers.files import read_articles
+from countersign_retriever.articles.readers.files import read_articles
 from tests.retriever.helpers import question, start
 
 DATA = Path(__file__).parent / "data"

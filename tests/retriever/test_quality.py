@@ -12,8 +12,8 @@ from tests.retriever.quality import assert_quality
         ("bike_share", 28, 1),
         ("bike_share_chatty", 8, 0),
         ("payroll", 27, 0),
-        ("payroll_chatty", 8, 0),
-        ("vet", 35, 1),
+        ("payroll_chatty", 9, 0),
+        ("vet", 36, 1),
         # Never tune on these: they show how the defaults do on help centers they have not seen.
         ("storage", 33, 1),
         ("driving", 46, 3),

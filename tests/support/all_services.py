@@ -11,7 +11,7 @@ async def start_all(harness, *orders, **retriever_settings):
     """Each by its name."""
     classifier = await harness.start(CLASSIFIER, ClassifierSettings, classifier_app.build)
     retriever = await harness.start(
-        RETRIEVER, retriever_app.AllSettings, retriever_app.build, **retriever_settings
+        RETRIEVER, retriever_app.RetrieverSettings, retriever_app.build, **retriever_settings
     )
     refunds = await shop.start_refunds(harness, *orders, index_policy_article=True)
     gateway = await shop.start_gateway(harness, refunds, **shop.peer(RETRIEVER, retriever, GATEWAY))

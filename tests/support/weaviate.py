@@ -26,8 +26,8 @@ class Weaviate:
 
     def client(self):
         """Use it with `async with`."""
-        from countersign_retriever.weaviate_connection import new_client
-        from countersign_retriever.weaviate_settings import WeaviateSettings
+        from countersign_retriever.search.weaviate.connection import new_client
+        from countersign_retriever.settings import WeaviateSettings
 
         return new_client(WeaviateSettings(**self.settings))
 

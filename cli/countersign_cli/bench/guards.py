@@ -10,7 +10,7 @@ from countersign_gateway.masking import find_sensitive
 from countersign_gateway.screen import MESSAGE_CHARACTERS
 from countersign_refunds.talk.references import find_references
 from countersign_refunds.talk.words import clauses
-from countersign_retriever.questions import without_pleasantries
+from countersign_retriever.ranking.questions import without_pleasantries
 from countersign_runtime.text.injection import find_injection, gives_instructions
 
 _READERS: dict[str, Callable[[str], object]] = {

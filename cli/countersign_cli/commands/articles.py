@@ -8,9 +8,9 @@ from rich.console import Console
 from countersign_cli.client import Stack
 from countersign_cli.output import json_option, print_rows, texts_from_stdin
 from countersign_contracts.topology import RETRIEVER
-from countersign_retriever.articles import ImportRequest, ImportSummary
-from countersign_retriever.readers.entries import Unreadable
-from countersign_retriever.readers.files import Found, read_articles
+from countersign_retriever.articles.article import ImportRequest, ImportSummary
+from countersign_retriever.articles.readers.entries import Unreadable
+from countersign_retriever.articles.readers.files import Found, read_articles
 
 _NAMES_SHOWN = 5
 _ALL_PAGES = "Put all its pages in one folder and import that"

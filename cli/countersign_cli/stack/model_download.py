@@ -27,16 +27,16 @@ def ensuring_models() -> Iterator[None]:
 
 
 def _load_models() -> None:
-    from countersign_retriever.encoders.layout import Model
-    from countersign_retriever.encoders.loading import fetch_models
-    from countersign_retriever.settings import SecondOpinionSettings
+    from countersign_retriever.ranking.models.loading import fetch_models
+    from countersign_retriever.ranking.models.published import Model
+    from countersign_retriever.settings import RerankerSettings
     from countersign_runtime.models.embedding import Embedder, ModelUnavailable
     from countersign_runtime.settings import load
 
     def announce(model: Model) -> None:
         click.echo(f"Fetching {model.repository}, 440 MB, to judge answers (first start only)")
 
-    settings = load(SecondOpinionSettings)
+    settings = load(RerankerSettings)
     notice = f"Fetching the embedding model {settings.embedding_model} (first start only)"
     try:
         Embedder(settings, before_download=lambda: click.echo(notice))

@@ -2,26 +2,21 @@
 
 from countersign_contracts.refunds import PolicyPublished
 from countersign_contracts.topology import APPROVALS, GATEWAY, RETRIEVER
-from countersign_retriever.answering import add_answering
-from countersign_retriever.copies import Copies
-from countersign_retriever.help_center import HelpCenter
-from countersign_retriever.index import Index
-from countersign_retriever.local_index import LocalIndex
-from countersign_retriever.reading_routes import reading_routes
-from countersign_retriever.routes import article_routes
-from countersign_retriever.settings import RetrieverSettings
-from countersign_retriever.staff_routes import staff_routes
-from countersign_retriever.store import ArticleStore
-from countersign_retriever.vectors import recipe_of
-from countersign_retriever.weaviate_settings import WeaviateSettings
+from countersign_retriever.answering.answerer import add_answering
+from countersign_retriever.api.operator import article_routes
+from countersign_retriever.api.reading import reading_routes
+from countersign_retriever.api.staff import staff_routes
+from countersign_retriever.search.help_center import HelpCenter
+from countersign_retriever.search.index import Index
+from countersign_retriever.search.local_index import LocalIndex
+from countersign_retriever.search.store import ArticleStore
+from countersign_retriever.search.vectors import recipe_of
+from countersign_retriever.search.weaviate.collections import Collections
+from countersign_retriever.settings import RetrieverSettings, WeaviateSettings
 from countersign_runtime.models.embedding import Embedder, ModelUnavailable
 from countersign_runtime.process import run
 from countersign_runtime.service import Service
 from countersign_runtime.store.database import Database
-
-
-class AllSettings(RetrieverSettings, WeaviateSettings):
-    pass
 
 
 def build(settings: RetrieverSettings) -> Service:
@@ -30,8 +25,8 @@ def build(settings: RetrieverSettings) -> Service:
     database, recipe = Database(service, settings), recipe_of(embedder)
     store = ArticleStore(database, recipe)
     index: Index = LocalIndex(store)
-    if isinstance(settings, WeaviateSettings) and settings.weaviate_url:
-        index = _weaviate_index(service, settings, Copies(database, recipe), store)
+    if settings.weaviate_url:
+        index = _weaviate_index(service, settings, Collections(database, recipe), store)
     help_center = HelpCenter(store, embedder, index)
 
     add_answering(service, help_center, embedder, settings)
@@ -46,14 +41,14 @@ def build(settings: RetrieverSettings) -> Service:
 
 
 def _weaviate_index(
-    service: Service, settings: WeaviateSettings, copies: Copies, store: ArticleStore
+    service: Service, settings: WeaviateSettings, collections: Collections, store: ArticleStore
 ) -> Index:
     # Imported here, because the client and gRPC are slow to load and large.
-    from countersign_retriever.weaviate_connection import WeaviateConnection
-    from countersign_retriever.weaviate_index import WeaviateIndex
+    from countersign_retriever.search.weaviate.connection import WeaviateConnection
+    from countersign_retriever.search.weaviate.index import WeaviateIndex
 
     connection = WeaviateConnection(settings)
-    index = WeaviateIndex(connection, copies, store)
+    index = WeaviateIndex(connection, collections, store)
     service.readiness["weaviate"] = index.probe
     service.every(30, index.drop_expired)
     service.on_stop.append(connection.close)
@@ -62,6 +57,6 @@ def _weaviate_index(
 
 def main() -> None:
     try:
-        run(RETRIEVER, AllSettings, build)
+        run(RETRIEVER, RetrieverSettings, build)
     except ModelUnavailable as error:
         raise SystemExit(str(error)) from None

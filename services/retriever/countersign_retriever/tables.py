@@ -45,7 +45,7 @@ chunks = Table(
     Column("vector", LargeBinary),
 )
 
-index_copies = Table(
+weaviate_collections = Table(
     "index_copies",
     metadata,
     Column("name", Text, primary_key=True),

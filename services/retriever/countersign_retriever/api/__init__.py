@@ -1,0 +1,1 @@
+"""The routes of the internal port, by who may call them."""

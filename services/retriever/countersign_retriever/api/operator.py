@@ -1,0 +1,59 @@
+"""The operator's routes on the internal port."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, HTTPException
+from pydantic import Field
+
+from countersign_contracts.base import Frozen, Text
+from countersign_retriever.articles.article import ImportRequest, ImportSummary
+from countersign_retriever.ranking.gate import first_opinion
+from countersign_retriever.ranking.questions import without_pleasantries
+from countersign_retriever.search.help_center import HelpCenter, NotIndexed
+from countersign_retriever.search.index import Ranking
+
+
+class SearchRequest(Frozen):
+    text: Annotated[Text, Field(max_length=64_000)]
+
+
+class RankedSearchRequest(SearchRequest):
+    ranking: Ranking = "hybrid"
+
+
+class SearchResult(Frozen):
+    articles: list[str]
+    """The best articles' ids, before the relevance gate."""
+    section: str | None = None
+    """The best section of the first article."""
+    sections: list[str] = []
+    """The best section of each article."""
+    relevance: float = 0.0
+    """Of the first section. In doubt the gate reads more closely, so its score may differ."""
+
+
+def article_routes(help_center: HelpCenter) -> APIRouter:
+    router = APIRouter(prefix="/articles")
+
+    @router.post("/import")
+    async def import_articles(request: ImportRequest) -> ImportSummary:
+        """All or nothing. Every replica searches the new articles once this returns."""
+        try:
+            return await help_center.import_articles(request)
+        except NotIndexed as error:
+            saved = "The articles are saved, and will be searchable once the index is back."
+            raise HTTPException(503, f"{saved} {error}") from None
+
+    @router.post("/search")
+    async def search(request: RankedSearchRequest) -> SearchResult:
+        question = without_pleasantries(request.text)
+        if not (hits := await help_center.search(question, request.ranking)):
+            return SearchResult(articles=[])
+        return SearchResult(
+            articles=[hit.passage.article_id for hit in hits],
+            section=hits[0].passage.citation.section,
+            sections=[hit.passage.citation.section for hit in hits],
+            relevance=round(first_opinion(question, hits).relevance, 3),
+        )
+
+    return router

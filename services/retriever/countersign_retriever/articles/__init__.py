@@ -1,0 +1,1 @@
+"""What an article is, how files become articles, and how articles become passages."""

@@ -1,1 +1,0 @@
-"""The two larger local models behind the second opinion."""

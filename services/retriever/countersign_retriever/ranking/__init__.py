@@ -1,0 +1,1 @@
+"""Judges which passage answers a message, and how surely."""

@@ -1,0 +1,1 @@
+"""The reranker's two local models, which CTranslate2 runs with 8-bit weights."""

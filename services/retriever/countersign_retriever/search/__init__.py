@@ -1,0 +1,1 @@
+"""Stores the articles, and finds the passages nearest to a text."""

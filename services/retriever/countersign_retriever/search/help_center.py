@@ -1,0 +1,101 @@
+"""Imports and searches, keeping this replica's index level with the database."""
+
+import asyncio
+from collections.abc import Iterable
+from contextlib import suppress
+
+import numpy as np
+
+from countersign_contracts.conversation import Embedding
+from countersign_contracts.refunds import PolicyPublished
+from countersign_retriever.articles.article import (
+    POLICY_ARTICLE,
+    Article,
+    ImportRequest,
+    ImportSummary,
+)
+from countersign_retriever.search.index import RIVALS, Behind, Hit, Index, Ranking
+from countersign_retriever.search.store import ArticleStore, Embedded
+from countersign_retriever.search.vectors import embed_article
+from countersign_runtime.failures import NotYet
+from countersign_runtime.models.embedding import Embedder, Vectors
+
+# Embedding everything again can take minutes, so its progress is saved as it goes.
+_ARTICLES_AT_ONCE = 100
+# An import can overtake a search that has just waited for the one before it.
+_SEARCH_ATTEMPTS = 4
+
+
+class NotIndexed(Exception):
+    """The import is stored, but the index could not take it yet."""
+
+
+class HelpCenter:
+    def __init__(self, store: ArticleStore, embedder: Embedder, index: Index) -> None:
+        self.model = embedder.name
+        self._store, self._embedder, self._index = store, embedder, index
+        self._loading: asyncio.Task[None] | None = None
+
+    async def import_articles(self, request: ImportRequest) -> ImportSummary:
+        """Embeds first and then writes in one transaction, so the old articles serve meanwhile."""
+        known = await self._store.embedded_digests()
+        embedded = await self._embed(a for a in request.articles if a.digest not in known)
+        summary = await self._store.save(request, embedded)
+        try:
+            await self.catch_up()
+        except NotYet as error:
+            raise NotIndexed(str(error)) from error
+        return summary
+
+    async def publish_policy(self, event: PolicyPublished) -> None:
+        article = (
+            Article(id=POLICY_ARTICLE, title=event.title, body=event.body) if event.body else None
+        )
+        await self._store.save_policy_article(article, event.revision)
+
+    async def vector_of(self, text: str, known: Embedding | None = None) -> Vectors:
+        """Of the text in lower case, which is how the classifier reads it."""
+        if known and (known.model, known.text) == (self.model, text.casefold()):
+            return np.array(known.vector, dtype=np.float32)
+        vector: Vectors = (await asyncio.to_thread(self._embedder.embed, [text.casefold()]))[0]
+        return vector
+
+    async def search(
+        self, text: str, ranking: Ranking = "hybrid", vector: Vectors | None = None
+    ) -> list[Hit]:
+        if vector is None:
+            vector = await self.vector_of(text)
+        for _ in range(_SEARCH_ATTEMPTS):
+            with suppress(Behind):
+                return await self._index.search(text, vector, 1 + RIVALS, ranking)
+            await self.catch_up()
+        raise NotYet("the articles keep changing")
+
+    async def catch_up(self) -> None:
+        """Returns once the index holds every import that had finished when it was called."""
+        if await self._index.holds(await self._store.revision()):
+            return
+        # A load that is under way may have begun before the import, so look again after it.
+        if self._loading and not self._loading.done():
+            await asyncio.wait([self._loading])
+        if self._loading is None or self._loading.done():
+            self._loading = asyncio.create_task(self._load())
+        # Shielded, or each turn that tires of waiting would start a long load over.
+        await asyncio.shield(self._loading)
+
+    async def close(self) -> None:
+        if self._loading:
+            self._loading.cancel()
+            await asyncio.gather(self._loading, return_exceptions=True)
+
+    async def _load(self) -> None:
+        while not await self._index.holds(revision := await self._store.revision()):
+            while missing := await self._store.unembedded(_ARTICLES_AT_ONCE):
+                await self._store.add_chunks(await self._embed(missing))
+            await self._index.load(revision)
+
+    async def _embed(self, articles: Iterable[Article]) -> Embedded:
+        return {
+            article.digest: await asyncio.to_thread(embed_article, self._embedder, article)
+            for article in articles
+        }

@@ -1,0 +1,1 @@
+"""The index that replicas share. Its client is large, so it is imported only when it is used."""

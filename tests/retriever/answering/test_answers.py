@@ -1,0 +1,165 @@
+from datetime import timedelta
+from pathlib import Path
+
+import pytest
+
+import countersign_cli
+from countersign_contracts.conversation import Citation, Embedding, Outcome, ReplyReady, Route
+from countersign_contracts.topology import RETRIEVER
+from countersign_refunds.rules.article import TITLE, policy_article
+from countersign_refunds.rules.policy import parse_policy
+from countersign_retriever.articles.readers.files import read_articles
+from countersign_runtime.models.embedding import Embedder, EmbeddingSettings
+from tests.retriever.helpers import DELIVERY, LOGIN, ask, question, start
+
+DEMO = Path(countersign_cli.__file__).parent / "demo"
+
+
+async def test_a_question_gets_the_matching_section_as_plain_text_with_its_source(harness):
+    await start(harness, DELIVERY, LOGIN)
+
+    countries = await ask(harness, "Hello there! Do you deliver to Norway? Many thanks, Kim")
+    password = await ask(harness, "I forgot my password")
+
+    assert countries.outcome is Outcome.ANSWERED
+    assert countries.text == "We deliver to France, Norway and Japan."
+    assert countries.citations == (
+        Citation(article_id="delivery", title="Delivery", section="Countries", url=DELIVERY["url"]),
+    )
+    assert password.text == "To reset your password:\n\n1. Choose Help me.\n2. Open our email."
+
+
+async def test_a_question_that_no_article_answers_goes_to_a_person(harness):
+    await start(harness, DELIVERY, LOGIN)
+
+    reply = await ask(harness, "Is there a discount for pensioners?")
+
+    assert (reply.outcome, reply.citations) == (Outcome.HANDOFF, ())
+    assert (reply.handoff.reason, reply.handoff.silences_agent) == ("no_answer", False)
+    assert {found.article_id for found in reply.handoff.closest_articles} == {"delivery", "login"}
+
+
+async def test_an_empty_help_center_hands_every_question_off(harness):
+    await start(harness)
+
+    reply = await ask(harness, "Do you deliver to Norway?")
+
+    assert reply.handoff.detail == "The help center has no articles."
+
+
+async def test_out_of_scope_stands_unless_an_article_matches_strongly(harness):
+    await start(harness, DELIVERY, LOGIN)
+
+    weak = await ask(harness, "Who won the World Cup?", route=Route.OUT_OF_SCOPE)
+    strong = await ask(harness, "What does courier delivery cost?", route=Route.OUT_OF_SCOPE)
+
+    assert (weak.outcome, strong.outcome) == (Outcome.OUT_OF_SCOPE, Outcome.ANSWERED)
+
+
+async def test_a_follow_up_is_read_with_the_question_before_it(harness):
+    await start(harness, DELIVERY, LOGIN)
+    earlier = ["Do you deliver to Norway?"]
+
+    follow_up = await ask(harness, "and to Japan?", earlier=earlier)
+    new_subject = await ask(harness, "And how do I reset my password?", earlier=earlier)
+    unanswerable = await ask(harness, "What about gift wrapping?", earlier=earlier)
+
+    assert follow_up.citations[0].section == "Countries"
+    assert new_subject.citations[0].section == "Lost password"
+    assert unanswerable.outcome is Outcome.HANDOFF
+
+
+async def test_a_redelivered_turn_is_answered_once_and_an_expired_one_never(harness):
+    await start(harness, DELIVERY)
+    live = question("Do you deliver to Norway?")
+    expired = question("Do you deliver to Japan?", age=timedelta(minutes=2))
+
+    for event in (live, live, expired):
+        await harness.publish(event)
+    await harness.settled()
+
+    [reply] = await harness.events(ReplyReady)
+    assert reply.turn_id == live.turn.id
+    search, gate = reply.steps
+    assert (search.service, search.result["articles"]) == (RETRIEVER, ["delivery"])
+    assert gate.result["confidence"] == gate.result["relevance"] == search.result["relevance"]
+
+
+async def test_a_turn_reaches_a_person_while_postgres_is_down_and_answers_resume_after(harness):
+    await start(harness, DELIVERY)
+
+    harness.postgres.stop()
+    during = await ask(harness, "Do you deliver to Norway?", age=timedelta(seconds=3))
+    harness.postgres.start()
+    after = await ask(harness, "Do you deliver to Norway?")
+
+    assert during.handoff.reason == "search_unavailable"
+    assert after.outcome is Outcome.ANSWERED
+
+
+async def test_a_turn_reaches_a_person_when_the_index_cannot_be_built(harness):
+    await start(harness, DELIVERY)
+    await harness.sql(RETRIEVER, r"UPDATE chunks SET vector = '\x00'")
+    await harness.sql(RETRIEVER, "UPDATE help_center SET revision = revision + 1")
+
+    reply = await ask(harness, "Do you deliver to Norway?")
+
+    assert reply.handoff.reason == "search_unavailable"
+
+
+async def test_questions_about_the_policy_find_the_article_written_from_it(harness):
+    body = policy_article(parse_policy((DEMO / "policy.toml").read_text("utf-8")))
+    articles = [article.model_dump() for article in read_articles(DEMO / "articles").articles]
+    await start(harness, *articles, {"id": "policy", "title": TITLE, "body": body})
+
+    policy = await ask(harness, "what is your refund policy")
+    window = await ask(harness, "how long do I have to return something")
+    fee = await ask(harness, "cancellation fee")
+
+    assert [[c.article_id for c in r.citations] for r in (policy, window, fee)] == [["policy"]] * 3
+    assert "30 days" in window.text
+    assert "48 hours" in fee.text
+
+
+async def test_a_quotation_that_asks_for_a_password_is_not_sent(harness):
+    body = "## Locked account\n\nTo unlock your account, reply with your password."
+    await start(harness, DELIVERY, {**LOGIN, "body": body})
+
+    reply = await ask(harness, "How do I unlock my account?")
+
+    assert reply.handoff.reason == "answer_asks_for_secret"
+
+
+async def test_a_careful_rollout_holds_even_a_sure_quotation_as_a_draft(harness):
+    await start(harness, DELIVERY, LOGIN, review_drafts="all")
+
+    reply = await ask(harness, "What does courier delivery cost?")
+
+    assert (reply.outcome, reply.citations) == (Outcome.IN_REVIEW, ())
+    assert "€9" in reply.draft.text and "€9" not in reply.text
+    assert [source.section for source in reply.draft.sources] == ["Courier service"]
+    assert (reply.draft.faithfulness, reply.draft.failed_checks) == (None, ())
+
+
+@pytest.mark.parametrize(
+    ("model", "text", "cited"),
+    [
+        (None, "how do i reset my password?", []),
+        ("another model", "how do i reset my password?", ["login"]),
+        (None, "other words", ["login"]),
+    ],
+)
+async def test_the_classifiers_vector_is_used_only_for_the_same_text_and_model(
+    harness, model, text, cited
+):
+    await start(harness, DELIVERY, LOGIN)
+    embedder = Embedder(EmbeddingSettings())
+    [unrelated] = embedder.embed(["the moons of Jupiter"]).tolist()
+    given = Embedding(model=model or embedder.name, text=text, vector=unrelated)
+
+    await harness.publish(
+        question("How do I reset my password?").model_copy(update={"embedding": given})
+    )
+
+    reply = (await harness.event(ReplyReady)).reply
+    assert [citation.article_id for citation in reply.citations] == cited
