@@ -52,14 +52,18 @@ def pytest_collection():
 def pytest_collection_modifyitems(items):
     """A worker takes a file at a time, the slow ones first, and all that share the demo stack."""
     for item in items:
-        folder = item.path.parent.name
+        folder = _top_folder(item)
         group = folder if folder == "browser" else f"{folder}.{item.path.stem}"
         item.add_marker(pytest.mark.xdist_group(group))
-    items.sort(key=lambda item: item.path.parent.name not in _SLOW_FOLDERS)
+    items.sort(key=lambda item: _top_folder(item) not in _SLOW_FOLDERS)
     # Every library is loaded by now, and each full collection would scan them all.
     gc.freeze()
     gc.set_threshold(10_000)  # as in a service's own process
     gc.enable()
+
+
+def _top_folder(item):
+    return item.path.relative_to(Path(__file__).parent).parts[0]
 
 
 def pytest_report_header(config):

@@ -15,7 +15,7 @@ from countersign_runtime.store import schema
 from tests.support.probe_service import incoming, start_consumer, start_probe
 from tests.support.waiting import eventually
 
-ALERTS = Path(__file__).parents[2] / "deploy/alerts.yml"
+ALERTS = Path(__file__).parents[3] / "deploy/alerts.yml"
 
 
 async def never_ready(_event):

@@ -13,7 +13,7 @@ from countersign_gateway.tables import conversations
 from countersign_runtime.failures import NotYet
 from countersign_runtime.store import group_commit
 from countersign_runtime.store.write_behind import Outdated
-from tests.runtime.test_write_behind import AWKWARD
+from tests.runtime.store.test_write_behind import AWKWARD
 from tests.support.probe_service import outgoing, start_probe
 
 MANY = 10
