@@ -2,7 +2,7 @@
 
 import asyncio
 import socket
-from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Mapping
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from contextlib import AsyncExitStack, asynccontextmanager, contextmanager, suppress
 
 import structlog
@@ -43,6 +43,8 @@ class Service:
         self.on_stopping: list[Callable[[], None]] = []
         """Run first, to end the requests that would wait for ever."""
         self.on_stop: list[Job] = []
+        self.larger_bodies: dict[str, int] = {}
+        """The public paths that have a limit of their own, in bytes."""
         self._settings = settings
         self._jobs: list[tuple[float, Job, asyncio.Event]] = []
         self.internal_app = self._app(f"Countersign {name} (internal)")
@@ -54,12 +56,9 @@ class Service:
         guard = only_callers(self._settings.internal_tokens, *(callers or [OPERATOR]))
         self.internal_app.include_router(routes, dependencies=[guard])
 
-    def public_app(
-        self, title: str, port: int, larger_bodies: Mapping[str, int] | None = None
-    ) -> FastAPI:
-        """`larger_bodies` gives some paths a limit of their own, in bytes."""
+    def public_app(self, title: str, port: int) -> FastAPI:
         app = self._ports[port] = self._app(title)
-        app.add_middleware(BodyLimit, limit=PUBLIC_BODY_LIMIT, larger=larger_bodies or {})
+        app.add_middleware(BodyLimit, limit=PUBLIC_BODY_LIMIT, larger=self.larger_bodies)
         app.add_middleware(Admission, self._settings.max_requests, self._settings.max_streams)
         return app
 

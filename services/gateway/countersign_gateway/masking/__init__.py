@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 from countersign_gateway.masking.banks import accounts, ibans
 from countersign_gateway.masking.cards import cards
-from countersign_gateway.masking.finding import HARMLESS, Finding, Kind, as_plain
 from countersign_gateway.masking.identity_numbers import identity_numbers
 from countersign_gateway.masking.passwords import passwords
 from countersign_gateway.masking.phones import phones
+from countersign_gateway.masking.spans import HARMLESS, Kind, Span, as_plain
 
 _GROUP = re.compile(r"[^\W_]+")
 
@@ -22,8 +22,8 @@ class Masked:
     """Otherwise it is only the start of a message that is too long."""
 
 
-def find_sensitive(text: str, phone_region: str) -> list[Finding]:
-    """Findings can overlap. The earlier kinds here are the more certain."""
+def find_sensitive(text: str, phone_region: str) -> list[Span]:
+    """Spans can overlap. The earlier kinds here are the more certain."""
     plain = as_plain(text)
     return [
         *ibans(plain),
@@ -39,27 +39,27 @@ def for_a_person(kinds: Collection[str]) -> list[str]:
     return [kind for kind in kinds if kind not in HARMLESS]
 
 
-def mask(text: str, findings: Sequence[Finding], own_references: Collection[str] = ()) -> Masked:
-    """A finding is spared only if all of it is the customer's own order references."""
+def mask(text: str, spans: Sequence[Span], own_references: Collection[str] = ()) -> Masked:
+    """A span is spared only if all of it is the customer's own order references."""
     own = {_key(reference) for reference in own_references}
     digits = {re.sub(r"\D", "", reference) for reference in own}
-    kept = [finding for finding in findings if not (own and _is_own(text, finding, own, digits))]
+    kept = [span for span in spans if not (own and _is_own(text, span, own, digits))]
     pieces, kinds, done = [], [], 0
-    for finding in sorted(kept, key=lambda finding: finding.start):
-        if finding.start >= done:
-            pieces += [text[done : finding.start], finding.placeholder]
-            kinds.append(finding.kind)
-        elif kinds[-1] is Kind.PHONE and finding.kind not in HARMLESS:
-            kinds.append(finding.kind)  # a card that runs on from a phone number is still one
-        done = max(done, finding.end)
+    for span in sorted(kept, key=lambda span: span.start):
+        if span.start >= done:
+            pieces += [text[done : span.start], span.placeholder]
+            kinds.append(span.kind)
+        elif kinds[-1] is Kind.PHONE and span.kind not in HARMLESS:
+            kinds.append(span.kind)  # a card that runs on from a phone number is still one
+        done = max(done, span.end)
     return Masked("".join([*pieces, text[done:]]), tuple(dict.fromkeys(kinds)))
 
 
-def _is_own(text: str, finding: Finding, own: Collection[str], digits: Collection[str]) -> bool:
-    found = text[finding.start : finding.end]
+def _is_own(text: str, span: Span, own: Collection[str], digits: Collection[str]) -> bool:
+    found = text[span.start : span.end]
     # "555-123-4567" may be the tail of the reference "SO-555-123-4567".
-    before = re.split(r"[\s,;:(]", text[max(0, finding.start - 20) : finding.start])[-1]
-    after = re.split(r"[\s,;:)?!]", text[finding.end : finding.end + 20])[0]
+    before = re.split(r"[\s,;:(]", text[max(0, span.start - 20) : span.start])[-1]
+    after = re.split(r"[\s,;:)?!]", text[span.end : span.end + 20])[0]
     return (
         _key(before + found + after) in own
         or _key(found) in own

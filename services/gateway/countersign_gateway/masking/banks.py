@@ -6,7 +6,7 @@ from string import ascii_uppercase
 
 from stdnum import iban
 
-from countersign_gateway.masking.finding import Finding, Kind, is_cued, is_labelled
+from countersign_gateway.masking.spans import Kind, Span, is_cued, is_labelled
 
 _IBAN_START = re.compile(r"(?<![A-Za-z0-9])[A-Za-z]{2}[ -]?[0-9]{2}")
 _IBAN_BODY = re.compile(r"(?:[\s.-]{0,2}[A-Za-z0-9]){15,34}")
@@ -35,7 +35,7 @@ _BANKING = re.compile(
 )
 
 
-def ibans(text: str) -> Iterator[Finding]:
+def ibans(text: str) -> Iterator[Span]:
     for start in (opening.start() for opening in _IBAN_START.finditer(text)):
         if body := _IBAN_BODY.match(text, start):
             number = ""
@@ -43,10 +43,10 @@ def ibans(text: str) -> Iterator[Finding]:
             for group in _IBAN_GROUP.finditer(text, start, body.end()):
                 number += group[0]
                 if len(number) >= 15 and _is_iban(number.upper()):
-                    yield Finding(Kind.IBAN, start, group.end(), number[-4:])
+                    yield Span(Kind.IBAN, start, group.end(), number[-4:])
                     break
     for mistyped in _STATED_IBAN.finditer(text):
-        yield Finding(Kind.IBAN, *mistyped.span(1))
+        yield Span(Kind.IBAN, *mistyped.span(1))
 
 
 def _is_iban(number: str) -> bool:
@@ -55,7 +55,7 @@ def _is_iban(number: str) -> bool:
     return adds_up and iban.is_valid(number, check_country=False)
 
 
-def accounts(text: str) -> Iterator[Finding]:
+def accounts(text: str) -> Iterator[Span]:
     if not _BANKING.search(text):
         return
     last_end = None
@@ -65,4 +65,4 @@ def accounts(text: str) -> Iterator[Finding]:
         cued = is_cued(text, start, _BANK_CUE) or is_cued(text, start, _ACCOUNT_CUE)
         if (cued or follows_one) and not (_DATE.fullmatch(number[0]) or is_labelled(text, start)):
             last_end = number.end()
-            yield Finding(Kind.BANK_ACCOUNT, *number.span())
+            yield Span(Kind.BANK_ACCOUNT, *number.span())

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from stdnum import luhn
 
-from countersign_gateway.masking.finding import Finding, Kind, is_cued, is_labelled
+from countersign_gateway.masking.spans import Kind, Span, is_cued, is_labelled
 
 _DIGIT_GROUPS = re.compile(r"[0-9]+(?:[\W_]{1,8}[0-9]+)*")
 _DIGITS = re.compile(r"[0-9]+")
@@ -29,7 +29,7 @@ _SECURITY_CODE = re.compile(
 )
 
 
-def cards(text: str) -> Iterator[Finding]:
+def cards(text: str) -> Iterator[Span]:
     for run in _DIGIT_GROUPS.finditer(text):
         groups = list(_DIGITS.finditer(text, *run.span()))
         # Every window, since an expiry date or another number may run on at either end.
@@ -40,39 +40,39 @@ def cards(text: str) -> Iterator[Finding]:
             and (card := _card_from(text, groups[first : first + max(_LENGTHS)]))
         ]
         if found and _OTHER_SHAPE.fullmatch(run[0]):
-            yield Finding(Kind.NUMBER, *run.span())
+            yield Span(Kind.NUMBER, *run.span())
         else:
             yield from found
     for code in _SECURITY_CODE.finditer(text):
-        yield Finding(Kind.SECURITY_CODE, *code.span(1))
+        yield Span(Kind.SECURITY_CODE, *code.span(1))
 
 
-def _card_from(text: str, groups: Sequence[re.Match[str]]) -> Finding | None:
+def _card_from(text: str, groups: Sequence[re.Match[str]]) -> Span | None:
     start = groups[0].start()
     for digits, end in sorted(_windows(groups), key=lambda window: abs(len(window[0]) - 16)):
         if _ISSUED.fullmatch(digits) and _is_evenly_grouped(text[start:end]):
             if not luhn.is_valid(digits):
                 continue
             if is_labelled(text, start) and not is_cued(text, start, _CUE_IN_THIS_CLAUSE):
-                return Finding(Kind.NUMBER, start, end)
-            return Finding(Kind.CARD, start, end, digits[-4:])
+                return Span(Kind.NUMBER, start, end)
+            return Span(Kind.CARD, start, end, digits[-4:])
     return _said_to_be_a_card(text, groups)
 
 
-def _said_to_be_a_card(text: str, groups: Sequence[re.Match[str]]) -> Finding | None:
+def _said_to_be_a_card(text: str, groups: Sequence[re.Match[str]]) -> Span | None:
     """A mistyped card is still most of one, and so is one with its expiry date run on."""
     start = groups[0].start()
     if len(groups[0][0]) < 4 or not is_cued(text, start, _CUE) or is_labelled(text, start):
         return None
     introduced = is_cued(text, start, _INTRODUCTION)
     if len(groups[0][0]) > max(_LENGTHS):
-        return Finding(Kind.CARD, *groups[0].span()) if introduced else None
+        return Span(Kind.CARD, *groups[0].span()) if introduced else None
     for digits, end in sorted(_windows(groups), key=lambda window: abs(len(window[0]) - 16)):
         typed = text[start:end]
         if _USUAL_GROUPS.fullmatch(typed) or (
             _is_evenly_grouped(typed) and (introduced or luhn.is_valid(digits))
         ):
-            return Finding(Kind.CARD, start, end, digits[-4:])
+            return Span(Kind.CARD, start, end, digits[-4:])
     return None
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from countersign_gateway.masking.finding import Finding, Kind, is_cued, is_labelled
+from countersign_gateway.masking.spans import Kind, Span, is_cued, is_labelled
 
 _PASSPORT_CUE = re.compile(
     r"passport(?!s?[ -](?:holder|cover|wallet|case|photo|size))"
@@ -33,11 +33,11 @@ _TELLING_SHAPE = re.compile(
 )
 
 
-def identity_numbers(text: str) -> Iterator[Finding]:
-    return (finding for finding in _candidates(text) if not is_labelled(text, finding.start))
+def identity_numbers(text: str) -> Iterator[Span]:
+    return (span for span in _candidates(text) if not is_labelled(text, span.start))
 
 
-def _candidates(text: str) -> Iterator[Finding]:
+def _candidates(text: str) -> Iterator[Span]:
     for kind, number, cue in (
         (Kind.PASSPORT, _PASSPORT, _PASSPORT_CUE),
         (Kind.NATIONAL_ID, _ID, _ID_CUE),
@@ -46,6 +46,6 @@ def _candidates(text: str) -> Iterator[Finding]:
             following = cue.search(text, match.end(), match.end() + 30)
             cued = following or is_cued(text, match.start(), cue, reach=100)
             if cued and not _DATE.fullmatch(match[0]):
-                yield Finding(kind, *match.span())
+                yield Span(kind, *match.span())
     for match in _TELLING_SHAPE.finditer(text):
-        yield Finding(Kind.NATIONAL_ID, *match.span())
+        yield Span(Kind.NATIONAL_ID, *match.span())

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from countersign_gateway.masking.finding import Finding, Kind, is_cued, is_labelled
+from countersign_gateway.masking.spans import Kind, Span, is_cued, is_labelled
 
 _PASSWORD = re.compile(
     r"""\b(?:pass\ ?(?:word|code|phrase)|passwd|pwd|pw|pass(?=\ ?[:=])|passwort|kennwort|contraseña
@@ -52,26 +52,26 @@ _REST_OF_CLAUSE = re.compile(r"(?:[ ]{0,3}[^\s,;?]{1,80}(?<![.!])){0,3}[ ]{0,3}[
 _CODE = re.compile(r"#?(?:[A-Za-z]{0,4}-?\d+|0x[\dA-Fa-f]+)[.!]?")
 
 
-def passwords(text: str) -> Iterator[Finding]:
+def passwords(text: str) -> Iterator[Span]:
     for pin in _PIN.finditer(text):
         if not (_POSTCODE.fullmatch(pin[0]) and is_cued(text, pin.start(), _ADDRESS, reach=150)):
-            yield Finding(Kind.PASSWORD, *pin.span(1))
+            yield Span(Kind.PASSWORD, *pin.span(1))
     place = 0
     while match := _PASSWORD.search(text, place):
         # From just after the cue, because the word that it took may be the next cue.
         place = match.start() + 1
         if quoted := next((name for name in ("double", "curly") if match[name]), None):
             if match["link"]:
-                yield Finding(Kind.PASSWORD, *match.span(quoted))
+                yield Span(Kind.PASSWORD, *match.span(quoted))
             continue
         word = match["word"].rstrip(".,;)")
         start = match.start("word")
         stated = _is_stated(match)
         following = text[start + len(word) :][:12]
         if _looks_made_up(word, stated) or (stated and _stands_for_one(word, following)):
-            yield Finding(Kind.PASSWORD, start, start + len(word))
+            yield Span(Kind.PASSWORD, start, start + len(word))
         elif stated and (phrase := _PLAIN_WORDS.match(text, start)) and _is_passphrase(phrase[0]):
-            yield Finding(Kind.PASSWORD, *phrase.span())
+            yield Span(Kind.PASSWORD, *phrase.span())
         elif later := _later_in_the_clause(text, start):
             yield later
 
@@ -86,7 +86,7 @@ def _is_passphrase(phrase: str) -> bool:
     return not _GRAMMAR.search(phrase) and sum(word not in _REMARKS for word in words) >= 3
 
 
-def _later_in_the_clause(text: str, start: int) -> Finding | None:
+def _later_in_the_clause(text: str, start: int) -> Span | None:
     """As in "my password is now Hunter22". Order references and error codes are not taken."""
     clause = _REST_OF_CLAUSE.match(text, start)
     for word in re.finditer(r"\S+", clause[0] if clause else ""):
@@ -98,7 +98,7 @@ def _later_in_the_clause(text: str, start: int) -> Finding | None:
             and not is_labelled(text, start + word.start())
             and _looks_made_up(word[0], False)
         ):
-            return Finding(Kind.PASSWORD, start + word.start(), start + word.end())
+            return Span(Kind.PASSWORD, start + word.start(), start + word.end())
     return None
 
 

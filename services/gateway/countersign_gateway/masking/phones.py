@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import phonenumbers
 
-from countersign_gateway.masking.finding import Finding, Kind, is_cued, is_labelled
+from countersign_gateway.masking.spans import Kind, Span, is_cued, is_labelled
 
 _PHONE = re.compile(r"(?<![0-9$€£¥+])(?:\+ ?)?\(?[0-9](?:[ ()./-]{0,2}[0-9]){6,17}(?![0-9])")
 _PHONE_CUE = re.compile(
@@ -24,7 +24,7 @@ _NOT_A_PHONE = re.compile(
 )
 
 
-def phones(text: str, region: str) -> Iterator[Finding]:
+def phones(text: str, region: str) -> Iterator[Span]:
     for match in _PHONE.finditer(text):
         typed, start = match[0], match.start()
         if _NOT_A_PHONE.fullmatch(typed) or sum(map(str.isdecimal, typed)) > 15:
@@ -33,9 +33,9 @@ def phones(text: str, region: str) -> Iterator[Finding]:
         shaped = not numbered and _PHONE_SHAPE.fullmatch(typed) and _could_be_dialled(typed, region)
         cued = is_cued(text, start, _PHONE_CUE)
         if (shaped and typed[0] in "+(") or ((shaped or cued) and not is_labelled(text, start)):
-            yield Finding(Kind.PHONE, start, match.end())
+            yield Span(Kind.PHONE, start, match.end())
         elif is_labelled(text, start) and _is_plainly_a_phone(rest := typed.partition(" ")[2]):
-            yield Finding(Kind.PHONE, match.end() - len(rest), match.end())  # after an order number
+            yield Span(Kind.PHONE, match.end() - len(rest), match.end())  # after an order number
 
 
 def _is_plainly_a_phone(typed: str) -> bool:

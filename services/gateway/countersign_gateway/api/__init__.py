@@ -1,0 +1,1 @@
+"""The internal port's routes. Each channel has its own public ones."""

@@ -1,0 +1,65 @@
+"""What approvals may read here, to show a reviewer a conversation and how it went."""
+
+from typing import Any
+from uuid import UUID
+
+from fastapi import APIRouter
+from pydantic import BaseModel, Field
+from sqlalchemy import select
+
+from countersign_contracts.conversation import Step
+from countersign_gateway.conversations import stats, transcript, turn_store
+from countersign_gateway.conversations.transcript import Message
+from countersign_gateway.identity.tokens import InvalidToken, Tokens
+from countersign_gateway.tables import turns
+from countersign_runtime.store.database import Database
+from countersign_runtime.telemetry.tracing import trace_id_of
+
+
+class ById(BaseModel):
+    id: UUID
+
+
+class Period(BaseModel):
+    days: int = Field(ge=1, le=366)
+
+
+class CustomerToken(BaseModel):
+    token: str
+
+
+def staff_routes(database: Database, tokens: Tokens, tokens_per_day: int) -> APIRouter:
+    router = APIRouter()
+
+    @router.post("/transcript")
+    async def read_transcript(conversation: ById) -> list[Message]:
+        async with database.reading() as db:
+            return await transcript.read(db, conversation.id)
+
+    @router.post("/turn")
+    async def read_turn(turn: ById) -> dict[str, Any] | None:
+        async with database.reading() as db:
+            row = (await db.execute(select(turns).where(turns.c.id == turn.id))).mappings().first()
+            reply = await transcript.message(db, turn_store.reply_id(turn.id))
+        if row is None:
+            return None
+        hidden = {"trace", "idempotency_key"}
+        return {name: value for name, value in row.items() if name not in hidden} | {
+            "steps": [Step.model_validate(step) for step in row["steps"] or ()],
+            "reply": reply.text if reply else None,
+            "trace_id": trace_id_of(row["trace"]),
+        }
+
+    @router.post("/stats")
+    async def read_stats(period: Period) -> dict[str, Any]:
+        async with database.reading() as db:
+            return await stats.of_conversations(db, period.days, tokens_per_day)
+
+    @router.post("/token-holder")
+    async def token_holder(given: CustomerToken) -> str | None:
+        try:
+            return (await tokens.verify(given.token)).customer.email
+        except InvalidToken:
+            return None
+
+    return router

@@ -1,0 +1,1 @@
+"""The web chat: its API, its event stream and its pages."""

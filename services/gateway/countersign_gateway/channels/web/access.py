@@ -1,0 +1,56 @@
+"""Who is asking, and whether a conversation is theirs."""
+
+from uuid import UUID
+
+from fastapi import HTTPException, Request
+
+from countersign_gateway.conversations import transcript
+from countersign_gateway.identity.tokens import InvalidToken, Tokens, Visitor
+from countersign_runtime.http.internal import Bearer
+from countersign_runtime.http.problems import unauthorized
+from countersign_runtime.http.throttle import FailedTokens
+from countersign_runtime.store.database import Database
+
+
+class Access:
+    """Its methods are dependencies of routes."""
+
+    def __init__(self, tokens: Tokens, database: Database) -> None:
+        self._tokens, self._database = tokens, database
+        self._failures = FailedTokens()
+
+    async def visitor(self, request: Request, bearer: Bearer) -> Visitor:
+        if bearer is None:
+            raise unauthorized("Send a customer token as `Authorization: Bearer <token>`.")
+        try:
+            return await self._tokens.verify(bearer.credentials)
+        except InvalidToken as error:
+            detail = f"The customer token is not valid: {error}."
+            raise self._failures.refuse(request, detail) from None
+
+    async def own_conversation(
+        self, conversation_id: str, request: Request, bearer: Bearer
+    ) -> UUID:
+        visitor = await self.visitor(request, bearer)
+        async with self._database.reading() as db:
+            conversation = await transcript.find(db, as_conversation_id(conversation_id))
+        if conversation is None or not conversation.is_chat_of(visitor.customer.email):
+            raise no_such_conversation()
+        return conversation.id
+
+
+def as_uuid(text: str) -> UUID | None:
+    try:
+        return UUID(text)
+    except ValueError:
+        return None
+
+
+def as_conversation_id(text: str) -> UUID:
+    if found := as_uuid(text):
+        return found
+    raise no_such_conversation()
+
+
+def no_such_conversation() -> HTTPException:
+    return HTTPException(404, "You have no conversation with that id.")

@@ -1,0 +1,46 @@
+"""Wires the web chat. Its customers read the transcript itself, and its staff use the console."""
+
+from countersign_contracts.conversation import HandoffRequested
+from countersign_contracts.topology import RETRIEVER
+from countersign_gateway.channels.core import Core
+from countersign_gateway.channels.web.access import Access
+from countersign_gateway.channels.web.chat_api import chat_routes
+from countersign_gateway.channels.web.demo.routes import demo_routes
+from countersign_gateway.channels.web.feed import Feed
+from countersign_gateway.channels.web.intake import Intake
+from countersign_gateway.channels.web.listeners import Listeners
+from countersign_gateway.channels.web.lookup_api import lookup_routes
+from countersign_gateway.channels.web.pages import add_chat_pages
+from countersign_gateway.channels.web.settings import WebSettings
+from countersign_gateway.conversations import transcript
+from countersign_gateway.conversations.transcript import Conversation, Message
+from countersign_runtime.http.internal import Peer
+from countersign_runtime.store.database import UnitOfWork
+
+
+class WebChat:
+    def __init__(self, core: Core, settings: WebSettings) -> None:
+        app, database = core.app, core.database
+        self._listeners = Listeners(core.service.bus)
+        retriever = Peer(RETRIEVER, settings.retriever_url, settings.retriever_token)
+        core.service.on_stopping.append(self._listeners.close)
+        core.service.on_stop.append(retriever.close)
+
+        access, feed = Access(core.tokens, database), Feed(database, self._listeners)
+        intake = Intake(database, core.turns, core.masker, settings.rate_limit_per_minute)
+        app.include_router(chat_routes(access, intake, feed, database, settings.reply_wait_seconds))
+        app.include_router(lookup_routes(access, core.refunds, retriever))
+        if settings.demo:
+            app.include_router(demo_routes(access, core.tokens, database, core.refunds))
+        add_chat_pages(app, settings)
+
+    async def send(self, work: UnitOfWork, conversation: Conversation, message: Message) -> None:
+        if not conversation.is_new:  # nobody knows its id yet
+            self._listeners.wake_after(work, conversation.id, message)
+
+    async def hand_off(
+        self, work: UnitOfWork, conversation: Conversation, event: HandoffRequested
+    ) -> None:
+        work.emit(event)
+        if event.handoff.silences_agent:
+            await transcript.hold(work.db, conversation)

@@ -1,0 +1,61 @@
+"""The pages that customers see, and which sites may show them."""
+
+from typing import Any
+from urllib.parse import urlsplit
+
+from fastapi import APIRouter, FastAPI, Request
+from fastapi.middleware.cors import CORSMiddleware
+from fastapi.responses import HTMLResponse
+
+from countersign_gateway.channels.web.demo.customers import SHOP_NAME, load_customers
+from countersign_gateway.channels.web.settings import WebSettings
+from countersign_gateway.masking.masker import MESSAGE_CHARACTERS
+from countersign_runtime.http.pages import add_pages, content_policy
+
+
+def add_chat_pages(app: FastAPI, settings: WebSettings) -> None:
+    router = APIRouter(include_in_schema=False)
+    templates = add_pages(app, "countersign_gateway")
+    shop_name = settings.chat_shop_name or (SHOP_NAME if settings.demo else None)
+    title = f"{shop_name} support" if shop_name else "Support"
+    console = urlsplit(settings.console_url)
+    customers = load_customers()
+
+    def page(name: str, policy: str, **values: Any) -> HTMLResponse:
+        html = templates.get_template(name).render(
+            title=title,
+            greeting=settings.chat_greeting,
+            origins=settings.allowed_origins,
+            demo=settings.demo,
+            longest_message=MESSAGE_CHARACTERS,
+            **values,
+        )
+        return HTMLResponse(html, headers={"Content-Security-Policy": policy})
+
+    @router.get("/")
+    async def front_page(request: Request) -> HTMLResponse:
+        if not settings.demo:
+            return page("how_to_embed.html", content_policy(), address=request.base_url)
+        policy = content_policy(connects_to=[f"{console.scheme}://{console.netloc}"])
+        console_url = settings.console_url.rstrip("/")
+        return page("demo.html", policy, customers=customers, console_url=console_url)
+
+    @router.get("/chat")
+    async def embedded_chat() -> HTMLResponse:
+        return page("embedded.html", content_policy(framed_by=settings.allowed_origins))
+
+    @router.get("/chat/launcher")
+    async def launcher() -> dict[str, str]:
+        """Only an allowed origin can read it, so no other shows a button that leads nowhere."""
+        return {"title": title}
+
+    app.include_router(router)
+    if not settings.allowed_origins:
+        return
+    app.add_middleware(
+        CORSMiddleware,
+        allow_origins=settings.allowed_origins,
+        allow_methods=["GET", "POST"],
+        allow_headers=["Authorization", "Idempotency-Key", "Last-Event-ID", "Prefer"],
+        expose_headers=["Retry-After"],
+    )
