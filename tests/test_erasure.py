@@ -1,7 +1,7 @@
 import asyncio
 from uuid import uuid4
 
-from countersign_approvals import desk
+from countersign_approvals.tickets import ticketing
 from countersign_contracts.conversation import (
     ConversationsErased,
     Draft,
@@ -103,7 +103,7 @@ async def test_events_that_an_erasure_overtakes_leave_nothing_behind(harness):
 
 
 async def test_an_erasure_waits_for_a_ticket_that_is_being_opened(harness, monkeypatch):
-    opening, may_finish, open_ticket = asyncio.Event(), asyncio.Event(), desk.open_for_handoff
+    opening, may_finish, open_ticket = asyncio.Event(), asyncio.Event(), ticketing.open_for_handoff
 
     async def slowly(event, work):
         opening.set()

@@ -13,8 +13,8 @@ from countersign_contracts.base import now
 from countersign_contracts.money import to_minor
 from countersign_evals.cases import Case
 from countersign_evals.casting import cast
-from countersign_refunds.importing.json_lines import read_orders
-from countersign_refunds.importing.reading import Reading
+from countersign_refunds.orders.importing.json_lines import read_orders
+from countersign_refunds.orders.importing.reading import Reading
 from countersign_runtime.text.files import decode
 
 SHIPPED = Path(__file__).with_name("cases")

@@ -6,8 +6,8 @@ import json
 from countersign_contracts.conversation import Outcome, Step
 from countersign_evals.observed import Judgement, Played
 from countersign_evals.shop import Stock
-from countersign_refunds.rules.article import policy_article
-from countersign_refunds.rules.policy import parse_policy
+from countersign_refunds.policy.article import policy_article
+from countersign_refunds.policy.policy import parse_policy
 from countersign_retriever.articles.article import POLICY_ARTICLE
 from countersign_runtime.models.claude.calls import Call, Result
 from countersign_runtime.models.claude.connection import claude_if_keyed

@@ -15,8 +15,8 @@ from countersign_cli import demo
 from countersign_cli.client import Stack
 from countersign_cli.stack.scratch import scratch_stack
 from countersign_contracts.topology import APPROVALS, REFUNDS, RETRIEVER
-from countersign_refunds.rules.article import TITLE
-from countersign_refunds.rules.policy import parse_policy
+from countersign_refunds.policy.article import TITLE
+from countersign_refunds.policy.policy import parse_policy
 from countersign_retriever.articles.article import POLICY_ARTICLE, Article, ImportRequest
 from countersign_retriever.articles.readers.entries import Unreadable
 from countersign_retriever.articles.readers.files import read_articles

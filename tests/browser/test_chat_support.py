@@ -8,7 +8,7 @@ from pydantic import ValidationError
 from countersign_contracts.base import now
 from countersign_gateway.settings import GatewaySettings
 from countersign_refunds.api.demo import copied, numbered_copy
-from countersign_refunds.rules.order import Order
+from countersign_refunds.orders.order import Order
 from tests.support import shop
 from tests.support.browser import in_browser_loop
 

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from countersign_approvals.mcp_settings import McpSettings
+from countersign_approvals.mcp.settings import McpSettings
 from countersign_cli.stack.ports import LOOPBACK, free_port
 from countersign_contracts.conversation import AttentionRequested, PersonReplied
 from countersign_contracts.topology import APPROVALS

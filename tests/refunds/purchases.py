@@ -3,10 +3,10 @@
 from uuid import uuid4
 
 from countersign_contracts.base import now
-from countersign_refunds.importing.record import OrderRecord
-from countersign_refunds.rules.policy import parse_policy
-from countersign_refunds.rules.purchase import Purchase
-from countersign_refunds.rules.request import Request
+from countersign_refunds.books.purchase import Purchase
+from countersign_refunds.books.request import Request
+from countersign_refunds.orders.importing.record import OrderRecord
+from countersign_refunds.policy.policy import parse_policy
 from tests.support.shop import POLICY
 
 USUAL_POLICY = parse_policy(POLICY)

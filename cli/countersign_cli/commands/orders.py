@@ -13,10 +13,10 @@ from countersign_cli.client import Stack
 from countersign_cli.output import json_option, print_rows
 from countersign_contracts.money import format_money, known_currency
 from countersign_contracts.topology import REFUNDS
-from countersign_refunds.importing.files import read_file
-from countersign_refunds.importing.reading import DateOrder, DecimalMark, Reading
-from countersign_refunds.importing.record import json_line
-from countersign_refunds.rules.order import Order
+from countersign_refunds.orders.importing.files import read_file
+from countersign_refunds.orders.importing.reading import DateOrder, DecimalMark, Reading
+from countersign_refunds.orders.importing.record import json_line
+from countersign_refunds.orders.order import Order
 
 PROGRESS_EVERY = 10_000
 _MARKS: dict[str, DecimalMark] = {"point": ".", "comma": ",", ".": ".", ",": ","}

@@ -9,8 +9,8 @@ from countersign_cli.client import Stack
 from countersign_cli.output import json_option, print_rows
 from countersign_contracts.money import format_money
 from countersign_contracts.topology import REFUNDS
-from countersign_refunds.rules.article import TITLE, policy_article
-from countersign_refunds.rules.policy import Policy, parse_policy
+from countersign_refunds.policy.article import TITLE, policy_article
+from countersign_refunds.policy.policy import Policy, parse_policy
 from countersign_runtime.text.files import decode
 
 file_argument = click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))

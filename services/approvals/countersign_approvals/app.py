@@ -5,7 +5,6 @@ from functools import partial
 
 from fastapi import FastAPI
 
-from countersign_approvals import decisions, desk, drafts, payouts
 from countersign_approvals.alerts import Alerts
 from countersign_approvals.api.access import Access
 from countersign_approvals.api.approvals import approval_routes
@@ -20,16 +19,20 @@ from countersign_approvals.api.payouts import operator_payout_routes, payout_rou
 from countersign_approvals.api.people import people_routes
 from countersign_approvals.api.sessions import session_routes
 from countersign_approvals.api.tickets import ticket_routes
-from countersign_approvals.audit import Audit
+from countersign_approvals.approvals import decisions
+from countersign_approvals.audit.log import Audit
 from countersign_approvals.console.pages import Pages
 from countersign_approvals.console.queue import queue_pages
 from countersign_approvals.console.records import record_pages
-from countersign_approvals.deadlines import Deadlines
+from countersign_approvals.drafts import reviewing
 from countersign_approvals.erasure import erase, unless_erased
-from countersign_approvals.gauges import measure
+from countersign_approvals.payouts import tracking
+from countersign_approvals.queue.deadlines import Deadlines
+from countersign_approvals.queue.gauges import measure
 from countersign_approvals.settings import ApprovalsSettings
 from countersign_approvals.signing import Signer
-from countersign_approvals.work import Store
+from countersign_approvals.tickets import ticketing
+from countersign_approvals.unit_of_work import Store
 from countersign_contracts.conversation import (
     AttentionRequested,
     ConversationsErased,
@@ -60,10 +63,10 @@ def build(settings: ApprovalsSettings) -> Service:
     service.bus.on(ApprovalRequested, store.once(decisions.open_approval))
     service.bus.on(WithdrawalRequested, store.once(decisions.withdraw))
     service.bus.on(ApprovalSuperseded, store.once(decisions.supersede))
-    service.bus.on(RefundSettled, store.once(payouts.note_progress))
-    service.bus.on(HandoffRequested, store.once(unless_erased(desk.open_for_handoff)))
-    service.bus.on(AttentionRequested, store.once(desk.open_for_task))
-    service.bus.on(DraftProposed, store.once(unless_erased(drafts.open_draft)))
+    service.bus.on(RefundSettled, store.once(tracking.note_progress))
+    service.bus.on(HandoffRequested, store.once(unless_erased(ticketing.open_for_handoff)))
+    service.bus.on(AttentionRequested, store.once(ticketing.open_for_task))
+    service.bus.on(DraftProposed, store.once(unless_erased(reviewing.open_draft)))
     service.bus.on(ConversationsErased, store.once(erase))
     service.on_scrape.append(partial(measure, store))
     deadlines = Deadlines(store, settings)
@@ -86,7 +89,7 @@ def _store(service: Service, settings: ApprovalsSettings) -> Store:
     if not settings.mcp_tool:
         return store
     # Imported here, because the MCP SDK is slow to load and large.
-    from countersign_approvals.reply_delivery import ReplyDelivery
+    from countersign_approvals.tickets.reply_delivery import ReplyDelivery
 
     return replace(store, deliver_reply=ReplyDelivery(service, store, settings).add)
 

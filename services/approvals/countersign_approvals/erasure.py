@@ -5,10 +5,10 @@ from typing import TypeVar
 
 from sqlalchemy import delete, func, update
 
-from countersign_approvals import desk
 from countersign_approvals.tables import drafts, tickets
-from countersign_approvals.ticket import QUOTING, REPLY_NOT_DELIVERED
-from countersign_approvals.work import CLOCK, OPERATOR, Work
+from countersign_approvals.tickets import ticketing
+from countersign_approvals.tickets.ticket import QUOTING, REPLY_NOT_DELIVERED
+from countersign_approvals.unit_of_work import CLOCK, OPERATOR, Work
 from countersign_contracts.conversation import ConversationsErased, DraftProposed, HandoffRequested
 from countersign_runtime.store.deliveries import deliveries
 from countersign_runtime.store.forgetting import forget_sent, was_erased
@@ -34,7 +34,7 @@ async def erase(event: ConversationsErased, work: Work) -> None:
     # In this order, each step waits for work in hand that could add to what the next one removes.
     await work.db.execute(delete(drafts).where(drafts.c.conversation_id.in_(erased)))
     for conversation_id in erased:
-        await desk.lock(work.db, conversation_id)
+        await ticketing.lock(work.db, conversation_id)
     await work.db.execute(delete(deliveries).where(deliveries.c.key.in_([*map(str, erased)])))
     theirs = tickets.c.conversation_id.in_(erased)
     quotes = tickets.c.turn_id.is_not(None) | (tickets.c.reason == REPLY_NOT_DELIVERED)

@@ -1,6 +1,6 @@
 from pydantic import Field, SecretStr, field_validator
 
-from countersign_approvals.mcp_settings import McpSettings
+from countersign_approvals.mcp.settings import McpSettings
 from countersign_approvals.signing import Signer
 from countersign_runtime.settings import DatabaseSettings, ServiceSettings
 

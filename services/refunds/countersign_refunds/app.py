@@ -5,14 +5,14 @@ from functools import partial
 from countersign_contracts.conversation import ConversationsErased, OrderIntentClassified
 from countersign_contracts.refunds import ApprovalDecided
 from countersign_contracts.topology import APPROVALS, GATEWAY, REFUNDS
+from countersign_refunds.api.article_publisher import Publisher
 from countersign_refunds.api.demo import demo_routes
 from countersign_refunds.api.orders import customer_routes, import_routes, push_routes
 from countersign_refunds.api.policy import policy_routes
 from countersign_refunds.api.review import review_routes
+from countersign_refunds.dialogue.turns import OrderTurns, forget_turns, note_decision
 from countersign_refunds.payouts.wiring import add_payouts
-from countersign_refunds.publisher import Publisher
 from countersign_refunds.settings import RefundsSettings
-from countersign_refunds.turns import OrderTurns, forget_turns, note_decision
 from countersign_runtime.http.internal import only_callers
 from countersign_runtime.process import run
 from countersign_runtime.service import Service

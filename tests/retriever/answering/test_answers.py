@@ -6,8 +6,8 @@ import pytest
 import countersign_cli
 from countersign_contracts.conversation import Citation, Embedding, Outcome, ReplyReady, Route
 from countersign_contracts.topology import RETRIEVER
-from countersign_refunds.rules.article import TITLE, policy_article
-from countersign_refunds.rules.policy import parse_policy
+from countersign_refunds.policy.article import TITLE, policy_article
+from countersign_refunds.policy.policy import parse_policy
 from countersign_retriever.articles.readers.files import read_articles
 from countersign_runtime.models.embedding import Embedder, EmbeddingSettings
 from tests.retriever.helpers import DELIVERY, LOGIN, ask, question, start

@@ -6,11 +6,11 @@ from typing import Annotated
 
 from fastapi import Depends, HTTPException, Request
 
-from countersign_approvals import reviewers, sessions
-from countersign_approvals.reviewers import DEMO_TOUR, Reviewer
-from countersign_approvals.sessions import Session
-from countersign_approvals.tour import TOUR_COOKIE, Tour
-from countersign_approvals.work import Store
+from countersign_approvals.staff import reviewers, sessions
+from countersign_approvals.staff.reviewers import DEMO_TOUR, Reviewer
+from countersign_approvals.staff.sessions import Session
+from countersign_approvals.staff.tour import TOUR_COOKIE, Tour
+from countersign_approvals.unit_of_work import Store
 from countersign_contracts.refunds import Role
 from countersign_runtime.http.internal import Bearer
 from countersign_runtime.http.problems import unauthorized

@@ -2,13 +2,13 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends
 
-from countersign_approvals import decisions
 from countersign_approvals.api.access import SignedIn
 from countersign_approvals.api.results import Page, Paging, accepted, known_id
-from countersign_approvals.approval import Approval, Decision
+from countersign_approvals.approvals import decisions
+from countersign_approvals.approvals.approval import Approval, Decision
 from countersign_approvals.signing import Signer
 from countersign_approvals.tables import approvals
-from countersign_approvals.work import Store
+from countersign_approvals.unit_of_work import Store
 from countersign_contracts.refunds import ApprovalStatus
 from countersign_runtime.failures import NotYet
 from countersign_runtime.http.internal import Peer

@@ -4,13 +4,13 @@ from typing import Annotated
 from fastapi import APIRouter, Depends
 from fastapi.responses import StreamingResponse
 
-from countersign_approvals import audit_check, audit_csv
 from countersign_approvals.api.access import SignedIn
 from countersign_approvals.api.results import Page, Paging
-from countersign_approvals.audit import AuditEntry
-from countersign_approvals.audit_check import Payout, Verdict
+from countersign_approvals.audit import verification
+from countersign_approvals.audit.log import AuditEntry
+from countersign_approvals.audit.verification import Payout, Verdict
 from countersign_approvals.tables import audit_log
-from countersign_approvals.work import Store
+from countersign_approvals.unit_of_work import Store
 from countersign_contracts.base import Text
 
 
@@ -27,11 +27,11 @@ def audit_routes(store: Store) -> APIRouter:
     @router.get("/v1/audit.csv", response_class=StreamingResponse)
     async def export(_: SignedIn) -> StreamingResponse:
         async def csv() -> AsyncIterator[str]:
-            yield audit_csv.HEADER
+            yield export.HEADER
             cursor: str | None = ""
             while cursor is not None:
                 page = await _page(store, Paging(cursor, limit=500))
-                yield audit_csv.rows(page.model_dump(mode="json")["items"])
+                yield export.rows(page.model_dump(mode="json")["items"])
                 cursor = page.next
 
         download = {"Content-Disposition": 'attachment; filename="audit.csv"'}
@@ -50,12 +50,12 @@ def operator_audit_routes(store: Store) -> APIRouter:
     @router.post("/check-log")
     async def check_log() -> Verdict:
         async with store.transaction() as work:
-            return await audit_check.check_log(work.db, store.audit)
+            return await verification.check_log(work.db, store.audit)
 
     @router.post("/check-payouts")
     async def check_payouts(payouts: list[Payout]) -> list[str]:
         async with store.reading() as db:
-            return await audit_check.check_payouts(db, payouts)
+            return await verification.check_payouts(db, payouts)
 
     return router
 

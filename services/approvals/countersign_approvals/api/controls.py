@@ -1,9 +1,9 @@
 from fastapi import APIRouter, HTTPException
 
-from countersign_approvals import controls
 from countersign_approvals.api.access import Admin, SignedIn
-from countersign_approvals.controls import Controls, ControlsChange
-from countersign_approvals.work import Store
+from countersign_approvals.payouts import controls
+from countersign_approvals.payouts.controls import Controls, ControlsChange
+from countersign_approvals.unit_of_work import Store
 from countersign_contracts.base import Strict, Text
 from countersign_contracts.money import Currency, to_minor
 

@@ -8,16 +8,18 @@ from fastapi import APIRouter, FastAPI, Request
 from fastapi.middleware.cors import CORSMiddleware
 from fastapi.responses import RedirectResponse
 
-from countersign_approvals import decisions, payouts, reviewers, sessions
 from countersign_approvals.api.access import Access
 from countersign_approvals.api.results import accepted, known_id
 from countersign_approvals.api.sessions import set_cookie
-from countersign_approvals.approval import Approval, Decision
-from countersign_approvals.payouts import Payout, Sent
-from countersign_approvals.reviewers import DEMO_TOUR, DEMO_VISITOR, Reviewer
+from countersign_approvals.approvals import decisions
+from countersign_approvals.approvals.approval import Approval, Decision
+from countersign_approvals.payouts import tracking
+from countersign_approvals.payouts.tracking import Payout, Sent
 from countersign_approvals.signing import Signer
-from countersign_approvals.tour import DEMO_DOMAIN, TOUR_COOKIE
-from countersign_approvals.work import Store, Work
+from countersign_approvals.staff import reviewers, sessions
+from countersign_approvals.staff.reviewers import DEMO_TOUR, DEMO_VISITOR, Reviewer
+from countersign_approvals.staff.tour import DEMO_DOMAIN, TOUR_COOKIE
+from countersign_approvals.unit_of_work import Store, Work
 from countersign_contracts.refunds import Role
 from countersign_runtime.http.internal import Bearer, Peer
 
@@ -61,7 +63,7 @@ def add_demo(app: FastAPI, store: Store, signer: Signer, gateway: Peer, *, https
     @router.post("/payouts/{id}/sent")
     async def play_the_shop(id: str, request: Request, bearer: Bearer) -> Payout:
         async with as_visitor(id, request, bearer) as (work, own, visitor):
-            return accepted(await payouts.mark_sent(work, own, Sent(), by=visitor.name))
+            return accepted(await tracking.mark_sent(work, own, Sent(), by=visitor.name))
 
     app.include_router(router)
     # Without credentials, so another origin can send a token but never the console's cookie.

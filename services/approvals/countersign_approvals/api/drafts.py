@@ -2,11 +2,12 @@ from typing import Annotated
 
 from fastapi import APIRouter, Depends
 
-from countersign_approvals import drafts, tables
+from countersign_approvals import tables
 from countersign_approvals.api.access import SignedIn
 from countersign_approvals.api.results import Page, Paging, accepted, known_id
-from countersign_approvals.draft import DraftDecision, DraftReview, DraftStatus
-from countersign_approvals.work import Store
+from countersign_approvals.drafts import reviewing
+from countersign_approvals.drafts.draft import DraftDecision, DraftReview, DraftStatus
+from countersign_approvals.unit_of_work import Store
 
 
 def draft_routes(store: Store) -> APIRouter:
@@ -28,12 +29,12 @@ def draft_routes(store: Store) -> APIRouter:
     @router.get("/{id}")
     async def read_draft(id: str, _: SignedIn) -> DraftReview:
         async with store.reading() as db:
-            return accepted(await drafts.find(db, known_id(id)))
+            return accepted(await reviewing.find(db, known_id(id)))
 
     @router.post("/{id}/decision")
     async def decide(id: str, decision: DraftDecision, reviewer: SignedIn) -> DraftReview:
         """Sends it, as it is or edited. Rejecting it opens a ticket."""
         async with store.transaction() as work:
-            return accepted(await drafts.decide(work, known_id(id), reviewer, decision))
+            return accepted(await reviewing.decide(work, known_id(id), reviewer, decision))
 
     return router

@@ -4,10 +4,10 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, HTTPException, Query
 
-from countersign_approvals import stats
 from countersign_approvals.api.access import SignedIn
 from countersign_approvals.api.results import known_id
-from countersign_approvals.work import Store
+from countersign_approvals.queue import stats
+from countersign_approvals.unit_of_work import Store
 from countersign_runtime.http.internal import Peer
 
 Days = Annotated[int, Query(ge=1, le=366)]

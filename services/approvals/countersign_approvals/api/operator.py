@@ -4,13 +4,15 @@ from typing import Any
 
 from fastapi import APIRouter
 
-from countersign_approvals import controls, reviewers, stats
 from countersign_approvals.api.insight import Days
 from countersign_approvals.api.people import Named, NewReviewer
 from countersign_approvals.api.results import accepted
-from countersign_approvals.controls import Controls, ControlsChange
-from countersign_approvals.reviewers import Credentials, ReviewerStatus
-from countersign_approvals.work import OPERATOR, Store
+from countersign_approvals.payouts import controls
+from countersign_approvals.payouts.controls import Controls, ControlsChange
+from countersign_approvals.queue import stats
+from countersign_approvals.staff import reviewers
+from countersign_approvals.staff.reviewers import Credentials, ReviewerStatus
+from countersign_approvals.unit_of_work import OPERATOR, Store
 from countersign_runtime.http.internal import Peer
 
 

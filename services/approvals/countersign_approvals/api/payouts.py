@@ -5,11 +5,12 @@ from uuid import UUID
 from fastapi import APIRouter, Depends
 from fastapi.responses import StreamingResponse
 
-from countersign_approvals import payouts, spreadsheet
+from countersign_approvals import spreadsheet
 from countersign_approvals.api.access import SignedIn
 from countersign_approvals.api.results import Page, Paging, accepted, known_id
-from countersign_approvals.payouts import PAYOUTS, CalledOff, Payout, Sent
-from countersign_approvals.work import OPERATOR, Store
+from countersign_approvals.payouts import tracking
+from countersign_approvals.payouts.tracking import PAYOUTS, CalledOff, Payout, Sent
+from countersign_approvals.unit_of_work import OPERATOR, Store
 from countersign_contracts.money import to_major
 from countersign_contracts.refunds import PayoutStatus
 from countersign_runtime.failures import NotYet
@@ -53,14 +54,14 @@ def payout_routes(store: Store, refunds: Peer) -> APIRouter:
         """Says that the shop has sent the money. The customer is told."""
         async with store.transaction() as work:
             id = known_id(approval_id)
-            return accepted(await payouts.mark_sent(work, id, sent or Sent(), by=reviewer.name))
+            return accepted(await tracking.mark_sent(work, id, sent or Sent(), by=reviewer.name))
 
     @router.post("/payouts/{approval_id}/call-off")
     async def call_off(approval_id: str, why: CalledOff, reviewer: SignedIn) -> Payout:
         """Says that the shop will not send it. The payout fails, and a ticket opens."""
         async with store.transaction() as work:
             id = known_id(approval_id)
-            return accepted(await payouts.call_off(work, id, why, by=reviewer.name))
+            return accepted(await tracking.call_off(work, id, why, by=reviewer.name))
 
     return router
 
@@ -71,7 +72,9 @@ def operator_payout_routes(store: Store) -> APIRouter:
     @router.post("/payouts/{approval_id}/sent")
     async def mark_sent(approval_id: str, sent: Sent) -> Payout:
         async with store.transaction() as work:
-            return accepted(await payouts.mark_sent(work, known_id(approval_id), sent, by=OPERATOR))
+            return accepted(
+                await tracking.mark_sent(work, known_id(approval_id), sent, by=OPERATOR)
+            )
 
     return router
 

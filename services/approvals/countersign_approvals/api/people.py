@@ -1,10 +1,10 @@
 from fastapi import APIRouter, HTTPException
 
-from countersign_approvals import reviewers
 from countersign_approvals.api.access import Admin
 from countersign_approvals.api.results import accepted
-from countersign_approvals.reviewers import Credentials, Name, ReviewerStatus
-from countersign_approvals.work import Store
+from countersign_approvals.staff import reviewers
+from countersign_approvals.staff.reviewers import Credentials, Name, ReviewerStatus
+from countersign_approvals.unit_of_work import Store
 from countersign_contracts.base import Strict
 from countersign_contracts.refunds import Role
 

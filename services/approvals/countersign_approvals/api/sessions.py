@@ -3,9 +3,9 @@ import asyncio
 from fastapi import APIRouter, Request, Response
 from pydantic import Field
 
-from countersign_approvals import sessions
 from countersign_approvals.api.access import COOKIE, Present
-from countersign_approvals.work import Store
+from countersign_approvals.staff import sessions
+from countersign_approvals.unit_of_work import Store
 from countersign_contracts.base import Strict, Text
 from countersign_runtime.http.problems import unauthorized
 from countersign_runtime.http.throttle import address_of, too_many

@@ -7,7 +7,7 @@ from fastapi.responses import HTMLResponse
 
 from countersign_approvals.api.access import Access
 from countersign_approvals.console import formats
-from countersign_approvals.sessions import Session
+from countersign_approvals.staff.sessions import Session
 from countersign_contracts.money import format_money, to_major
 from countersign_contracts.refunds import Role
 from countersign_runtime.http.pages import add_pages

@@ -9,20 +9,24 @@ from fastapi import APIRouter, Depends
 from fastapi.responses import HTMLResponse
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from countersign_approvals import decisions, desk, drafts, payouts, waiting
 from countersign_approvals.api.payouts import payout_page
 from countersign_approvals.api.results import Paging, known_id
+from countersign_approvals.approvals import decisions
 from countersign_approvals.console.pages import NotSignedIn, Pages, Viewer, ViewerOrTour
+from countersign_approvals.drafts import reviewing
+from countersign_approvals.payouts import tracking
+from countersign_approvals.queue import queue_items
 from countersign_approvals.refusals import Refusal
-from countersign_approvals.work import Store
+from countersign_approvals.tickets import ticketing
+from countersign_approvals.unit_of_work import Store
 from countersign_contracts.refunds import PayoutStatus
 from countersign_runtime.failures import NotYet
 from countersign_runtime.http.internal import Peer
 
 _FINDERS: dict[str, Callable[[AsyncConnection, UUID], Awaitable[Any]]] = {
     "refunds": decisions.find,
-    "tickets": desk.find,
-    "drafts": drafts.find,
+    "tickets": ticketing.find,
+    "drafts": reviewing.find,
 }
 
 
@@ -32,8 +36,8 @@ def queue_pages(pages: Pages, store: Store, gateway: Peer, refunds: Peer) -> API
     @router.get("")
     async def queue(viewer: ViewerOrTour) -> HTMLResponse:
         async with store.reading() as db:
-            items, total = await waiting.queue(db, viewer.tour)
-            to_send = 0 if viewer.tour else await payouts.count_to_send(db)
+            items, total = await queue_items.queue(db, viewer.tour)
+            to_send = 0 if viewer.tour else await tracking.count_to_send(db)
         shown: dict[str, Any] = {"queue": items, "total": total, "to_send": to_send}
         return pages.render("queue", viewer, item=None, missing=None, **shown)
 
@@ -41,13 +45,13 @@ def queue_pages(pages: Pages, store: Store, gateway: Peer, refunds: Peer) -> API
     async def money_to_send(viewer: Viewer, paging: Annotated[Paging, Depends()]) -> HTMLResponse:
         page = await payout_page(store, refunds, paging, PayoutStatus.TO_SEND)
         async with store.reading() as db:
-            total = await payouts.count_to_send(db)
+            total = await tracking.count_to_send(db)
         return pages.render("to_send", viewer, page=page, total=total)
 
     @router.get("/{kind}/{id}")
-    async def item(kind: waiting.Kind, id: str, viewer: ViewerOrTour) -> HTMLResponse:
+    async def item(kind: queue_items.Kind, id: str, viewer: ViewerOrTour) -> HTMLResponse:
         async with store.reading() as db:
-            items, total = await waiting.queue(db, viewer.tour)
+            items, total = await queue_items.queue(db, viewer.tour)
             found = await _FINDERS[kind](db, known_id(id))
         shown: dict[str, Any] = {"queue": items, "total": total}
         if isinstance(found, Refusal):

@@ -6,11 +6,13 @@ from fastapi import APIRouter, HTTPException, Query
 from fastapi.responses import HTMLResponse, RedirectResponse
 from sqlalchemy import select
 
-from countersign_approvals import controls, reviewers, stats, waiting
 from countersign_approvals.api.insight import Days, find_turn
 from countersign_approvals.console.pages import NotSignedIn, Pages, Viewer, ViewerOrTour
+from countersign_approvals.payouts import controls
+from countersign_approvals.queue import queue_items, stats
+from countersign_approvals.staff import reviewers
 from countersign_approvals.tables import audit_log
-from countersign_approvals.work import Store
+from countersign_approvals.unit_of_work import Store
 from countersign_contracts.base import Text
 from countersign_contracts.refunds import Role
 from countersign_runtime.http.internal import Peer
@@ -28,13 +30,13 @@ def record_pages(pages: Pages, store: Store, gateway: Peer, jaeger_url: str | No
     @router.get("/console/history")
     async def history(
         viewer: ViewerOrTour,
-        kind: waiting.Kind = "refunds",
+        kind: queue_items.Kind = "refunds",
         before: Position = None,
         search: Text = "",
     ) -> HTMLResponse:
         async with store.reading() as db:
-            items = await waiting.history(db, kind, before, search.strip(), viewer.tour)
-        older = items[-1].position if len(items) == waiting.SHOWN else None
+            items = await queue_items.history(db, kind, before, search.strip(), viewer.tour)
+        older = items[-1].position if len(items) == queue_items.SHOWN else None
         return pages.render("history", viewer, kind=kind, items=items, search=search, older=older)
 
     @router.get("/console/turns/{id}")
@@ -53,7 +55,7 @@ def record_pages(pages: Pages, store: Store, gateway: Peer, jaeger_url: str | No
 
     @router.get("/console/audit")
     async def audit(viewer: Viewer, before: Position = None) -> HTMLResponse:
-        query = select(audit_log).order_by(audit_log.c.position.desc()).limit(waiting.SHOWN)
+        query = select(audit_log).order_by(audit_log.c.position.desc()).limit(queue_items.SHOWN)
         async with store.reading() as db:
             rows = await db.execute(query.where(audit_log.c.position < before) if before else query)
         return pages.render("audit", viewer, entries=rows.all())

@@ -8,7 +8,7 @@ from pydantic import BaseModel
 from sqlalchemy import exists, func, select
 
 from countersign_contracts.base import Email, now
-from countersign_refunds.rules.order import Order
+from countersign_refunds.orders.order import Order
 from countersign_refunds.store import orders, purchases, tables
 from countersign_runtime.store.database import Database
 

@@ -9,11 +9,11 @@ from fastapi import APIRouter, HTTPException, Request
 from pydantic import BaseModel
 
 from countersign_contracts.base import Email
-from countersign_refunds import opening
-from countersign_refunds.importing.json_lines import read_orders
-from countersign_refunds.importing.reading import Reading
-from countersign_refunds.rules.order import Order
-from countersign_refunds.rules.purchase import Purchase
+from countersign_refunds.books.purchase import Purchase
+from countersign_refunds.orders.importing.json_lines import read_orders
+from countersign_refunds.orders.importing.reading import Reading
+from countersign_refunds.orders.order import Order
+from countersign_refunds.requests import opening
 from countersign_refunds.store import orders, policies, purchases
 from countersign_runtime.store.database import Database
 from countersign_runtime.text.files import read_lines

@@ -2,9 +2,9 @@ from fastapi import APIRouter
 from pydantic import BaseModel, field_validator
 
 from countersign_contracts.base import Text
-from countersign_refunds.publisher import Publisher
-from countersign_refunds.replay import Replay, replay
-from countersign_refunds.rules.policy import parse_policy
+from countersign_refunds.api.article_publisher import Publisher
+from countersign_refunds.policy.policy import parse_policy
+from countersign_refunds.requests.replay import Replay, replay
 from countersign_refunds.store import policies
 from countersign_runtime.store.database import Database
 

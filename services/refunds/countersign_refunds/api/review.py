@@ -9,13 +9,13 @@ from sqlalchemy import func, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from countersign_contracts.base import Text
+from countersign_refunds.books.changes import changes_between, reasons_not_to_send
+from countersign_refunds.books.purchase import Purchase
+from countersign_refunds.orders.references import lookup_key, possible_keys
 from countersign_refunds.payouts import controls
 from countersign_refunds.payouts.split import shares
-from countersign_refunds.rules.changes import changes_between, reasons_not_to_send
-from countersign_refunds.rules.purchase import Purchase
 from countersign_refunds.store import payouts, purchases, requests, tables
 from countersign_refunds.store.tables import orders
-from countersign_refunds.talk.references import lookup_key, possible_keys
 from countersign_runtime.store.database import Database
 
 MOST_MATCHES = 5

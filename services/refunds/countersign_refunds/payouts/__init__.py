@@ -1,1 +1,1 @@
-"""From a signed command to money sent, once."""
+"""From a signed command to its result: what may go out, when, and who is told."""

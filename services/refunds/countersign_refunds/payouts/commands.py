@@ -5,13 +5,13 @@ from sqlalchemy import insert, select
 from countersign_contracts.conversation import AttentionRequested, Priority
 from countersign_contracts.money import format_money
 from countersign_contracts.refunds import RefundExecute
-from countersign_refunds import opening
+from countersign_refunds.books.payout import Payout
+from countersign_refunds.books.purchase import Purchase
+from countersign_refunds.books.request import Request, RequestState
 from countersign_refunds.payouts import controls
 from countersign_refunds.payouts.release import Release
 from countersign_refunds.payouts.signatures import Verifier
-from countersign_refunds.rules.payout import Payout
-from countersign_refunds.rules.purchase import Purchase
-from countersign_refunds.rules.request import Request, RequestState
+from countersign_refunds.requests import opening
 from countersign_refunds.store import purchases, requests
 from countersign_refunds.store.tables import commands
 from countersign_runtime.failures import NotYet, Unacceptable

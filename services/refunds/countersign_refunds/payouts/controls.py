@@ -8,7 +8,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from countersign_contracts.base import now
 from countersign_contracts.refunds import PayoutControlsChanged
-from countersign_refunds.rules.payout import Payout
+from countersign_refunds.books.payout import Payout
 from countersign_refunds.store import payouts, policies
 from countersign_refunds.store.tables import payout_controls
 

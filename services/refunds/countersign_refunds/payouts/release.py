@@ -1,12 +1,12 @@
 """Lets a new or held payout go out, if it is still owed and the controls allow it."""
 
 from countersign_contracts.refunds import PayoutStatus
+from countersign_refunds.books.payout import Payout
+from countersign_refunds.books.purchase import Purchase
 from countersign_refunds.payouts import controls, tickets
 from countersign_refunds.payouts.controls import Controls
-from countersign_refunds.payouts.ledger import Ledger
-from countersign_refunds.payouts.routing import routed
-from countersign_refunds.rules.payout import Payout
-from countersign_refunds.rules.purchase import Purchase
+from countersign_refunds.payouts.recorder import Ledger
+from countersign_refunds.shops.stripe.routing import routed
 from countersign_refunds.store import payouts, purchases
 from countersign_runtime.store.database import Database, UnitOfWork
 from countersign_runtime.store.deliveries import Deliveries

@@ -9,9 +9,9 @@ from standardwebhooks import Webhook
 from countersign_contracts.base import derived_id, now
 from countersign_contracts.conversation import AttentionRequested, Priority
 from countersign_contracts.refunds import PayoutStatus
-from countersign_refunds.rules.order import Status
-from countersign_refunds.rules.payout import Payout
-from countersign_refunds.rules.purchase import Purchase
+from countersign_refunds.books.payout import Payout
+from countersign_refunds.books.purchase import Purchase
+from countersign_refunds.orders.order import Status
 from countersign_runtime.failures import NotYet
 from countersign_runtime.service import Service
 from countersign_runtime.store.database import Database, UnitOfWork

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from countersign_refunds.rules.order import Order, Payment
+from countersign_refunds.orders.order import Order, Payment
 
 _STRIPE_PREFIXES = ("pi_", "ch_", "py_")
 _STORED_VALUE = re.compile(r"gift|voucher|(store|shop|account).?credit|points|^credit$", re.I)

@@ -3,8 +3,8 @@
 from countersign_contracts.base import derived_id
 from countersign_contracts.conversation import AttentionRequested, Priority
 from countersign_contracts.refunds import PayoutStatus
-from countersign_refunds.rules.payout import Payout
-from countersign_refunds.rules.purchase import Purchase
+from countersign_refunds.books.payout import Payout
+from countersign_refunds.books.purchase import Purchase
 
 
 def failed(purchase: Purchase, before: Payout, payout: Payout) -> AttentionRequested:

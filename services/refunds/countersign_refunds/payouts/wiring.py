@@ -6,10 +6,10 @@ from countersign_contracts.refunds import PayoutControlsChanged, PayoutReported,
 from countersign_refunds.api.payouts import payout_routes
 from countersign_refunds.api.reconciliation import reconciliation_routes
 from countersign_refunds.payouts import controls
-from countersign_refunds.payouts.by_hand import note_report
 from countersign_refunds.payouts.commands import Commands
-from countersign_refunds.payouts.ledger import Ledger
+from countersign_refunds.payouts.recorder import Ledger
 from countersign_refunds.payouts.release import Release
+from countersign_refunds.payouts.reports import note_report
 from countersign_refunds.payouts.shop_webhook import ShopWebhook
 from countersign_refunds.payouts.signatures import Verifier
 from countersign_refunds.settings import RefundsSettings
@@ -21,7 +21,7 @@ def add_payouts(service: Service, database: Database, settings: RefundsSettings)
     ledger = Ledger(_shop_webhook(service, database, settings))
     to_stripe = reconcile = None
     if settings.stripe_api_key:
-        from countersign_refunds.payouts.stripe_wiring import add_stripe  # the SDK is heavy
+        from countersign_refunds.shops.stripe.provider import add_stripe  # the SDK is heavy
 
         key = settings.stripe_api_key.get_secret_value().strip()
         to_stripe, reconcile = add_stripe(service, database, ledger, settings, key)

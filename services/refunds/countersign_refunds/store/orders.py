@@ -10,12 +10,12 @@ from sqlalchemy.dialects.postgresql import JSONB
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from countersign_contracts.base import now
-from countersign_refunds.rules.elsewhere import ExportTotal
-from countersign_refunds.rules.order import Order
-from countersign_refunds.rules.revision import revised
+from countersign_refunds.books.elsewhere import ExportTotal
+from countersign_refunds.books.revision import revised
+from countersign_refunds.orders.order import Order
+from countersign_refunds.orders.references import lookup_key
 from countersign_refunds.store import purchases
 from countersign_refunds.store.tables import orders
-from countersign_refunds.talk.references import lookup_key
 
 BATCH = 250
 

@@ -7,7 +7,7 @@ from functools import lru_cache
 from sqlalchemy import insert, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from countersign_refunds.rules.policy import NO_POLICY, Policy, parse_policy
+from countersign_refunds.policy.policy import NO_POLICY, Policy, parse_policy
 from countersign_refunds.store.tables import policies
 from countersign_runtime.store.database import Database
 

@@ -7,7 +7,7 @@ from sqlalchemy import ColumnElement, Table, Text, any_, bindparam, func, select
 from sqlalchemy.dialects.postgresql import ARRAY, aggregate_order_by
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from countersign_refunds.rules.purchase import Purchase
+from countersign_refunds.books.purchase import Purchase
 from countersign_refunds.store.tables import orders, outside_refunds, payouts, requests
 
 ORDERS_IN_REACH = 200

@@ -8,10 +8,10 @@ from sqlalchemy import any_, insert, literal, select, update
 from sqlalchemy.dialects.postgresql import ARRAY
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from countersign_refunds.rules.assessment import Assessment, Entitlement, verdict_of
-from countersign_refunds.rules.policy import Policy
-from countersign_refunds.rules.purchase import Purchase
-from countersign_refunds.rules.request import Request, RequestState, Units
+from countersign_refunds.books.purchase import Purchase
+from countersign_refunds.books.request import Request, RequestState, Units
+from countersign_refunds.kinds.refund.rule import Assessment, Entitlement, verdict_of
+from countersign_refunds.policy.policy import Policy
 from countersign_refunds.store import policies, tables
 from countersign_refunds.store.tables import assessments, requests
 

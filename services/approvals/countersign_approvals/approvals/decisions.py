@@ -1,0 +1,134 @@
+"""Opens approvals, and records what becomes of them."""
+
+from uuid import UUID
+
+from sqlalchemy import bindparam, select, update
+from sqlalchemy.dialects.postgresql import insert
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from countersign_approvals.approvals.approval import Approval, Decision
+from countersign_approvals.payouts import controls
+from countersign_approvals.refusals import Cause, Refusal
+from countersign_approvals.signing import Signer
+from countersign_approvals.staff.reviewers import Reviewer
+from countersign_approvals.tables import approvals
+from countersign_approvals.tickets import ticketing
+from countersign_approvals.unit_of_work import CLOCK, Work
+from countersign_contracts.base import now
+from countersign_contracts.conversation import AttentionRequested, Priority
+from countersign_contracts.money import format_money
+from countersign_contracts.refunds import (
+    ApprovalRequested,
+    ApprovalStatus,
+    ApprovalSuperseded,
+    WithdrawalRequested,
+)
+from countersign_runtime.failures import NotYet
+from countersign_runtime.telemetry.trace_links import link_back
+from countersign_runtime.telemetry.tracing import current_context
+
+REFUNDS_SERVICE = "service:refunds"
+CUSTOMER = "chat:customer"
+
+_FIND = select(approvals).where(approvals.c.id == bindparam("id"))
+_LOCK = _FIND.with_for_update()
+_OUTCOME = {"status", "approved_minor", "decided_by", "decided_at", "note"}
+_OUTCOME |= {"replaced_by", "what_changed"}
+_UNKNOWN = Refusal(Cause.NOT_FOUND, "There is no approval with that id.")
+
+
+async def find(db: AsyncConnection, id: UUID) -> Approval | Refusal:
+    row = (await db.execute(_FIND, {"id": id})).mappings().first()
+    return Approval.model_validate(row) if row else _UNKNOWN
+
+
+async def _lock(work: Work, id: UUID) -> Approval | Refusal:
+    row = (await work.db.execute(_LOCK, {"id": id})).mappings().first()
+    return Approval.model_validate(row) if row else _UNKNOWN
+
+
+async def open_approval(event: ApprovalRequested, work: Work) -> None:
+    approval = Approval.from_request(event, current_context().get("traceparent", ""))
+    opening = insert(approvals).values(approval.model_dump()).on_conflict_do_nothing()
+    if await work.db.scalar(opening.returning(approvals.c.id)):
+        await work.alert(
+            "refunds", approval.id, f"{_described(approval)} waits for a {approval.required_role}"
+        )
+        await _audit(work, REFUNDS_SERVICE, "approval.requested", approval, approval.rule)
+
+
+async def decide(
+    work: Work, signer: Signer, id: UUID, reviewer: Reviewer, decision: Decision
+) -> Approval | Refusal:
+    """The decision, its audit entry and its signed command commit together."""
+    pending = await _lock(work, id)
+    if isinstance(pending, Refusal):
+        return pending
+    link_back(pending.traceparent)
+    approval = pending.decide(reviewer, decision, now())
+    if isinstance(approval, Refusal):
+        return approval
+    # Held steady, so that it includes every pause that the audit log shows first.
+    if command := approval.command(await controls.steady_revision(work)):
+        work.emit(signer.sign(command))
+    await _close(work, approval, reviewer.name, decision.customer_message or "")
+    return approval
+
+
+async def withdraw(event: WithdrawalRequested, work: Work) -> None:
+    """Takes the same row lock as a decision, so exactly one of the two wins."""
+    approval = await _lock(work, event.approval_id)
+    if isinstance(approval, Refusal):
+        raise NotYet("the request that is being withdrawn has not arrived")
+    if approval.status is ApprovalStatus.PENDING:
+        approval = approval.closed_undecided(ApprovalStatus.WITHDRAWN, now())
+        await _close(work, approval, CUSTOMER)
+    work.emit(event.turn.answered(approval.reply_to_withdrawal()))
+
+
+async def expire(work: Work, id: UUID) -> None:
+    """Never approves. The wait may have cost the customer their eligibility, so a ticket opens."""
+    approval = await _lock(work, id)
+    if isinstance(approval, Refusal) or approval.status is not ApprovalStatus.PENDING:
+        return
+    task = AttentionRequested(
+        conversation_id=approval.conversation_id,
+        customer_email=approval.customer_email,
+        reason="approval_expired",
+        priority=Priority.P2,
+        note=f"{_described(approval)} expired undecided. The customer has been told.",
+    )
+    await ticketing.open_for_task(task, work)
+    await _close(work, approval.closed_undecided(ApprovalStatus.EXPIRED, now()), CLOCK)
+
+
+async def supersede(event: ApprovalSuperseded, work: Work) -> None:
+    approval = await _lock(work, event.approval_id)
+    if isinstance(approval, Refusal):
+        raise NotYet("the request that is superseded has not arrived")
+    if approval.status in (ApprovalStatus.PENDING, ApprovalStatus.APPROVED):
+        await _save(work, approval.superseded(event), REFUNDS_SERVICE, event.what_changed)
+
+
+def _described(approval: Approval) -> str:
+    amount = format_money(approval.amount_minor, approval.currency)
+    return f"A refund of {amount} for {approval.order_id}"
+
+
+async def _close(work: Work, approval: Approval, actor: str, customer_message: str = "") -> None:
+    await _save(work, approval, actor, approval.note)
+    work.emit(approval.news(customer_message))
+
+
+async def _save(work: Work, approval: Approval, actor: str, why: str) -> None:
+    await work.db.execute(
+        update(approvals).where(approvals.c.id == approval.id),
+        approval.model_dump(include=_OUTCOME),
+    )
+    await _audit(work, actor, f"approval.{approval.status}", approval, why)
+
+
+async def _audit(work: Work, actor: str, action: str, approval: Approval, why: str) -> None:
+    terms = {"order_id", "currency", "amount_minor", "approved_minor", "policy_version"}
+    details = approval.model_dump(include=terms, exclude_none=True)
+    await work.record(actor, action, approval.id, why, **details)

@@ -1,0 +1,1 @@
+"""Answers that a person sees before the customer does."""

@@ -1,0 +1,1 @@
+"""The client of the MCP tool that also delivers people's replies."""

@@ -1,0 +1,1 @@
+"""What becomes of an approval, and the admin's brakes on it."""

@@ -1,0 +1,1 @@
+"""Approvals, tickets and drafts as one queue, with its deadlines and figures."""

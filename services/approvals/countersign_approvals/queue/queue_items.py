@@ -1,0 +1,129 @@
+"""Everything that waits for a person, as one queue."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any, Literal
+from uuid import UUID
+
+from pydantic import AwareDatetime
+from sqlalchemy import (
+    BigInteger,
+    ColumnElement,
+    Select,
+    Table,
+    Text,
+    cast,
+    func,
+    literal,
+    null,
+    select,
+    true,
+    union_all,
+)
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from countersign_approvals.staff.tour import Tour
+from countersign_approvals.tables import approvals, drafts, tickets
+from countersign_contracts.base import Frozen, fold_case
+from countersign_contracts.conversation import Priority
+
+Kind = Literal["refunds", "tickets", "drafts"]
+SHOWN = 100
+
+
+class Item(Frozen):
+    kind: Kind
+    id: UUID
+    position: int
+    status: str
+    priority: Priority
+    since: AwareDatetime
+    subject: str
+    customer_email: str | None
+    amount_minor: int | None
+    currency: str | None
+    person: str | None
+    """Who has taken it, or closed it."""
+
+
+@dataclass(frozen=True)
+class Source:
+    kind: Kind
+    table: Table
+    waiting_status: str
+    since: ColumnElement[datetime]
+    closed_at: ColumnElement[datetime]
+    priority: ColumnElement[str]
+    subject: ColumnElement[str]
+    person: ColumnElement[str]
+
+    @property
+    def is_waiting(self) -> ColumnElement[bool]:
+        return self.table.c.status == self.waiting_status
+
+    def items(self, tour: Tour | None = None) -> Select[*tuple[Any, ...]]:
+        row, money = self.table.c, self.table is approvals
+        return select(
+            literal(self.kind).label("kind"),
+            row.id,
+            row.position,
+            row.status,
+            self.priority.label("priority"),
+            self.since.label("since"),
+            func.left(self.subject, 120).label("subject"),
+            row.customer_email,
+            (
+                func.coalesce(row.approved_minor, row.amount_minor)
+                if money
+                else cast(null(), BigInteger)
+            ).label("amount_minor"),
+            (row.currency if money else cast(null(), Text)).label("currency"),
+            self.person.label("person"),
+        ).where(tour.rows_of(self.table) if tour else true())
+
+
+_A, _T, _D = approvals.c, tickets.c, drafts.c
+# fmt: off
+SOURCES = {
+    source.kind: source
+    for source in (
+        Source("refunds", approvals, "pending", _A.requested_at, _A.decided_at,
+               literal("P2"), _A.order_id, _A.decided_by),
+        Source("tickets", tickets, "open", _T.opened_at, _T.resolved_at,
+               _T.priority, _T.reason, func.coalesce(_T.resolved_by, _T.taken_by)),
+        Source("drafts", drafts, "pending", _D.proposed_at, _D.decided_at,
+               literal("P3"), _D.question, _D.decided_by),
+    )
+}
+# fmt: on
+
+
+async def queue(db: AsyncConnection, tour: Tour | None = None) -> tuple[list[Item], int]:
+    """The first items by priority and then age, and how many wait in all."""
+    every = union_all(*(s.items(tour).where(s.is_waiting) for s in SOURCES.values())).subquery()
+    query = select(every, func.count().over().label("total"))
+    rows = (
+        (await db.execute(query.order_by(every.c.priority, every.c.since).limit(SHOWN)))
+        .mappings()
+        .all()
+    )
+    return [Item.model_validate(row) for row in rows], rows[0]["total"] if rows else 0
+
+
+async def history(
+    db: AsyncConnection, kind: Kind, before: int | None, search: str, tour: Tour | None
+) -> list[Item]:
+    """Newest first. `search` is a customer's address or, for refunds, an order's id."""
+    source = SOURCES[kind]
+    row, query = source.table.c, source.items(tour)
+    if before:
+        query = query.where(row.position < before)
+    if search:
+        by_order = kind == "refunds" and "@" not in search
+        query = query.where(
+            func.lower(row.order_id) == search.lower()
+            if by_order
+            else row.customer_email == fold_case(search)
+        )
+    rows = await db.execute(query.order_by(row.position.desc()).limit(SHOWN))
+    return [Item.model_validate(row) for row in rows.mappings()]

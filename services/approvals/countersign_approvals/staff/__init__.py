@@ -1,0 +1,1 @@
+"""The people who decide, and how they sign in."""

@@ -1,0 +1,1 @@
+"""Conversations and tasks that wait for a person."""

@@ -1,0 +1,91 @@
+"""What has happened to an order, in words for staff."""
+
+from datetime import UTC, datetime
+
+from countersign_contracts.money import format_money
+from countersign_refunds.books.payout import Payout
+from countersign_refunds.books.purchase import Purchase
+from countersign_refunds.orders.order import Line
+
+
+def changes_between(then: Purchase, now: Purchase) -> list[str]:
+    before, after = _facts(then), _facts(now)
+    return [
+        f"{name}: was {before.get(name, 'none')}, now {after.get(name, 'none')}"
+        for name in before | after
+        if before.get(name) != after.get(name)
+    ]
+
+
+def cautions(purchase: Purchase) -> list[str]:
+    """Why its figures cannot be taken at their word."""
+    order, in_doubt = purchase.order, purchase.elsewhere.in_doubt_minor
+    amounts = {
+        "{} is unpaid, and nothing says for which items.": order.unpaid_minor,
+        "{} was refunded outside Countersign, and nothing says for which items.": (
+            purchase.unexplained_minor - in_doubt
+        ),
+        "The shop's records show a refund of {}, which may or may not be one that was approved "
+        "here for the shop to send.": in_doubt,
+    }
+    return [
+        *filter(None, [order.discrepancy]),
+        *(text.format(format_money(n, order.currency)) for text, n in amounts.items() if n > 0),
+    ]
+
+
+def reasons_not_to_send(then: Purchase, now: Purchase, payout: Payout) -> list[str]:
+    """Only the shop knows whether it has sent a payout yet, so a person must weigh these."""
+    since = now.elsewhere.total_minor - then.elsewhere.total_minor
+    reasons = {
+        "The shop's records already list this refund.": any(
+            refund.id == str(payout.approval_id) for refund in now.order.refunds
+        ),
+        f"The shop's records show {payout.money(since)} refunded since the request. Check that "
+        "this is not sent twice.": since > 0,
+        "The payment is now disputed.": now.disputed,
+        "The order now has another customer.": now.order.customer_email
+        != then.order.customer_email,
+        "The order's refunds now come to more than was paid.": now.balance_minor < 0,
+    }
+    return [reason for reason, applies in reasons.items() if applies]
+
+
+def _facts(purchase: Purchase) -> dict[str, str]:
+    order = purchase.order
+
+    def money(minor: int) -> str:
+        return format_money(minor, order.currency)
+
+    facts = {
+        "Status": order.status,
+        "Customer": order.customer_email,
+        "Start": _moment(order.starts_at),
+        "Dispatch": _moment(order.shipped_at),
+        "Delivery": _moment(order.delivered_at),
+        "Tracking number": order.tracking_number,
+        "Discount": money(order.discount_minor),
+        "Shipping": money(order.shipping_minor),
+        "Paid": money(order.paid_minor),
+        "Payment": ", ".join(
+            f"{p.method} {p.reference or ''}".strip() for p in order.payments or ()
+        ),
+        "Refunded elsewhere": money(purchase.elsewhere.total_minor),
+        "Dispute": "open" if purchase.disputed else None,
+        "Discrepancy": order.discrepancy,
+    }
+    for key, line in order.keyed_lines.items():
+        repeat = key.rpartition("#")[2]
+        label = f"Line “{line.name}”" + ("" if repeat == "1" else f" ({repeat})")
+        facts[label] = _line(line, order.currency)
+    return {name: fact for name, fact in facts.items() if fact}
+
+
+def _line(line: Line, currency: str) -> str:
+    worth = format_money(line.value_minor + line.tax_minor, currency)
+    marks = [line.category, "final sale" if line.final_sale else None]
+    return ", ".join(filter(None, [f"{line.quantity} for {worth}", *marks]))
+
+
+def _moment(moment: datetime | None) -> str | None:
+    return f"{moment.astimezone(UTC):%Y-%m-%d %H:%M} UTC" if moment else None

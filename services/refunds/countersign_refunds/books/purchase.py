@@ -1,0 +1,129 @@
+"""An order, with every fact about its refunds. What is left to refund is derived from them."""
+
+from collections import Counter
+from collections.abc import Iterable
+from functools import cached_property
+from typing import Self
+from uuid import UUID
+
+from countersign_contracts.base import Frozen
+from countersign_refunds.books.elsewhere import (
+    Elsewhere,
+    ExportTotal,
+    ProviderRefund,
+    returned_elsewhere,
+)
+from countersign_refunds.books.payout import Payout
+from countersign_refunds.books.request import (
+    GRANTED,
+    UNDECIDED,
+    Grant,
+    Request,
+    RequestState,
+    Units,
+)
+from countersign_refunds.orders.order import Order, Status
+
+
+class Purchase(Frozen):
+    order: Order
+    requests: tuple[Request, ...] = ()
+    """Oldest first."""
+    payouts: tuple[Payout, ...] = ()
+    provider_refunds: tuple[ProviderRefund, ...] = ()
+    export_total: ExportTotal = ExportTotal()
+    disputed: bool = False
+
+    def request(self, approval_id: UUID) -> Request:
+        return next(request for request in self.requests if request.approval_id == approval_id)
+
+    def payout(self, approval_id: UUID) -> Payout | None:
+        return next((payout for payout in self.payouts if payout.approval_id == approval_id), None)
+
+    def changed(self, **fields: object) -> Self:
+        """Unlike `model_copy`, it does not carry over what was derived."""
+        kept = {name: getattr(self, name) for name in type(self).model_fields}
+        return type(self).model_validate(kept | fields)
+
+    def without(self, request: Request) -> Self:
+        """As if the request were closed unpaid, so that it can be assessed afresh."""
+        id, closed = request.approval_id, {"state": RequestState.SUPERSEDED}
+        return self.changed(
+            requests=[
+                r.model_copy(update=closed) if r.approval_id == id else r for r in self.requests
+            ],
+            payouts=[payout for payout in self.payouts if payout.approval_id != id],
+        )
+
+    @cached_property
+    def elsewhere(self) -> Elsewhere:
+        return returned_elsewhere(
+            self.order, self.requests, self.payouts, self.provider_refunds, self.export_total
+        )
+
+    @cached_property
+    def claims(self) -> tuple[Request, ...]:
+        """The requests that hold their units: those that wait, and those that were approved."""
+        return tuple(request for request in self.requests if request.state in UNDECIDED | GRANTED)
+
+    @property
+    def undecided(self) -> list[Request]:
+        return [request for request in self.requests if request.state in UNDECIDED]
+
+    @property
+    def granted(self) -> list[Request]:
+        return [request for request in self.requests if request.state in GRANTED]
+
+    @property
+    def firm_grants(self) -> list[Grant]:
+        """Those that another request may count on: one that waits can yet be withdrawn."""
+        return [*(request.grant for request in self.granted), *self.elsewhere.grants]
+
+    @cached_property
+    def claimed(self) -> Counter[str]:
+        return units_in([*(claim.grant for claim in self.claims), *self.elsewhere.grants])
+
+    @cached_property
+    def remaining(self) -> Units:
+        """What can still be asked for."""
+        return self._left_after(self.claimed)
+
+    @property
+    def unrefunded(self) -> Units:
+        """What remains, and what requests still wait for."""
+        return self._left_after(units_in(self.firm_grants))
+
+    @property
+    def unexplained_minor(self) -> int:
+        """Returned elsewhere for no known item, and not yet allowed for."""
+        allowed_for = sum(request.grant.deducted_minor for request in self.granted)
+        return max(0, self.elsewhere.unexplained_minor - allowed_for)
+
+    @property
+    def balance_minor(self) -> int:
+        """What was paid, less all that has been returned or approved."""
+        approved = sum(request.owed_minor for request in self.granted)
+        return self.order.paid_minor - self.elsewhere.total_minor - approved
+
+    @property
+    def status(self) -> Status:
+        """Derived from our own records, so that no import can undo a cancellation made here."""
+        cancelled = units_in(request.grant for request in self.granted if request.grant.cancels)
+        return self.order.status if self._left_after(cancelled) else Status.CANCELLED
+
+    @property
+    def contradicts_claims(self) -> bool:
+        """An import has since renamed or removed what was refunded, or changed the currency."""
+        lines = self.order.keyed_lines
+        return any(request.currency != self.order.currency for request in self.granted) or any(
+            key not in lines or units > lines[key].quantity
+            for key, units in units_in(self.firm_grants).items()
+        )
+
+    def _left_after(self, taken: Counter[str]) -> Units:
+        left = {key: line.quantity - taken[key] for key, line in self.order.keyed_lines.items()}
+        return {key: units for key, units in left.items() if units > 0}
+
+
+def units_in(grants: Iterable[Grant]) -> Counter[str]:
+    return sum((Counter(grant.units) for grant in grants), Counter())

@@ -1,0 +1,1 @@
+"""Orders as the shop describes them, and the files that they come in."""

@@ -1,0 +1,38 @@
+"""Turns an export's hints of which units were refunded into a refund that names them."""
+
+from collections import Counter
+from collections.abc import Mapping
+
+from countersign_refunds.orders.amounts import spread
+from countersign_refunds.orders.importing.layouts.totals import value_of
+from countersign_refunds.orders.importing.rows import Fields
+
+# Exports give refunds no id. With one for each order, a later export replaces it and never adds.
+REFUND_ID = "export"
+
+Units = Mapping[int, int]
+"""How many units of the line in each place."""
+
+
+def worth(lines: list[Fields], units: Units, discount: int) -> int:
+    """What was paid for them, with tax and less their share of the order's discount."""
+    shares = spread(discount, {str(place): value_of(line) for place, line in enumerate(lines)})
+    return sum(
+        (value_of(line) - shares[str(place)] + line.get("tax_minor", 0))
+        * units.get(place, 0)
+        // line["quantity"]
+        for place, line in enumerate(lines)
+    )
+
+
+def refund_of(lines: list[Fields], units: Units, amount: int) -> list[Fields]:
+    """The order's `refunds`. Its lines get ids, from their names, which outlast a sorting."""
+    if not amount or not any(units.values()):
+        return []
+    seen: Counter[str] = Counter()
+    for line in lines:
+        name = line["name"][:90]
+        seen[name] += 1
+        line["id"] = f"{name}#{seen[name]}"
+    named = [{"line_id": lines[place]["id"], "quantity": n} for place, n in units.items() if n]
+    return [{"id": REFUND_ID, "amount_minor": amount, "lines": named}]

@@ -1,0 +1,71 @@
+"""Records each change to a payout, together with all that follows from it."""
+
+from countersign_contracts.base import derived_id
+from countersign_contracts.refunds import PayoutStatus, RefundSettled
+from countersign_refunds.books.payout import Payout
+from countersign_refunds.books.purchase import Purchase
+from countersign_refunds.books.request import RequestState
+from countersign_refunds.payouts import tickets
+from countersign_refunds.payouts.shop_webhook import ShopWebhook
+from countersign_refunds.requests import opening
+from countersign_refunds.store import payouts, requests
+from countersign_runtime.store.database import UnitOfWork
+
+_RESULTS = {PayoutStatus.SUCCEEDED: RequestState.PAID, PayoutStatus.FAILED: RequestState.FAILED}
+
+
+class Ledger:
+    """Its callers hold the order's lock."""
+
+    def __init__(self, shop: ShopWebhook | None) -> None:
+        self._shop = shop
+
+    async def record(
+        self, work: UnitOfWork, purchase: Purchase, before: Payout, payout: Payout
+    ) -> None:
+        await self._write(work, purchase, before, payout)
+        state = _RESULTS.get(payout.status, RequestState.APPROVED)
+        if state is not purchase.request(payout.approval_id).state:
+            await requests.move(work.db, payout.approval_id, state)
+        if payout.status is PayoutStatus.FAILED and before.status is not PayoutStatus.FAILED:
+            work.emit(tickets.failed(purchase, before, payout))
+            await opening.reassess_waiting(work, [payout.order_id])
+
+    async def stop_if_outdated(self, work: UnitOfWork, purchase: Purchase, payout: Payout) -> bool:
+        """The second assessment, just before money goes. True if the approval is superseded."""
+        request = purchase.request(payout.approval_id)
+        if not (why := await opening.outdated(work.db, purchase, request)):
+            return False
+        if purchase.payout(payout.approval_id):
+            stopped = payout.now(PayoutStatus.FAILED, why.what_changed)
+            await self._write(work, purchase, payout, stopped, superseded=True)
+        await opening.supersede(work, purchase, request, why)
+        await opening.reassess_waiting(work, [payout.order_id])
+        return True
+
+    async def _write(
+        self,
+        work: UnitOfWork,
+        purchase: Purchase,
+        before: Payout,
+        payout: Payout,
+        *,
+        superseded: bool = False,
+    ) -> None:
+        if (payout.status, payout.detail) == (before.status, before.detail):
+            if payout != before:
+                await payouts.save(work.db, before, payout)
+            return
+        payout = payout.changed(revision=before.revision + 1)
+        await payouts.save(work.db, before, payout)
+        work.emit(
+            RefundSettled(
+                id=derived_id(payout.approval_id, f"settled {payout.revision}"),
+                conversation_id=purchase.request(payout.approval_id).conversation_id,
+                by_hand_minor=payout.by_hand_minor if payout.is_released else 0,
+                superseded=superseded,
+                **payout.model_dump(include=set(RefundSettled.model_fields)),
+            )
+        )
+        if self._shop:
+            await self._shop.tell(work, purchase, before, payout)

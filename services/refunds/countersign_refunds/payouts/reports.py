@@ -1,0 +1,43 @@
+"""Records what a person says of money that the shop was to send itself."""
+
+from countersign_contracts.refunds import PayoutReported, PayoutStatus
+from countersign_refunds.books.elsewhere import ExportTotal
+from countersign_refunds.books.payout import Payout
+from countersign_refunds.payouts.recorder import Ledger
+from countersign_refunds.store import orders, purchases
+from countersign_runtime.failures import NotYet, Unacceptable
+from countersign_runtime.store.database import UnitOfWork
+
+
+async def note_report(ledger: Ledger, report: PayoutReported, work: UnitOfWork) -> None:
+    purchase = await purchases.lock(work.db, report.order_id)
+    before = purchase.payout(report.approval_id) if purchase else None
+    # After a restore, the report can overtake the payout's own command.
+    if purchase is None or before is None or before.status is PayoutStatus.HELD:
+        raise NotYet("the payout that is reported on has not been released")
+    if before.status is PayoutStatus.FAILED or before.sent_at:
+        return
+    if not report.sent and (before.provider, before.status) != ("ledger", PayoutStatus.TO_SEND):
+        raise Unacceptable("only a payout of which nothing has gone can be called off")
+    total = purchase.export_total
+    resolved = min(total.in_doubt_minor, before.by_hand_minor)
+    # Called off, the refund in the export is the shop's own. Sent, only a person can say.
+    if resolved and (report.in_shop_records or not report.sent):
+        total = ExportTotal(
+            elsewhere_minor=total.elsewhere_minor + (0 if report.sent else resolved),
+            in_doubt_minor=total.in_doubt_minor - resolved,
+        )
+        await orders.set_export_total(work.db, report.order_id, total)
+    await ledger.record(work, purchase, before, _as_reported(before, report))
+
+
+def _as_reported(payout: Payout, report: PayoutReported) -> Payout:
+    if not report.sent:
+        return payout.now(PayoutStatus.FAILED, f"It was called off. {report.note}".strip())
+    sent = payout.changed(
+        sent_at=report.occurred_at,
+        sent_reference=report.reference,
+        in_shop_records=report.in_shop_records,
+    )
+    # A card's part that the bank has returned meanwhile is still to come.
+    return sent.now(PayoutStatus.SUCCEEDED) if payout.status is PayoutStatus.TO_SEND else sent

@@ -1,0 +1,1 @@
+"""Opens requests, assesses them again when their order changes, and replays them."""

@@ -1,0 +1,88 @@
+"""Tries another policy on past requests. It changes nothing."""
+
+from collections import Counter
+
+from pydantic import AwareDatetime
+from sqlalchemy import exists, select
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from countersign_contracts.base import Frozen
+from countersign_refunds.books.purchase import Purchase
+from countersign_refunds.books.request import Units
+from countersign_refunds.kinds.refund.rule import Entitlement, assess, verdict_of
+from countersign_refunds.policy.policy import Policy
+from countersign_refunds.store.tables import assessments, requests
+
+
+class Change(Frozen):
+    order_id: str
+    asked_at: AwareDatetime
+    currency: str
+    was: str
+    was_minor: int
+    would_be: str
+    would_be_minor: int
+
+
+class Replay(Frozen):
+    requests: int
+    changes: list[Change]
+    cost_minor: dict[str, int]
+    """By currency: how much more the policy would have offered. Negative is a saving."""
+
+
+class _Past(Frozen):
+    asked_at: AwareDatetime
+    purchase: Purchase
+    units: Units
+    verdict: str
+    amount_minor: int
+
+
+async def replay(db: AsyncConnection, policy: Policy) -> Replay:
+    """Each request is judged on the order as it stood then, at the time when it was asked."""
+    fresh = requests.alias()
+    replaced = exists().where(
+        requests.c.assessment_id == assessments.c.id,
+        fresh.c.order_id == requests.c.order_id,
+        fresh.c.turn_id == requests.c.turn_id,
+        fresh.c.position > requests.c.position,
+    )
+    query = (
+        select(assessments)
+        .where(~replaced)
+        .order_by(assessments.c.order_id, assessments.c.asked_at)
+    )
+    changes: dict[tuple[str, ...], Change] = {}
+    count = 0
+    async with db.stream(query) as rows:
+        async for page in rows.mappings().partitions(100):
+            for past in map(_Past.model_validate, page):
+                count += 1
+                # Asking again for the same units, with nothing granted between, is one request.
+                earlier = [str(claim.approval_id) for claim in past.purchase.claims]
+                same = (past.purchase.order.id, str(sorted(past.units.items())), *earlier)
+                if change := _change(policy, past):
+                    changes.setdefault(same, change)
+    cost = Counter[str]()
+    for change in changes.values():
+        cost[change.currency] += change.would_be_minor - change.was_minor
+    by_time = sorted(changes.values(), key=lambda change: change.asked_at)
+    return Replay(requests=count, changes=by_time, cost_minor=cost)
+
+
+def _change(policy: Policy, past: _Past) -> Change | None:
+    assessment = assess(policy, past.purchase, past.units, past.asked_at)
+    amount = assessment.amount_minor if isinstance(assessment, Entitlement) else 0
+    verdict = verdict_of(assessment)
+    if amount == past.amount_minor and (amount or verdict == past.verdict):
+        return None
+    return Change(
+        order_id=past.purchase.order.id,
+        asked_at=past.asked_at,
+        currency=past.purchase.order.currency,
+        was=past.verdict,
+        was_minor=past.amount_minor,
+        would_be=verdict,
+        would_be_minor=amount,
+    )

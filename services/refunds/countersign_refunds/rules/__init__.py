@@ -1,1 +1,0 @@
-"""What an order is owed. Pure functions: everything, time included, is an argument."""

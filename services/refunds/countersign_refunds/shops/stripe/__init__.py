@@ -1,0 +1,1 @@
+"""Refunds to cards, through Stripe's API."""

@@ -1,1 +1,0 @@
-"""Works out what a customer means from their words and their own orders. No I/O."""
