@@ -113,7 +113,7 @@ async def test_an_erasure_waits_for_a_ticket_that_is_being_opened(harness, monke
     async def erasure_waits():
         return await harness.sql(APPROVALS, "SELECT FROM pg_locks WHERE NOT granted")
 
-    monkeypatch.setattr(desk, "open_for_handoff", slowly)
+    monkeypatch.setattr(ticketing, "open_for_handoff", slowly)
     await shop.start_approvals(harness)
     turn = await write(harness, await shop.start_gateway(harness, reply_wait_seconds=0.01), "Hi")
     await harness.publish(handoff_of(turn))

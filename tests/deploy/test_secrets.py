@@ -5,7 +5,7 @@ from pydantic import SecretStr
 
 from countersign_approvals.signing import Signer
 from countersign_cli.deployment.files import read_settings
-from countersign_refunds.payouts.signatures import Verifier
+from countersign_refunds.signatures import Verifier
 from tests.deploy.tools import deploy, initialised
 from tests.support.shop import approval_request, command_for
 

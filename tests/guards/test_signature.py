@@ -1,11 +1,17 @@
 """The second guard. Commands are published as the broker's admin, past the first."""
 
+import json
+from base64 import b64decode, b64encode
+
 import pytest
+from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
 from countersign_contracts.conversation import AttentionRequested
 from countersign_contracts.refunds import ApprovalDecided
+from countersign_contracts.requests import Terms
 from countersign_contracts.topology import REFUNDS
 from tests.support.shop import (
+    SIGNING_KEY,
     VERIFY_KEY,
     booking,
     command_for,
@@ -27,6 +33,8 @@ async def test_a_command_that_approvals_did_not_sign_is_dead_lettered(harness):
         "currency": "EUR",
         "policy_version": "other",
         "reviewer": "someone else",
+        "kind": "exchange",
+        "terms": Terms(),
         "signature": "not base64!",
     }
     forgeries = [command_for(request, key=None), command_for(request, key=key_pair()[0])]
@@ -52,6 +60,8 @@ async def test_a_command_that_approvals_did_not_sign_is_dead_lettered(harness):
         {"order_id": "BK-404"},
         {"currency": "EUR"},
         {"policy_version": "other"},
+        {"kind": "exchange"},
+        {"terms": {"lines": [{"line_id": "another"}]}},
     ],
     ids=str,
 )
@@ -86,6 +96,22 @@ async def test_news_of_an_approval_pays_nothing_without_the_command(harness):
     await harness.settled()
 
     assert not await payouts(refunds)
+
+
+async def test_a_command_that_was_signed_under_format_1_still_pays(harness):
+    refunds = await start_refunds(harness, booking())
+    request = await request_refund(harness)
+    id, version = str(request.approval_id), request.policy_version
+    signed = f'["countersign refund.execute v1","{id}","BK-7",12000,"USD","{version}","rae"]'
+    signature = Ed25519PrivateKey.from_private_bytes(b64decode(SIGNING_KEY)).sign(signed.encode())
+    fields = {"approval_id", "conversation_id", "order_id", "currency", "amount_minor"}
+    command = request.model_dump(mode="json", include=fields | {"policy_version"})
+    command |= {"reviewer": "rae", "signature": b64encode(signature).decode()}
+
+    await harness.publish_raw("refund.execute", json.dumps(command))
+    await harness.settled()
+
+    assert [payout["amount_minor"] for payout in await payouts(refunds)] == [12000]
 
 
 async def test_either_key_is_accepted_during_a_rotation(harness):

@@ -4,7 +4,7 @@ from uuid import uuid4
 
 from countersign_contracts.base import now
 from countersign_refunds.books.purchase import Purchase
-from countersign_refunds.books.request import Request
+from countersign_refunds.books.request import OpenedRequest
 from countersign_refunds.orders.importing.record import OrderRecord
 from countersign_refunds.policy.policy import parse_policy
 from tests.support.shop import POLICY
@@ -17,7 +17,7 @@ def purchase(record):
 
 
 def with_request(before, entitlement, state="paid", **fields):
-    request = Request(
+    request = OpenedRequest(
         **{"approval_id": uuid4(), "conversation_id": uuid4(), "asked_at": now()} | fields,
         turn_id=uuid4(),
         order_id=before.order.id,
@@ -26,5 +26,6 @@ def with_request(before, entitlement, state="paid", **fields):
         policy_version="test",
         state=state,
         grant=entitlement.grant,
+        terms=entitlement.terms,
     )
     return before.changed(requests=(*before.requests, request))

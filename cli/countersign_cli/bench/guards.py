@@ -8,8 +8,8 @@ from countersign_classifier.guards.sensitive import needs_a_person
 from countersign_classifier.routing.normalizing import neutral
 from countersign_gateway.masking import find_sensitive
 from countersign_gateway.masking.masker import MESSAGE_CHARACTERS
-from countersign_refunds.orders.references import find_references
 from countersign_refunds.dialogue.words import clauses
+from countersign_refunds.orders.references import find_references
 from countersign_retriever.ranking.questions import without_pleasantries
 from countersign_runtime.text.injection import find_injection, gives_instructions
 

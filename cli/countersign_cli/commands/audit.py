@@ -4,7 +4,7 @@ from typing import BinaryIO
 
 import click
 
-from countersign_approvals.audit import export
+from countersign_approvals.audit import export as audit_csv
 from countersign_cli.client import Stack
 from countersign_cli.commands.payouts import every_payout
 from countersign_cli.output import json_option, print_rows
@@ -43,8 +43,8 @@ def verify(as_json: bool) -> None:
 @click.argument("file", type=click.File("wb"), default="-")
 def export(file: BinaryIO) -> None:
     """Write the log as CSV, to FILE or standard output."""
-    stack, cursor, header = Stack.current(), "", export.HEADER
+    stack, cursor, header = Stack.current(), "", audit_csv.HEADER
     while cursor is not None:
         page = stack.call(APPROVALS, "GET", "/audit", params={"cursor": cursor, "limit": 500})
-        file.write((header + export.rows(page["items"])).encode())
+        file.write((header + audit_csv.rows(page["items"])).encode())
         cursor, header = page["next"], ""

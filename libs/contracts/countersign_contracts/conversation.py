@@ -37,6 +37,8 @@ class Outcome(StrEnum):
     REFUND_DECLINED = "refund_declined"
     REFUND_STATUS = "refund_status"
     REFUND_WITHDRAWN = "refund_withdrawn"
+    REQUEST_PENDING = "request_pending"
+    REQUEST_DECLINED = "request_declined"
     HANDOFF = "handoff"
     IN_REVIEW = "in_review"
     OUT_OF_SCOPE = "out_of_scope"
@@ -48,6 +50,9 @@ class Outcome(StrEnum):
     REFUND_EXPIRED = "refund_expired"
     REFUND_SUPERSEDED = "refund_superseded"
     REFUND_FAILED = "refund_failed"
+    REQUEST_APPROVED = "request_approved"
+    REQUEST_REJECTED = "request_rejected"
+    REQUEST_DONE = "request_done"
     PERSON_REPLY = "person_reply"
 
 

@@ -20,6 +20,7 @@ def known_currency(code: str) -> str:
 
 
 Currency = Annotated[str, AfterValidator(known_currency)]
+Minor = Annotated[int, Field(strict=True, ge=0, le=MAX_MINOR)]
 PositiveMinor = Annotated[int, Field(strict=True, gt=0, le=MAX_MINOR)]
 
 

@@ -1,4 +1,4 @@
-"""A refund's journey: requested, decided by a person, commanded, settled."""
+"""A request's journey: requested, decided by a person, commanded, settled."""
 
 import json
 from enum import StrEnum
@@ -6,7 +6,8 @@ from uuid import UUID
 
 from countersign_contracts.base import Event, Frozen
 from countersign_contracts.conversation import Turn
-from countersign_contracts.money import Currency, PositiveMinor
+from countersign_contracts.money import Currency, Minor, format_money
+from countersign_contracts.requests import Request
 
 
 class Role(StrEnum):
@@ -46,18 +47,30 @@ class BreakdownLine(Frozen):
     note: str = ""
 
 
-class RefundEvent(Event):
-    approval_id: UUID
-    conversation_id: UUID
-    order_id: str
+class PricedRequest(Request):
     currency: Currency
-    amount_minor: PositiveMinor
+    amount_minor: Minor
+    """What goes back to the customer."""
+    summary: str = ""
+    """What is to be done, in words that follow "the request to"."""
+
+    @property
+    def described(self) -> str:
+        """For a sentence: "the refund of $40.00 for A-1"."""
+        if self.is_refund:
+            return f"refund of {format_money(self.amount_minor, self.currency)} for {self.order_id}"
+        return f"request to {self.summary}"
 
 
-class ApprovalRequested(RefundEvent):
-    """The policy allows `amount_minor`, and it is reserved until a person decides."""
+class RequestEvent(Event, PricedRequest):
+    approval_id: UUID
+    conversation_id: UUID | None = None
 
-    turn_id: UUID
+
+class ApprovalRequested(RequestEvent):
+    """The policy allows it, and what it takes is reserved until a person decides."""
+
+    turn_id: UUID | None = None
     customer_email: str
     rule: str
     breakdown: tuple[BreakdownLine, ...]
@@ -68,14 +81,15 @@ class ApprovalRequested(RefundEvent):
     """Since the request that it replaces, for staff."""
 
 
-class ApprovalSuperseded(RefundEvent):
-    """The order has changed, so this is no longer the policy's answer and will not be paid."""
+class ApprovalSuperseded(RequestEvent):
+    """The order has changed, so this is no longer the policy's answer. Nothing is done."""
 
     what_changed: str
     """For staff."""
     replaced_by: UUID | None = None
     """The fresh request. Without one, a ticket opens."""
-    replacement_minor: PositiveMinor | None = None
+    replacement: str = ""
+    """Its summary."""
 
 
 class WithdrawalRequested(Event):
@@ -85,16 +99,16 @@ class WithdrawalRequested(Event):
     turn: Turn
 
 
-class ApprovalDecided(RefundEvent):
+class ApprovalDecided(RequestEvent):
     """An approval is no longer pending. This is news only: it cannot cause a payment."""
 
     status: ApprovalStatus
-    approved_minor: PositiveMinor | None = None
+    approved_minor: Minor | None = None
     customer_message: str = ""
 
 
-class RefundExecute(RefundEvent):
-    """The one command that pays. Only approvals may publish it, and only its signature counts."""
+class Execute(RequestEvent):
+    """Carries a request out. Only approvals may publish it, and only its signature counts."""
 
     policy_version: str
     reviewer: str
@@ -105,7 +119,7 @@ class RefundExecute(RefundEvent):
     """Ed25519 over `signed_bytes()`, in base64."""
 
     def signed_bytes(self) -> bytes:
-        terms = [
+        facts: list[object] = [
             "countersign refund.execute v1",
             str(self.approval_id),
             self.order_id,
@@ -114,10 +128,25 @@ class RefundExecute(RefundEvent):
             self.policy_version,
             self.reviewer,
         ]
-        return json.dumps(terms, separators=(",", ":")).encode()
+        if not self.predates_terms:
+            facts += [self.kind, self.reason, self.terms.model_dump(mode="json")]
+        return json.dumps(facts, separators=(",", ":"), sort_keys=True).encode()
+
+    @property
+    def predates_terms(self) -> bool:
+        """A refund that was asked for under format 1 is for whatever its stored request says."""
+        return self.as_request() == Request(order_id=self.order_id)
 
 
-class RefundSettled(RefundEvent):
+class RefundExecute(Execute):
+    """The command for every refund."""
+
+
+class ActionExecute(Execute):
+    """The command for every other kind of request."""
+
+
+class RefundSettled(RequestEvent):
     """A payout has reached a new status."""
 
     status: PayoutStatus

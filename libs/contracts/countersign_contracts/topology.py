@@ -64,6 +64,7 @@ CHANNELS = (
     Channel("approval.decided", refunds.ApprovalDecided, [APPROVALS], [GATEWAY, REFUNDS]),
     Channel("approval.superseded", refunds.ApprovalSuperseded, [REFUNDS], [GATEWAY, APPROVALS]),
     Channel("refund.execute", refunds.RefundExecute, [APPROVALS], [REFUNDS], stream=COMMANDS),
+    Channel("action.execute", refunds.ActionExecute, [APPROVALS], [REFUNDS], stream=COMMANDS),
     Channel("refund.settled", refunds.RefundSettled, [REFUNDS], [GATEWAY, APPROVALS]),
     Channel("payout.reported", refunds.PayoutReported, [APPROVALS], [REFUNDS]),
     Channel("payout.controls.changed", refunds.PayoutControlsChanged, [APPROVALS], [REFUNDS]),

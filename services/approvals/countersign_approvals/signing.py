@@ -1,11 +1,11 @@
-"""The one place that can make a `refund.execute` that refunds will accept."""
+"""The one place that can make a command that refunds will accept."""
 
 from base64 import b64decode, b64encode
 
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 from pydantic import SecretStr
 
-from countersign_contracts.refunds import RefundExecute
+from countersign_contracts.refunds import Execute
 
 
 class Signer:
@@ -16,6 +16,6 @@ class Signer:
         except ValueError:
             raise ValueError("is not a 32-byte Ed25519 private key in base64") from None
 
-    def sign(self, command: RefundExecute) -> RefundExecute:
+    def sign(self, command: Execute) -> Execute:
         signature = b64encode(self._key.sign(command.signed_bytes())).decode()
         return command.model_copy(update={"signature": signature})

@@ -16,6 +16,8 @@ from countersign_runtime.bus.jetstream import E, Handler
 from countersign_runtime.store.database import Database, UnitOfWork
 
 OPERATOR = "cli:operator"
+CUSTOMER = "chat:customer"
+REFUNDS_SERVICE = "service:refunds"
 CLOCK = "service:approvals"
 """The actor when time alone has brought something about."""
 

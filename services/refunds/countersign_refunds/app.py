@@ -3,16 +3,31 @@
 from functools import partial
 
 from countersign_contracts.conversation import ConversationsErased, OrderIntentClassified
-from countersign_contracts.refunds import ApprovalDecided
+from countersign_contracts.refunds import (
+    ActionExecute,
+    ApprovalDecided,
+    PayoutControlsChanged,
+    PayoutReported,
+    RefundExecute,
+)
 from countersign_contracts.topology import APPROVALS, GATEWAY, REFUNDS
 from countersign_refunds.api.article_publisher import Publisher
 from countersign_refunds.api.demo import demo_routes
 from countersign_refunds.api.orders import customer_routes, import_routes, push_routes
+from countersign_refunds.api.payouts import payout_routes
 from countersign_refunds.api.policy import policy_routes
 from countersign_refunds.api.review import review_routes
-from countersign_refunds.dialogue.turns import OrderTurns, forget_turns, note_decision
-from countersign_refunds.payouts.wiring import add_payouts
+from countersign_refunds.dialogue.turns import OrderTurns, forget_turns
+from countersign_refunds.payouts import controls
+from countersign_refunds.payouts.commands import Commands
+from countersign_refunds.payouts.recorder import Recorder
+from countersign_refunds.payouts.release import Release
+from countersign_refunds.payouts.reports import note_report
+from countersign_refunds.payouts.shop_webhook import ShopWebhook
+from countersign_refunds.requests.closing import note_decision
 from countersign_refunds.settings import RefundsSettings
+from countersign_refunds.shops.registry import connect_providers
+from countersign_refunds.signatures import Verifier
 from countersign_runtime.http.internal import only_callers
 from countersign_runtime.process import run
 from countersign_runtime.service import Service
@@ -28,7 +43,7 @@ def build(settings: RefundsSettings) -> Service:
     service.bus.on(OrderIntentClassified, OrderTurns(database).handle)
     service.bus.on(ApprovalDecided, partial(note_decision, database))
     service.bus.on(ConversationsErased, database.once(forget_turns))
-    add_payouts(service, database, settings)
+    _add_payouts(service, database, settings)
 
     service.serve_internally(import_routes(database))
     service.serve_internally(policy_routes(database, publisher))
@@ -41,6 +56,35 @@ def build(settings: RefundsSettings) -> Service:
     if settings.demo:
         service.serve_internally(demo_routes(database), GATEWAY)
     return service
+
+
+def _add_payouts(service: Service, database: Database, settings: RefundsSettings) -> None:
+    recorder = Recorder(_shop_webhook(service, database, settings))
+    providers = connect_providers(service, database, recorder, settings)
+    release = Release(database, recorder, providers)
+    service.every(3600, release.report_stranded)
+    resume_held = service.every(30, release.resume_held)
+
+    async def change_controls(event: PayoutControlsChanged) -> None:
+        async with database.transaction() as work:
+            await controls.revise(work.db, event)
+        resume_held()
+
+    commands = Commands(database, Verifier(settings.verify_keys), release)
+    service.bus.on(RefundExecute, commands.handle)
+    service.bus.on(ActionExecute, commands.handle)
+    service.bus.on(PayoutControlsChanged, change_controls)
+    service.bus.on(PayoutReported, database.once(partial(note_report, recorder)))
+    service.serve_internally(payout_routes(database, providers, resume_held))
+
+
+def _shop_webhook(
+    service: Service, database: Database, settings: RefundsSettings
+) -> ShopWebhook | None:
+    if not settings.shop_webhook_url or not settings.shop_webhook_secret:
+        return None
+    url, secret = str(settings.shop_webhook_url), settings.shop_webhook_secret.get_secret_value()
+    return ShopWebhook(service, database, url, secret, settings.first_retry_seconds)
 
 
 def main() -> None:

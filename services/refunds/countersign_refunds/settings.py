@@ -3,7 +3,7 @@ from typing import Self
 
 from pydantic import Field, HttpUrl, SecretStr, field_validator, model_validator
 
-from countersign_refunds.payouts.signatures import Verifier
+from countersign_refunds.signatures import Verifier
 from countersign_runtime.settings import DatabaseSettings, ServiceSettings
 
 

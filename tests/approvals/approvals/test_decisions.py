@@ -9,7 +9,7 @@ from countersign_contracts.refunds import (
     RefundSettled,
     WithdrawalRequested,
 )
-from countersign_refunds.payouts.signatures import Verifier
+from countersign_refunds.signatures import Verifier
 from countersign_runtime.http import health
 from tests.support.shop import VERIFY_KEY, approval_request, reviewer, start_approvals, turn
 

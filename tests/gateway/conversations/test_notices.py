@@ -72,7 +72,7 @@ async def test_money_that_the_shop_has_yet_to_send_is_not_called_paid(harness, c
 
 async def test_a_replaced_request_is_told_without_its_reason_or_a_late_approval(harness, chat):
     terms = refund(talk := await chat.exchange("hi"))
-    fresh = {"replaced_by": uuid4(), "replacement_minor": 9000}
+    fresh = {"replaced_by": uuid4(), "replacement": "refund $90.00 for A-1"}
     await harness.publish(ApprovalSuperseded(**terms, **fresh, what_changed="Now ben@example.com"))
     await harness.settled()
 
@@ -81,7 +81,7 @@ async def test_a_replaced_request_is_told_without_its_reason_or_a_late_approval(
 
     assert (await chat.transcript(talk, "outcome"))[2:] == ["refund_superseded", "refund_pending"]
     told = " ".join(await chat.transcript(talk))
-    assert "$90.00 instead" in told and "ben@" not in told
+    assert "Instead I've asked our team to refund $90.00" in told and "ben@" not in told
 
 
 async def test_a_stream_shows_progress_and_messages_from_any_replica(harness, chat):

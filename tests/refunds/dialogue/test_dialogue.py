@@ -10,7 +10,8 @@ from countersign_contracts.base import now
 from countersign_contracts.conversation import Intent, Outcome, PastMessage, Reply
 from countersign_refunds.dialogue import replies
 from countersign_refunds.dialogue.dialogue import AskForRefund, Dialogue, Withdraw
-from countersign_refunds.kinds.refund.rule import Entitlement, assess
+from countersign_refunds.kinds.kind import Entitlement
+from countersign_refunds.kinds.registry import assess
 from tests.refunds.purchases import USUAL_POLICY, purchase, with_request
 from tests.support.shop import booking, delivered, line, order, turn
 
@@ -62,9 +63,10 @@ class Talk:
         bought = self.purchases[move.order_id]
         if repeat := replies.already_asked(bought, move.units, additional=move.additional):
             return None, repeat
-        verdict = assess(USUAL_POLICY, bought, move.units, now())
+        asked = replies.refund_of(bought, move.units)
+        verdict = assess(USUAL_POLICY, bought, asked, now())
         if not isinstance(verdict, Entitlement):
-            return None, replies.refusal(verdict, bought, USUAL_POLICY)
+            return None, replies.refusal(verdict, asked, bought, USUAL_POLICY)
         self.purchases[move.order_id] = with_request(
             bought, verdict, "pending", conversation_id=self.id
         )

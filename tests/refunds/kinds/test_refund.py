@@ -8,7 +8,10 @@ from hypothesis import strategies as st
 from countersign_contracts.base import now
 from countersign_contracts.money import to_major
 from countersign_refunds.books.purchase import Purchase
-from countersign_refunds.kinds.refund.rule import Bar, Declined, Entitlement, NeedsPerson, assess
+from countersign_refunds.dialogue.replies import refund_of
+from countersign_refunds.kinds.kind import Declined, Entitlement, NeedsPerson
+from countersign_refunds.kinds.refund.wording import Bar
+from countersign_refunds.kinds.registry import assess
 from countersign_refunds.policy.policy import NO_POLICY, parse_policy
 from tests.refunds.purchases import USUAL_POLICY, purchase, with_request
 from tests.support.shop import POLICY, booking, delivered, line, order
@@ -19,7 +22,7 @@ SHIPPING_BACK = parse_policy(POLICY.replace("[returns]", "[returns]\nrefund_ship
 def ask(bought, policy=USUAL_POLICY, at=None, **units):
     """Keyword arguments give units by line name. With none, it asks for all that is left."""
     wanted = {f"{name}#1": count for name, count in units.items()} or bought.remaining
-    return assess(policy, bought, wanted, at or now())
+    return assess(policy, bought, refund_of(bought, wanted), at or now())
 
 
 def in_turn(bought, *requests, policy=USUAL_POLICY):
@@ -114,7 +117,10 @@ def test_ineligible_lines_are_left_out_and_named():
     verdict = ask(bought)
 
     assert verdict.amount_minor == 1000
-    assert verdict.left_out == {"rug#1": Bar.FINAL_SALE, "jam#1": Bar.EXCLUDED_CATEGORY}
+    assert [(row.label, row.note) for row in verdict.breakdown[1:]] == [
+        ("rug", "left out: final sale"),
+        ("jam", "left out: excluded category"),
+    ]
     assert ask(bought, rug=1).bar is Bar.FINAL_SALE
 
 
@@ -137,8 +143,8 @@ def test_an_unexplained_refund_may_be_for_a_line_that_is_left_out():
 
 
 def test_a_refund_that_names_its_lines_takes_only_those():
-    lines = line("cup", "10", id="c", quantity=3), line("pot", "60", id="p")
-    refund = {"id": "r1", "amount": "14", "lines": [{"line_id": "c", "quantity": 1}]}
+    lines = line("cup", "10", quantity=3), line("pot", "60")
+    refund = {"id": "r1", "amount": "14", "lines": [{"line_id": "cup#1", "quantity": 1}]}
     bought = purchase(order("A", "pending", *lines, shipping="5", refunds=[refund], refunded="14"))
 
     assert in_turn(bought, {"pot": 1}, {"cup": 3}) == [6000, 2100]
@@ -296,7 +302,9 @@ def test_partial_refunds_sum_to_exactly_what_was_paid(bought, random):
         if not bought.remaining:
             break
         key, left = random.choice(sorted(bought.remaining.items()))
-        verdict = assess(SHIPPING_BACK, bought, {key: random.randint(1, left)}, now())
+        verdict = assess(
+            SHIPPING_BACK, bought, refund_of(bought, {key: random.randint(1, left)}), now()
+        )
         if isinstance(verdict, Entitlement):
             assert verdict.amount_minor == sum(row.amount_minor for row in verdict.breakdown) > 0
             bought = with_request(bought, verdict, random.choice(["paid", "pending"]))

@@ -2,7 +2,7 @@
 
 import pytest
 
-from countersign_contracts.conversation import AttentionRequested
+from countersign_contracts.conversation import AttentionRequested, PastMessage
 from countersign_contracts.refunds import (
     ApprovalDecided,
     ApprovalRequested,
@@ -23,6 +23,7 @@ from tests.support.shop import (
     order,
     payouts,
     request_refund,
+    say,
     start_refunds,
 )
 
@@ -160,3 +161,30 @@ async def test_a_cent_of_rounding_between_siblings_supersedes_nothing(harness):
         await approve(harness, request)
 
     assert await owed(harness, refunds) == [334, 333, 333]
+
+
+async def test_two_lines_with_one_name_stay_apart_when_their_prices_cross(harness):
+    def mugs(small, large):
+        return delivered("A-1", line("Mug", small, id="s"), line("Mug", large, id="l"))
+
+    refunds = await start_refunds(harness, mugs("10.00", "20.00"))
+    listed = await say(harness, "Return the mug")
+    answer = [PastMessage(role="agent", text=listed.text, focus=listed.focus)]
+    small = await request_refund(harness, "1", history=answer)
+
+    await import_orders(refunds, mugs("10.00", "5.00"))
+
+    assert small.terms.units == {"s": 1}
+    assert (await approve(harness, small)).amount_minor == 1000
+
+
+@pytest.mark.parametrize("had_ids", [True, False])
+async def test_a_line_keeps_its_id_when_only_one_description_gives_ids(harness, had_ids):
+    unnumbered = ROOM | {"lines": [line("Lamp", "40.00"), line("Rug", "60.00")]}
+    first, second = (ROOM, unnumbered) if had_ids else (unnumbered, ROOM)
+    refunds = await start_refunds(harness, first)
+    request = await request_refund(harness, "Return the lamp")
+
+    await import_orders(refunds, second)
+
+    assert (await approve(harness, request)).amount_minor == 4000

@@ -181,7 +181,7 @@ async def test_dashboard_refunds_count_when_asking_and_again_when_paying(stripe,
 
     assert request.amount_minor == 10000
     assert "$30.00" in (await reaches(harness, request, "failed")).detail
-    assert (await harness.event(ApprovalSuperseded)).replacement_minor == 3000
+    assert "$30.00" in (await harness.event(ApprovalSuperseded)).replacement
     assert not stripe.keys_sent
 
 

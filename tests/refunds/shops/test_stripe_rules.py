@@ -8,7 +8,7 @@ from countersign_refunds.books.purchase import Purchase
 from countersign_refunds.orders.order import Line, Order, Payment
 from countersign_refunds.payouts.split import Shares, shares
 from countersign_refunds.shops.stripe.amounts import from_stripe, to_stripe
-from countersign_refunds.shops.stripe.routing import routed
+from countersign_refunds.shops.stripe.routing import to_the_card
 
 GIFT = Payment(method="Gift card", amount_minor=2500)
 CARD = Payment(method="credit_card", amount_minor=3500, reference="pi_1")
@@ -51,6 +51,6 @@ def test_five_hundred_is_scaled_to_stripes_unit_and_back(currency, amount):
 def test_the_last_fils_that_stripe_cannot_send_go_to_a_person():
     payout = Payout(approval_id=uuid4(), order_id="A-1", currency="KWD", amount_minor=1234)
 
-    sent = routed(payout, Purchase(order=paid_with(CARD, currency="KWD")), stripe=True)
+    sent = to_the_card(Purchase(order=paid_with(CARD, currency="KWD")), payout)
 
     assert (sent.card_minor, sent.manual_minor) == (1230, 4)

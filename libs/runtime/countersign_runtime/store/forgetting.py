@@ -7,7 +7,7 @@ from sqlalchemy import ColumnElement, Uuid, cast, delete, exists, func, select
 from sqlalchemy.dialects.postgresql import insert
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from countersign_contracts.refunds import RefundEvent
+from countersign_contracts.refunds import RequestEvent
 from countersign_contracts.topology import CHANNELS
 from countersign_runtime.store.tables import inbox, outbox
 
@@ -15,7 +15,7 @@ ERASED = "erased conversation"
 """The inbox subject under which their ids are kept, for good."""
 
 _LOCK = 0xE2A5E
-_FINANCIAL = [channel.subject for channel in CHANNELS if issubclass(channel.event, RefundEvent)]
+_FINANCIAL = [channel.subject for channel in CHANNELS if issubclass(channel.event, RequestEvent)]
 # At any depth. Nobody's text can pass for it, because JSON escapes the quotes in a string.
 _CONVERSATION = cast(func.substring(outbox.c.body, '"conversation_id":"([0-9a-f-]{36})"'), Uuid)
 

@@ -6,7 +6,7 @@ from fastapi.responses import StreamingResponse
 
 from countersign_approvals.api.access import SignedIn
 from countersign_approvals.api.results import Page, Paging
-from countersign_approvals.audit import verification
+from countersign_approvals.audit import export, verification
 from countersign_approvals.audit.log import AuditEntry
 from countersign_approvals.audit.verification import Payout, Verdict
 from countersign_approvals.tables import audit_log
@@ -25,7 +25,7 @@ def audit_routes(store: Store) -> APIRouter:
         return await _page(store, paging, subject)
 
     @router.get("/v1/audit.csv", response_class=StreamingResponse)
-    async def export(_: SignedIn) -> StreamingResponse:
+    async def download_csv(_: SignedIn) -> StreamingResponse:
         async def csv() -> AsyncIterator[str]:
             yield export.HEADER
             cursor: str | None = ""

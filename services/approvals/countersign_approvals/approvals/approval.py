@@ -8,16 +8,19 @@ from pydantic import AwareDatetime, Field
 
 from countersign_approvals.refusals import Cause, Refusal
 from countersign_approvals.staff.reviewers import Reviewer
-from countersign_contracts.base import Frozen, Strict, Text, derived_id
+from countersign_contracts.base import Strict, Text, derived_id
 from countersign_contracts.conversation import Focus, Outcome, Reply
 from countersign_contracts.money import PositiveMinor, format_money, to_minor
 from countersign_contracts.refunds import (
+    ActionExecute,
     ApprovalDecided,
     ApprovalRequested,
     ApprovalStatus,
     ApprovalSuperseded,
     BreakdownLine,
+    Execute,
     PayoutStatus,
+    PricedRequest,
     RefundExecute,
     Role,
 )
@@ -33,15 +36,12 @@ class Decision(Strict):
     )
 
 
-class Approval(Frozen):
+class Approval(PricedRequest):
     id: UUID
     status: ApprovalStatus = ApprovalStatus.PENDING
-    conversation_id: UUID
-    turn_id: UUID
-    order_id: str
+    conversation_id: UUID | None
+    turn_id: UUID | None
     customer_email: str
-    currency: str
-    amount_minor: int
     rule: str
     breakdown: tuple[BreakdownLine, ...]
     policy_version: str
@@ -73,14 +73,14 @@ class Approval(Frozen):
 
     def decide(self, reviewer: Reviewer, decision: Decision, at: datetime) -> Self | Refusal:
         if not reviewer.role.covers(self.required_role):
-            return Refusal(Cause.ROLE_TOO_LOW, f"This refund needs a {self.required_role}.")
+            return Refusal(Cause.ROLE_TOO_LOW, f"This request needs a {self.required_role}.")
         if self.status is ApprovalStatus.SUPERSEDED:
             return Refusal(
                 Cause.ALREADY_SETTLED, f"This request is superseded. {self.what_changed}"
             )
         if self.status is not ApprovalStatus.PENDING:
             by = f" by {self.decided_by}" if self.decided_by else ""
-            return Refusal(Cause.ALREADY_SETTLED, f"This refund was already {self.status}{by}.")
+            return Refusal(Cause.ALREADY_SETTLED, f"This request was already {self.status}{by}.")
         decided = {"decided_by": reviewer.name, "decided_at": at, "note": decision.note or ""}
         if decision.action == "reject":
             if decision.amount_minor is not None or decision.amount_major is not None:
@@ -95,6 +95,11 @@ class Approval(Frozen):
 
     def _amount(self, decision: Decision) -> int | Refusal:
         amount = decision.amount_minor or self.amount_minor
+        if not self.is_refund:
+            lowered = decision.amount_minor or decision.amount_major
+            return (
+                Refusal(Cause.NOT_ALLOWED, "Only a refund can be lowered.") if lowered else amount
+            )
         if decision.amount_major is not None:
             if decision.amount_minor:
                 return Refusal(Cause.NOT_ALLOWED, "Give amount_minor or amount_major, not both.")
@@ -124,46 +129,37 @@ class Approval(Frozen):
         )
 
     def reply_to_withdrawal(self) -> Reply:
+        outcome, unchanged = Outcome.REFUND_STATUS, f"{self.order_id} stays as it was."
         if self.status is ApprovalStatus.WITHDRAWN:
             outcome = Outcome.REFUND_WITHDRAWN
-            text = f"I've withdrawn the refund request. {self.order_id} stays as it was."
-        elif self.status is ApprovalStatus.APPROVED and self.approved_minor:
-            outcome = Outcome.REFUND_STATUS
+            text = f"I've withdrawn the {'refund ' if self.is_refund else ''}request. {unchanged}"
+        elif self.status is ApprovalStatus.APPROVED:
+            approved = self.model_copy(update={"amount_minor": self.approved_minor})
             text = (
-                f"Our team has already approved {format_money(self.approved_minor, self.currency)} "
-                f"for {self.order_id}, so I can't withdraw it. Ask for a person if you need to."
+                f"Our team has already approved the {approved.described}, so I can't withdraw it. "
+                "Ask for a person if you need to."
             )
         else:
-            outcome = Outcome.REFUND_STATUS
-            text = f"That request is already closed, unpaid. {self.order_id} stays as it was."
+            text = f"That request is already closed, unpaid. {unchanged}"
         focus = Focus(order_ids=(self.order_id,))
         return Reply(outcome=outcome, text=text, focus=focus, approval_id=self.id)
 
     def news(self, customer_message: str = "") -> ApprovalDecided:
-        return ApprovalDecided(
-            id=derived_id(self.id, "decided"),
-            approval_id=self.id,
-            conversation_id=self.conversation_id,
-            order_id=self.order_id,
-            currency=self.currency,
-            amount_minor=self.amount_minor,
-            status=self.status,
-            approved_minor=self.approved_minor,
-            customer_message=customer_message,
-        )
+        told = {"id": derived_id(self.id, "decided"), "customer_message": customer_message}
+        return ApprovalDecided.model_validate(dict(self) | {"approval_id": self.id} | told)
 
-    def command(self, controls_revision: int) -> RefundExecute | None:
+    def command(self, controls_revision: int) -> Execute | None:
         """Unsigned, and only for what a person has approved."""
         if self.approved_minor is None or self.decided_by is None:
             return None
-        return RefundExecute(
+        return (RefundExecute if self.is_refund else ActionExecute)(
             approval_id=self.id,
             conversation_id=self.conversation_id,
-            order_id=self.order_id,
             currency=self.currency,
             amount_minor=self.approved_minor,
             policy_version=self.policy_version,
             reviewer=self.decided_by,
             controls_revision=controls_revision,
             request_traceparent=self.traceparent,
+            **dict(self.as_request()),
         )

@@ -13,10 +13,9 @@ from countersign_approvals.signing import Signer
 from countersign_approvals.staff.reviewers import Reviewer
 from countersign_approvals.tables import approvals
 from countersign_approvals.tickets import ticketing
-from countersign_approvals.unit_of_work import CLOCK, Work
+from countersign_approvals.unit_of_work import CLOCK, CUSTOMER, REFUNDS_SERVICE, Work
 from countersign_contracts.base import now
 from countersign_contracts.conversation import AttentionRequested, Priority
-from countersign_contracts.money import format_money
 from countersign_contracts.refunds import (
     ApprovalRequested,
     ApprovalStatus,
@@ -26,9 +25,6 @@ from countersign_contracts.refunds import (
 from countersign_runtime.failures import NotYet
 from countersign_runtime.telemetry.trace_links import link_back
 from countersign_runtime.telemetry.tracing import current_context
-
-REFUNDS_SERVICE = "service:refunds"
-CUSTOMER = "chat:customer"
 
 _FIND = select(approvals).where(approvals.c.id == bindparam("id"))
 _LOCK = _FIND.with_for_update()
@@ -49,10 +45,10 @@ async def _lock(work: Work, id: UUID) -> Approval | Refusal:
 
 async def open_approval(event: ApprovalRequested, work: Work) -> None:
     approval = Approval.from_request(event, current_context().get("traceparent", ""))
-    opening = insert(approvals).values(approval.model_dump()).on_conflict_do_nothing()
+    opening = insert(approvals).values(approval.model_dump(mode="json")).on_conflict_do_nothing()
     if await work.db.scalar(opening.returning(approvals.c.id)):
         await work.alert(
-            "refunds", approval.id, f"{_described(approval)} waits for a {approval.required_role}"
+            "refunds", approval.id, f"The {approval.described} waits for a {approval.required_role}"
         )
         await _audit(work, REFUNDS_SERVICE, "approval.requested", approval, approval.rule)
 
@@ -96,7 +92,7 @@ async def expire(work: Work, id: UUID) -> None:
         customer_email=approval.customer_email,
         reason="approval_expired",
         priority=Priority.P2,
-        note=f"{_described(approval)} expired undecided. The customer has been told.",
+        note=f"The {approval.described} expired undecided. The customer has been told.",
     )
     await ticketing.open_for_task(task, work)
     await _close(work, approval.closed_undecided(ApprovalStatus.EXPIRED, now()), CLOCK)
@@ -108,11 +104,6 @@ async def supersede(event: ApprovalSuperseded, work: Work) -> None:
         raise NotYet("the request that is superseded has not arrived")
     if approval.status in (ApprovalStatus.PENDING, ApprovalStatus.APPROVED):
         await _save(work, approval.superseded(event), REFUNDS_SERVICE, event.what_changed)
-
-
-def _described(approval: Approval) -> str:
-    amount = format_money(approval.amount_minor, approval.currency)
-    return f"A refund of {amount} for {approval.order_id}"
 
 
 async def _close(work: Work, approval: Approval, actor: str, customer_message: str = "") -> None:
@@ -130,5 +121,5 @@ async def _save(work: Work, approval: Approval, actor: str, why: str) -> None:
 
 async def _audit(work: Work, actor: str, action: str, approval: Approval, why: str) -> None:
     terms = {"order_id", "currency", "amount_minor", "approved_minor", "policy_version"}
-    details = approval.model_dump(include=terms, exclude_none=True)
-    await work.record(actor, action, approval.id, why, **details)
+    details = approval.model_dump(mode="json", include=terms | {"kind", "terms"}, exclude_none=True)
+    await work.record(actor, action, approval.id, why, grounds=approval.reason, **details)

@@ -7,10 +7,9 @@ from pydantic import AwareDatetime, Field, StrictBool
 from sqlalchemy import func, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from countersign_approvals.approvals.decisions import REFUNDS_SERVICE
 from countersign_approvals.refusals import Cause, Refusal
 from countersign_approvals.tables import approvals
-from countersign_approvals.unit_of_work import Work
+from countersign_approvals.unit_of_work import REFUNDS_SERVICE, Work
 from countersign_contracts.base import Frozen, Strict, Text, derived_id
 from countersign_contracts.money import format_money
 from countersign_contracts.refunds import PayoutReported, PayoutStatus, RefundSettled
@@ -21,6 +20,7 @@ PAYOUTS = (
         *(_ROW.id, _ROW.id.label("approval_id"), _ROW.position, _ROW.conversation_id),
         *(_ROW.order_id, _ROW.customer_email, _ROW.currency, _ROW.by_hand_minor),
         *(_ROW.decided_by, _ROW.decided_at, _ROW.reported_by, _ROW.reported_at),
+        *(_ROW.kind, _ROW.summary),
         _ROW.approved_minor.label("amount_minor"),
         _ROW.payout_status.label("status"),
         _ROW.payout_detail.label("detail"),
@@ -36,7 +36,9 @@ class Payout(Frozen):
     approval_id: UUID
     status: PayoutStatus
     detail: str
-    conversation_id: UUID
+    conversation_id: UUID | None
+    kind: str
+    summary: str
     order_id: str
     customer_email: str
     currency: str
@@ -84,7 +86,8 @@ async def note_progress(event: RefundSettled, work: Work) -> None:
     )
     if event.status is PayoutStatus.TO_SEND:
         amount = format_money(event.by_hand_minor, event.currency)
-        await work.alert("refunds", event.approval_id, f"Send {amount} for {event.order_id}")
+        task = f"Send {amount}" if event.is_refund else f"Carry out the {event.kind}"
+        await work.alert("refunds", event.approval_id, f"{task} for {event.order_id}")
     await work.record(
         REFUNDS_SERVICE,
         f"payout.{event.status}",

@@ -10,8 +10,8 @@ from countersign_contracts.refunds import (
     ApprovalStatus,
     ApprovalSuperseded,
     PayoutStatus,
-    RefundEvent,
     RefundSettled,
+    RequestEvent,
 )
 from countersign_gateway.conversations import transcript
 from countersign_gateway.conversations.messenger import Messenger
@@ -19,64 +19,72 @@ from countersign_gateway.conversations.transcript import Message
 from countersign_runtime.failures import NotYet
 from countersign_runtime.store.database import UnitOfWork
 
+_FOR_OTHER_KINDS = {
+    Outcome.REFUND_PENDING: Outcome.REQUEST_PENDING,
+    Outcome.REFUND_APPROVED: Outcome.REQUEST_APPROVED,
+    Outcome.REFUND_REJECTED: Outcome.REQUEST_REJECTED,
+    Outcome.REFUND_PAID: Outcome.REQUEST_DONE,
+}
 _MILESTONES = (Outcome.REFUND_APPROVED, Outcome.REFUND_FAILED, Outcome.REFUND_SUPERSEDED)
 
 
 def decision_notice(event: ApprovalDecided) -> Message | None:
-    asked = format_money(event.amount_minor, event.currency)
     if event.status is ApprovalStatus.REJECTED:
-        text = f"Our team has reviewed the refund of {asked} for {event.order_id} and declined it."
+        text = f"Our team has reviewed the {event.described} and declined it."
         return _notice(event, Outcome.REFUND_REJECTED, text, event.customer_message)
     if event.status is ApprovalStatus.EXPIRED:
         text = (
-            f"Sorry, nobody was able to review the refund of {asked} for {event.order_id} in time, "
-            "so the request has expired and nothing was paid. Our team has been told."
+            f"Sorry, nobody was able to review the {event.described} in time, so the request has "
+            f"expired and nothing was {'paid' if event.is_refund else 'done'}. Our team has been "
+            "told."
         )
         return _notice(event, Outcome.REFUND_EXPIRED, text)
     if event.approved_minor is None:
         return None
-    approved = format_money(event.approved_minor, event.currency)
-    of_asked = "" if approved == asked else f", of the {asked} requested"
-    text = f"Our team has approved a refund of {approved} for {event.order_id}{of_asked}."
+    text = f"Our team has approved the {event.described}. I'll tell you when it is done."
+    if event.is_refund:
+        asked, approved = (
+            format_money(minor, event.currency)
+            for minor in (event.amount_minor, event.approved_minor)
+        )
+        of_asked = "" if approved == asked else f", of the {asked} requested"
+        text = f"Our team has approved a refund of {approved} for {event.order_id}{of_asked}."
     return _notice(event, Outcome.REFUND_APPROVED, text, event.customer_message)
 
 
 def payout_notice(event: RefundSettled) -> Message | None:
-    refund = f"refund of {format_money(event.amount_minor, event.currency)} for {event.order_id}"
+    what = event.described
     if event.status is PayoutStatus.FAILED and not event.superseded:
-        text = (
-            f"Sorry, your {refund} did not go through. Our team has been told and will follow up."
-        )
+        text = f"Sorry, your {what} did not go through. Our team has been told and will follow up."
         return _notice(event, Outcome.REFUND_FAILED, text)
     if event.status is not PayoutStatus.SUCCEEDED:
         return None
-    if event.by_hand_minor == event.amount_minor:
-        text = f"The shop has sent your {refund}. It may take a few days to reach you."
+    if not event.is_refund:
+        text = f"Your {what} has been carried out."
+    elif event.by_hand_minor == event.amount_minor:
+        text = f"The shop has sent your {what}. It may take a few days to reach you."
     elif event.by_hand_minor:
         by_card = format_money(event.amount_minor - event.by_hand_minor, event.currency)
         text = (
-            f"Of your {refund}, {by_card} has been paid to your card, and the shop has sent the "
+            f"Of your {what}, {by_card} has been paid to your card, and the shop has sent the "
             f"other {format_money(event.by_hand_minor, event.currency)} separately. Your bank may "
             "take a few days to show it."
         )
     else:
-        text = f"Your {refund} has been paid. Your bank may take a few days to show it."
+        text = f"Your {what} has been paid. Your bank may take a few days to show it."
     return _notice(event, Outcome.REFUND_PAID, text)
 
 
 def superseded_notices(event: ApprovalSuperseded) -> list[Message]:
     """They do not say what changed: the order may be someone else's by now."""
-    closed = (
-        f"Something about {event.order_id} has changed since you asked, so the request for "
-        f"{format_money(event.amount_minor, event.currency)} is closed."
-    )
-    if event.replacement_minor is None:
+    closed = f"Something has changed since you asked, so the {event.described} is closed."
+    if event.replaced_by is None:
         text = f"{closed} A member of our team will look into it and reply here."
         return [_notice(event, Outcome.REFUND_SUPERSEDED, text)]
     fresh = event.model_copy(update={"approval_id": event.replaced_by})
     text = (
-        f"I've asked our team to refund {format_money(event.replacement_minor, event.currency)} "
-        "instead, and I'll tell you here as soon as they decide."
+        f"Instead I've asked our team to {event.replacement}, and I'll tell you here as soon as "
+        "they decide."
     )
     return [
         _notice(event, Outcome.REFUND_SUPERSEDED, closed),
@@ -84,17 +92,17 @@ def superseded_notices(event: ApprovalSuperseded) -> list[Message]:
     ]
 
 
-def _notice(event: RefundEvent, outcome: Outcome, *paragraphs: str) -> Message:
+def _notice(event: RequestEvent, outcome: Outcome, *paragraphs: str) -> Message:
     return Message(
         id=_notice_id(event, outcome),
         role=Speaker.AGENT,
-        outcome=outcome,
+        outcome=outcome if event.is_refund else _FOR_OTHER_KINDS.get(outcome, outcome),
         text="\n\n".join(filter(None, paragraphs)),
         approval_id=event.approval_id,
     )
 
 
-def _notice_id(event: RefundEvent, outcome: Outcome) -> UUID:
+def _notice_id(event: RequestEvent, outcome: Outcome) -> UUID:
     """One for each approval and outcome, so that no news is ever told twice."""
     return derived_id(event.approval_id, outcome)
 
@@ -126,7 +134,9 @@ class Notices:
         if conversation := await transcript.find(work.db, event.conversation_id, lock=True):
             await self._messenger.deliver_once(work, conversation, reply)
 
-    async def _tell(self, event: RefundEvent, work: UnitOfWork, *notices: Message) -> None:
+    async def _tell(self, event: RequestEvent, work: UnitOfWork, *notices: Message) -> None:
+        if event.conversation_id is None:
+            return
         conversation = await transcript.find(work.db, event.conversation_id, lock=True)
         approved, *final = (_notice_id(event, outcome) for outcome in _MILESTONES)
         told = await transcript.among(work.db, [approved, *final, *(n.id for n in notices)])

@@ -13,7 +13,7 @@ from countersign_refunds.books.purchase import Purchase
 from countersign_refunds.orders.importing.json_lines import read_orders
 from countersign_refunds.orders.importing.reading import Reading
 from countersign_refunds.orders.order import Order
-from countersign_refunds.requests import opening
+from countersign_refunds.requests import superseding
 from countersign_refunds.store import orders, policies, purchases
 from countersign_runtime.store.database import Database
 from countersign_runtime.text.files import read_lines
@@ -44,7 +44,7 @@ class Intake:
         prepared = await self._validated(await self._body(request), read)
         async with self._turn, self._database.transaction() as work:
             written = await orders.upsert(work.db, prepared)
-            await opening.reassess_waiting(work, written.revised)
+            await superseding.reassess_waiting(work, written.revised)
         return {"orders": len(prepared), "changed": written.added + len(written.revised)}
 
     async def _body(self, request: Request) -> BytesIO:
@@ -121,8 +121,10 @@ def customer_routes(database: Database) -> APIRouter:
 def _for_customer(purchase: Purchase) -> dict[str, Any]:
     order = purchase.order
     shown = {"approval_id", "state", "amount_minor", "approved_minor", "asked_at"}
+    shown |= {"kind", "reason", "terms", "summary"}
     return order.model_dump(exclude={"payments", "discrepancy"}) | {
         "status": purchase.status,
+        "lines": [line.model_dump() | {"id": id} for id, line in order.lines_by_id.items()],
         "total_minor": order.total_minor,
         "refunds": [request.model_dump(include=shown) for request in purchase.requests],
     }

@@ -51,6 +51,7 @@ def review_routes(database: Database) -> APIRouter:
             now = await purchases.get(db, order_id)
         return {
             "order": order_for_staff(now),
+            "terms": now.request(query.approval_id).terms,
             "order_changes": changes_between(then, now),
             "manual_minor": _beyond_the_card(now, query.approval_id),
         }
@@ -109,8 +110,10 @@ def _beyond_the_card(purchase: Purchase, approval_id: UUID) -> int:
 def order_for_staff(purchase: Purchase) -> dict[str, Any]:
     order = purchase.order
     shown = {"approval_id", "state", "amount_minor", "approved_minor", "asked_at"}
+    shown |= {"kind", "reason", "terms", "summary"}
     return order.model_dump() | {
         "status": purchase.status,
+        "lines": [line.model_dump() | {"id": id} for id, line in order.lines_by_id.items()],
         "total_minor": order.total_minor,
         "paid_minor": order.paid_minor,
         "refunded_minor": purchase.elsewhere.total_minor,

@@ -1,5 +1,6 @@
 """What has happened to an order, in words for staff."""
 
+from collections import Counter
 from datetime import UTC, datetime
 
 from countersign_contracts.money import format_money
@@ -74,9 +75,9 @@ def _facts(purchase: Purchase) -> dict[str, str]:
         "Dispute": "open" if purchase.disputed else None,
         "Discrepancy": order.discrepancy,
     }
-    for key, line in order.keyed_lines.items():
-        repeat = key.rpartition("#")[2]
-        label = f"Line “{line.name}”" + ("" if repeat == "1" else f" ({repeat})")
+    names = Counter(line.name for line in order.lines)
+    for id, line in order.lines_by_id.items():
+        label = f"Line “{line.name}”" + (f" ({id})" if names[line.name] > 1 else "")
         facts[label] = _line(line, order.currency)
     return {name: fact for name, fact in facts.items() if fact}
 

@@ -8,7 +8,7 @@ from uuid import UUID
 from countersign_contracts.base import Frozen
 from countersign_contracts.refunds import PayoutStatus
 from countersign_refunds.books.payout import Payout
-from countersign_refunds.books.request import Grant, Request, Units
+from countersign_refunds.books.request import Grant, OpenedRequest, Units
 from countersign_refunds.orders.amounts import paid_by_line
 from countersign_refunds.orders.order import Order, ShopRefund
 
@@ -42,7 +42,7 @@ class Elsewhere:
 
 def returned_elsewhere(
     order: Order,
-    requests: Sequence[Request],
+    requests: Sequence[OpenedRequest],
     payouts: Sequence[Payout],
     at_provider: Sequence[ProviderRefund],
     export: ExportTotal,
@@ -91,7 +91,7 @@ def _shops_own(
     """
     listed = {refund.id for refund in order.refunds}
     unlisted = [payout for payout in payouts if payout.is_released and not payout.ids & listed]
-    bought = Counter({key: line.quantity for key, line in order.keyed_lines.items()})
+    bought = Counter({key: line.quantity for key, line in order.lines_by_id.items()})
     own, lookalike_minor = {}, 0
     for refund in (refund for refund in order.refunds if refund.id not in ours):
         amount, units = refund.amount_minor, Counter(_units(order, refund))
@@ -111,18 +111,17 @@ def _shops_own(
 
 def _units(order: Order, refund: ShopRefund) -> Units:
     """Empty unless all its lines are still on the order."""
-    keys = {line.id: key for key, line in order.keyed_lines.items()}
     units = Counter[str]()
     for line in refund.lines:
-        if line.line_id not in keys:
+        if line.line_id not in order.lines_by_id:
             return {}
-        units[keys[line.line_id]] += line.quantity
+        units[line.line_id] += line.quantity
     return dict(units)
 
 
 def _grant(order: Order, amount_minor: int, units: Units) -> Grant:
     """What a refund gave beyond its items' worth is taken for shipping, as far as that goes."""
-    lines, paid = order.keyed_lines, paid_by_line(order)
+    lines, paid = order.lines_by_id, paid_by_line(order)
     values = {key: paid[key] * n // lines[key].quantity for key, n in units.items() if key in lines}
     beyond = max(0, amount_minor - sum(values.values()))
     return Grant(units=units, values=values, shipping_minor=min(beyond, order.shipping_minor))

@@ -1,6 +1,6 @@
-"""The money that an approved request sends back."""
+"""The carrying out of an approved request, with any money that it sends back."""
 
-from typing import Literal, Self
+from typing import Self
 from uuid import UUID
 
 from pydantic import AwareDatetime
@@ -8,6 +8,9 @@ from pydantic import AwareDatetime
 from countersign_contracts.base import Frozen
 from countersign_contracts.money import format_money
 from countersign_contracts.refunds import PayoutStatus
+
+LEDGER = "ledger"
+"""The provider that is the shop itself."""
 
 
 class Payout(Frozen):
@@ -18,14 +21,14 @@ class Payout(Frozen):
     status: PayoutStatus = PayoutStatus.HELD
     detail: str = ""
     revision: int = 0
-    provider: Literal["ledger", "stripe"] = "ledger"
+    provider: str = LEDGER
     manual_minor: int = 0
     """The part that cannot go back to the card, such as a gift card's share."""
     reference: str | None = None
-    """Stripe's id for the payment."""
+    """The provider's id for the payment."""
     provider_refund_id: str | None = None
     attempted: bool = False
-    """Stripe may have been asked, so the amount is fixed."""
+    """The provider may have been asked, so the amount is fixed."""
     sent_at: AwareDatetime | None = None
     """When a person said that the shop had sent its part."""
     sent_reference: str | None = None
@@ -39,7 +42,7 @@ class Payout(Frozen):
     @property
     def by_hand_minor(self) -> int:
         """The part that the shop sends itself."""
-        return self.amount_minor if self.provider == "ledger" else self.manual_minor
+        return self.amount_minor if self.provider == LEDGER else self.manual_minor
 
     @property
     def is_released(self) -> bool:

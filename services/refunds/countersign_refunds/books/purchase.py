@@ -18,7 +18,7 @@ from countersign_refunds.books.request import (
     GRANTED,
     UNDECIDED,
     Grant,
-    Request,
+    OpenedRequest,
     RequestState,
     Units,
 )
@@ -27,14 +27,14 @@ from countersign_refunds.orders.order import Order, Status
 
 class Purchase(Frozen):
     order: Order
-    requests: tuple[Request, ...] = ()
+    requests: tuple[OpenedRequest, ...] = ()
     """Oldest first."""
     payouts: tuple[Payout, ...] = ()
     provider_refunds: tuple[ProviderRefund, ...] = ()
     export_total: ExportTotal = ExportTotal()
     disputed: bool = False
 
-    def request(self, approval_id: UUID) -> Request:
+    def request(self, approval_id: UUID) -> OpenedRequest:
         return next(request for request in self.requests if request.approval_id == approval_id)
 
     def payout(self, approval_id: UUID) -> Payout | None:
@@ -45,7 +45,7 @@ class Purchase(Frozen):
         kept = {name: getattr(self, name) for name in type(self).model_fields}
         return type(self).model_validate(kept | fields)
 
-    def without(self, request: Request) -> Self:
+    def without(self, request: OpenedRequest) -> Self:
         """As if the request were closed unpaid, so that it can be assessed afresh."""
         id, closed = request.approval_id, {"state": RequestState.SUPERSEDED}
         return self.changed(
@@ -62,16 +62,16 @@ class Purchase(Frozen):
         )
 
     @cached_property
-    def claims(self) -> tuple[Request, ...]:
+    def claims(self) -> tuple[OpenedRequest, ...]:
         """The requests that hold their units: those that wait, and those that were approved."""
         return tuple(request for request in self.requests if request.state in UNDECIDED | GRANTED)
 
     @property
-    def undecided(self) -> list[Request]:
+    def undecided(self) -> list[OpenedRequest]:
         return [request for request in self.requests if request.state in UNDECIDED]
 
     @property
-    def granted(self) -> list[Request]:
+    def granted(self) -> list[OpenedRequest]:
         return [request for request in self.requests if request.state in GRANTED]
 
     @property
@@ -114,14 +114,14 @@ class Purchase(Frozen):
     @property
     def contradicts_claims(self) -> bool:
         """An import has since renamed or removed what was refunded, or changed the currency."""
-        lines = self.order.keyed_lines
+        lines = self.order.lines_by_id
         return any(request.currency != self.order.currency for request in self.granted) or any(
             key not in lines or units > lines[key].quantity
             for key, units in units_in(self.firm_grants).items()
         )
 
     def _left_after(self, taken: Counter[str]) -> Units:
-        left = {key: line.quantity - taken[key] for key, line in self.order.keyed_lines.items()}
+        left = {key: line.quantity - taken[key] for key, line in self.order.lines_by_id.items()}
         return {key: units for key, units in left.items() if units > 0}
 
 

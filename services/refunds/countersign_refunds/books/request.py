@@ -1,23 +1,23 @@
-"""A request for a refund, and what it takes from its order."""
+"""A request that has been opened, and what it takes from its order."""
 
 from enum import StrEnum
-from typing import Self
 from uuid import UUID
 
 from pydantic import AwareDatetime
 
-from countersign_contracts.base import Frozen, derived_id
+from countersign_contracts.base import Frozen
+from countersign_contracts.refunds import PricedRequest
 
 Units = dict[str, int]
-"""A number of units for each of an order's line keys."""
+"""A number of units for each of an order's line ids."""
 
 
 class Grant(Frozen):
-    """What one refund takes from an order, so that later ones share out only what is left."""
+    """What one request takes from an order, so that later ones share out only what is left."""
 
-    units: Units
-    values: dict[str, int]
-    """What was paid for those units, by line key."""
+    units: Units = {}
+    values: dict[str, int] = {}
+    """What was paid for those units, by line id."""
     shipping_minor: int = 0
     tip_minor: int = 0
     deducted_minor: int = 0
@@ -41,13 +41,11 @@ UNDECIDED = {RequestState.PENDING, RequestState.WITHDRAWING}
 GRANTED = {RequestState.APPROVED, RequestState.PAID}
 
 
-class Request(Frozen):
+class OpenedRequest(PricedRequest):
     approval_id: UUID
-    conversation_id: UUID
-    turn_id: UUID
-    order_id: str
-    currency: str
-    amount_minor: int
+    conversation_id: UUID | None = None
+    turn_id: UUID | None = None
+    replaces: UUID | None = None
     approved_minor: int | None = None
     policy_version: str
     state: RequestState = RequestState.PENDING
@@ -57,15 +55,3 @@ class Request(Frozen):
     @property
     def owed_minor(self) -> int:
         return self.approved_minor or self.amount_minor
-
-    def asked_again(self, amount_minor: int, grant: Grant) -> Self:
-        """A fresh request in its place, which keeps the moment of asking and the policy."""
-        return self.model_copy(
-            update={
-                "approval_id": derived_id(self.approval_id, "replacement"),
-                "amount_minor": amount_minor,
-                "approved_minor": None,
-                "state": RequestState.PENDING,
-                "grant": grant,
-            }
-        )

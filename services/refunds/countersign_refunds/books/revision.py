@@ -16,11 +16,31 @@ def revised(stored: Purchase, described_at: datetime, incoming: Order) -> Purcha
     before = stored.order
     if incoming.updated_at and before.updated_at and incoming.updated_at < before.updated_at:
         return stored
+    if stored.requests:
+        incoming = _keeping_line_ids(before, incoming)
     is_newer = incoming.updated_at is not None and incoming.updated_at > described_at
     order = incoming if is_newer else _keeping_facts(before, incoming)
     if order.refunded_in_all_minor == before.refunded_in_all_minor and not is_newer:
         return stored.changed(order=order)
     return stored.changed(order=order, export_total=_export_total(stored, order))
+
+
+def _keeping_line_ids(before: Order, incoming: Order) -> Order:
+    """Requests name lines by id. A line whose id alone has changed is known by its name."""
+    known = dict(zip(before.derived_ids, before.lines_by_id, strict=True))
+    free = set(known.values()) - incoming.lines_by_id.keys()
+    ids = {
+        id: known[derived] if id not in before.lines_by_id and known.get(derived) in free else id
+        for derived, id in zip(incoming.derived_ids, incoming.lines_by_id, strict=True)
+    }
+    if all(id == kept for id, kept in ids.items()):
+        return incoming
+    fields = incoming.model_dump()
+    for line, id in zip(fields["lines"], ids.values(), strict=True):
+        line["id"] = id
+    for refunded in (line for refund in fields["refunds"] for line in refund["lines"]):
+        refunded["line_id"] = ids[refunded["line_id"]]
+    return Order.model_validate(fields)
 
 
 def _keeping_facts(before: Order, incoming: Order) -> Order:

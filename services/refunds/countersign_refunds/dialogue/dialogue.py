@@ -13,14 +13,16 @@ from countersign_contracts.conversation import (
 )
 from countersign_contracts.money import format_money
 from countersign_refunds.books.purchase import Purchase
-from countersign_refunds.books.request import Request, Units
+from countersign_refunds.books.request import OpenedRequest, Units
 from countersign_refunds.dialogue import wording, words
 from countersign_refunds.dialogue.memory import REQUEST_CHARACTERS, Memory, Question
 from countersign_refunds.dialogue.mentions import find_mentions
-from countersign_refunds.dialogue.replies import about, already_asked, refusal
+from countersign_refunds.dialogue.replies import about, already_asked, refund_of, refusal
 from countersign_refunds.dialogue.which_items import Unclear, which_items
 from countersign_refunds.dialogue.which_order import Candidates, Reading, which_order
-from countersign_refunds.kinds.refund.rule import Declined, NeedsPerson, assess
+from countersign_refunds.kinds.kind import Declined, NeedsPerson
+from countersign_refunds.kinds.registry import assess
+from countersign_refunds.orders import phrases
 from countersign_refunds.orders.order import Status
 from countersign_refunds.orders.references import References, find_references
 from countersign_refunds.policy.policy import Policy
@@ -40,7 +42,7 @@ class AskForRefund:
 
 @dataclass(frozen=True)
 class Withdraw:
-    request: Request
+    request: OpenedRequest
 
 
 class Dialogue:
@@ -92,7 +94,7 @@ class Dialogue:
         [purchase] = found
         waiting = purchase.claims[-3:]
         sentences = [wording.status(purchase, self._policy)]
-        sentences += [wording.request_status(request, purchase.order) for request in waiting]
+        sentences += [wording.request_status(request) for request in waiting]
         return about(purchase, Outcome.ORDER_STATUS, " ".join(sentences))
 
     def _refund_status(self, candidates: Candidates, lead: str = "") -> Reply:
@@ -105,13 +107,13 @@ class Dialogue:
         )
         found = found[:LISTED_ORDERS]
         sentences = [
-            wording.request_status(request, purchase.order)
+            wording.request_status(request)
             for purchase in found
             for request in purchase.requests[-3:]
         ] + [wording.returned_elsewhere(p) for p in found if p.elsewhere.total_minor]
         if not sentences:
             found = candidates.purchases[:LISTED_ORDERS] if by_reference else []
-            where = wording.listed(p.order.id for p in found) if found else "your account"
+            where = phrases.listed(p.order.id for p in found) if found else "your account"
             sentences = [f"No refund has been requested for {where}."]
         focus = Memory(order_ids=tuple(purchase.order.id for purchase in found)).focus()
         text = "\n".join(filter(None, [lead, *sentences]))
@@ -135,7 +137,8 @@ class Dialogue:
         units = which_items(reading, purchase, memory)
         if isinstance(units, Unclear):
             # There is no point in asking which items when none of them could be refunded.
-            verdict = assess(self._policy, purchase, purchase.remaining, self._turn.asked_at)
+            everything = refund_of(purchase, purchase.remaining)
+            verdict = assess(self._policy, purchase, everything, self._turn.asked_at)
             if not isinstance(verdict, Declined | NeedsPerson):
                 return self._ask_about_items(purchase, units)
             units = purchase.remaining or dict(purchase.claimed)
@@ -147,12 +150,12 @@ class Dialogue:
     def _quote(self, purchase: Purchase, units: Units) -> Reply:
         if reply := already_asked(purchase, units, additional=True):
             return reply
-        verdict = assess(self._policy, purchase, units, self._turn.asked_at)
+        asked = refund_of(purchase, units)
+        verdict = assess(self._policy, purchase, asked, self._turn.asked_at)
         if isinstance(verdict, Declined) and not self._intent.act_in_doubt:
-            text = wording.declined(verdict, purchase.order, self._policy)
-            return about(purchase, Outcome.REFUND_QUOTE, text)
+            return about(purchase, Outcome.REFUND_QUOTE, wording.declined(verdict))
         if isinstance(verdict, Declined | NeedsPerson):
-            return refusal(verdict, purchase, self._policy)
+            return refusal(verdict, asked, purchase, self._policy)
         # A vague answer continues the quote. Only a yes, or a request of its own, opens anything.
         memory = Memory(order_ids=(purchase.order.id,), question=Question.GO_AHEAD, units=units)
         text = wording.quote(verdict, purchase.order)
@@ -172,7 +175,7 @@ class Dialogue:
             return self._ask_which_order(waiting, "Which request shall I withdraw?")
         return Withdraw(latest)
 
-    def _was_asked_here(self, request: Request) -> bool:
+    def _was_asked_here(self, request: OpenedRequest) -> bool:
         return request.conversation_id == self._turn.conversation_id or bool(
             {"refund", "request", "return", "cancellation"}.intersection(self._reading.said)
         )
@@ -196,8 +199,8 @@ class Dialogue:
         return Reply(outcome=outcome, text=f"{lead}\n{rows}{more}", focus=focus)
 
     def _ask_about_items(self, purchase: Purchase, doubt: Unclear) -> Reply:
-        order, options = purchase.order, doubt.options[: wording.LISTED_ITEMS]
-        lines = [order.keyed_lines[key] for key in options]
+        order, options = purchase.order, doubt.options[: phrases.LISTED_ITEMS]
+        lines = [order.lines_by_id[key] for key in options]
         left = [purchase.remaining.get(key, 0) for key in options]
         if doubt.question is Question.HOW_MANY:
             text = (
@@ -205,7 +208,7 @@ class Dialogue:
             )
         else:
             rows = [
-                f"{wording.items(order, {key: max(count, 1)})}, "
+                f"{phrases.items(order.listing({key: max(count, 1)}))}, "
                 f"at {format_money(line.unit_price_minor, order.currency)}"
                 for key, line, count in zip(options, lines, left, strict=True)
             ]
@@ -247,8 +250,8 @@ class Dialogue:
         return Reading(text, find_references(text, [p.order for p in self._purchases]))
 
 
-def _requests_meant(reading: Reading, purchase: Purchase) -> list[Request]:
+def _requests_meant(reading: Reading, purchase: Purchase) -> list[OpenedRequest]:
     """The order's waiting requests, or just those for the items that are named."""
-    names = {key: line.name for key, line in purchase.order.keyed_lines.items()}
+    names = {key: line.name for key, line in purchase.order.lines_by_id.items()}
     named = {key for mention in find_mentions(reading.clauses, names) for key in mention.keys}
     return [r for r in purchase.undecided if not named or named & r.grant.units.keys()]

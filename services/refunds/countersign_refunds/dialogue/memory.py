@@ -26,7 +26,7 @@ class Memory(Frozen):
     request: str = ""
     """The words that led to WHICH_ORDER, which may already say which items."""
     options: tuple[str, ...] = ()
-    """The line keys that WHICH_ITEMS or HOW_MANY asked about, as they were numbered."""
+    """The line ids that WHICH_ITEMS or HOW_MANY asked about, as they were numbered."""
     units: Units = {}
     """What is agreed so far."""
 

@@ -6,21 +6,19 @@ from countersign_contracts.base import derived_id, now
 from countersign_contracts.conversation import (
     ConversationsErased,
     OrderIntentClassified,
-    Outcome,
     Reply,
     ReplyReady,
     Route,
     Turn,
 )
-from countersign_contracts.refunds import ApprovalDecided, ApprovalStatus, WithdrawalRequested
+from countersign_contracts.refunds import WithdrawalRequested
 from countersign_contracts.topology import REFUNDS
-from countersign_refunds.books.request import Request, RequestState
-from countersign_refunds.dialogue import replies, wording
+from countersign_refunds.books.request import OpenedRequest, RequestState
+from countersign_refunds.dialogue import replies
 from countersign_refunds.dialogue.dialogue import AskForRefund, Dialogue, Withdraw
-from countersign_refunds.kinds.refund.rule import Entitlement, assess
 from countersign_refunds.orders.references import lookup_key, possible_keys
 from countersign_refunds.policy.policy import Policy
-from countersign_refunds.requests import opening
+from countersign_refunds.requests.opening import Origin, open_request
 from countersign_refunds.store import policies, purchases, requests
 from countersign_runtime.failures import NotYet
 from countersign_runtime.store.database import Database, UnitOfWork
@@ -61,17 +59,6 @@ class OrderTurns:
         return work.emit(turn.answered(reply, step))
 
 
-async def note_decision(database: Database, event: ApprovalDecided) -> None:
-    """Releases what was reserved, unless it was approved: only a signed command counts as that."""
-    if event.status is ApprovalStatus.APPROVED:
-        return
-    # It needs no inbox: a decided request never becomes undecided again.
-    async with database.transaction() as work:
-        purchase = await purchases.lock(work.db, event.order_id)
-        if purchase and event.approval_id in (r.approval_id for r in purchase.undecided):
-            await requests.move(work.db, event.approval_id, RequestState(event.status))
-
-
 async def forget_turns(event: ConversationsErased, work: UnitOfWork) -> None:
     await forget_sent(work.db, event.conversation_ids)
 
@@ -91,31 +78,13 @@ async def _request(work: UnitOfWork, turn: Turn, policy: Policy, ask: AskForRefu
         raise NotYet("a withdrawal on this order is being settled")
     if repeat := replies.already_asked(purchase, ask.units, additional=ask.additional):
         return repeat
-    verdict = assess(policy, purchase, ask.units, turn.asked_at)
-    if not isinstance(verdict, Entitlement):
-        await requests.record_assessment(
-            work.db, turn.id, turn.asked_at, purchase, ask.units, verdict
-        )
-        return replies.refusal(verdict, purchase, policy)
-
-    order = purchase.order
-    request = Request(
-        approval_id=derived_id(turn.id, "approval"),
-        conversation_id=turn.conversation_id,
-        turn_id=turn.id,
-        order_id=order.id,
-        currency=order.currency,
-        amount_minor=verdict.amount_minor,
-        policy_version=policy.version,
-        grant=verdict.grant,
-        asked_at=turn.asked_at,
-    )
-    await opening.open_request(work, policy, purchase, request, verdict)
-    text = wording.requested(verdict, order)
-    return replies.about(purchase, Outcome.REFUND_PENDING, text, request.approval_id)
+    asked = replies.refund_of(purchase, ask.units)
+    origin = Origin(derived_id(turn.id, "approval"), turn.asked_at, turn.conversation_id, turn.id)
+    verdict = await open_request(work, policy, purchase, asked, origin)
+    return replies.to_assessment(verdict, asked, purchase, policy, origin.approval_id)
 
 
-async def _withdraw(work: UnitOfWork, turn: Turn, request: Request) -> None:
+async def _withdraw(work: UnitOfWork, turn: Turn, request: OpenedRequest) -> None:
     purchase = await purchases.lock_existing(work.db, request.order_id)
     if purchase.request(request.approval_id) != request:
         raise NotYet("the request changed while it was being read")

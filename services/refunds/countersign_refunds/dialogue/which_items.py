@@ -32,7 +32,7 @@ class Unclear:
 
 def which_items(reading: Reading, purchase: Purchase, memory: Memory) -> Units | Unclear:
     """`memory` is what was last said about this order, if anything."""
-    lines = purchase.order.keyed_lines
+    lines = purchase.order.lines_by_id
     names = {key: line.name for key, line in lines.items()}
     mentions = find_mentions(reading.clauses, names)
     wanted = _wanted(reading.clauses, mentions)
@@ -97,10 +97,10 @@ def _answer(
     wanted: Sequence[Mention],
     count: int | None,
 ) -> Units | Unclear:
-    options = tuple(key for key in memory.options if key in purchase.order.keyed_lines)
+    options = tuple(key for key in memory.options if key in purchase.order.lines_by_id)
     again = Unclear(memory.question or Question.WHICH_ITEMS, options, memory.units)
     if not options:
-        return Unclear(Question.WHICH_ITEMS, tuple(purchase.order.keyed_lines), {})
+        return Unclear(Question.WHICH_ITEMS, tuple(purchase.order.lines_by_id), {})
     if wanted:
         return _named(purchase, wanted, count, memory.units, options)
     agrees = len(options) == 1 and words.says_yes(reading.text)
@@ -115,7 +115,7 @@ def _answer(
         kept = {
             key
             for mention in find_mentions(
-                reading.clauses, {key: purchase.order.keyed_lines[key].name for key in options}
+                reading.clauses, {key: purchase.order.lines_by_id[key].name for key in options}
             )
             for key in mention.keys
         }
@@ -139,7 +139,7 @@ def _named(
         keys = [key for key in keys if key in purchase.remaining] or keys
         available = _all_of(purchase, keys)
         quantity = count if count is not None and distinct == 1 else mention.quantity
-        lines = [purchase.order.keyed_lines[key] for key in keys]
+        lines = [purchase.order.lines_by_id[key] for key in keys]
         alike = len({line.model_copy(update={"quantity": 1}) for line in lines}) == 1
         # "The mugs" is every mug, but "the socks" could be either of two kinds.
         every_one = mention.plural and (alike or not any(is_plural(line.name) for line in lines))
@@ -185,7 +185,7 @@ def _repeats(purchase: Purchase, units: Units) -> bool:
 
 
 def _all_of(purchase: Purchase, keys: Sequence[str]) -> Units:
-    lines = purchase.order.keyed_lines
+    lines = purchase.order.lines_by_id
     return {key: purchase.remaining.get(key, lines[key].quantity) for key in keys}
 
 

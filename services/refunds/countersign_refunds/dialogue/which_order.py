@@ -136,7 +136,7 @@ def _described(reading: Reading, purchases: Sequence[Purchase]) -> list[Purchase
     names = {
         f"{place} {key}": line.name
         for place, purchase in enumerate(purchases)
-        for key, line in purchase.order.keyed_lines.items()
+        for key, line in purchase.order.lines_by_id.items()
     }
     mentions = find_mentions(reading.clauses, names)
     wanted = [mention for mention in mentions if mention.stance is Stance.ASKS] or mentions

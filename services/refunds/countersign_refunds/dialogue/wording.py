@@ -1,22 +1,16 @@
-"""Every sentence that refunds says to a customer. Each amount, date and status comes from data."""
+"""What the dialogue says to a customer. Each amount, date and status comes from data."""
 
-from collections.abc import Iterable, Sequence
-from datetime import date, datetime
+from collections.abc import Sequence
+from datetime import datetime
 
 from countersign_contracts.money import format_money
 from countersign_refunds.books.purchase import Purchase
-from countersign_refunds.books.request import Request, RequestState, Units
-from countersign_refunds.kinds.refund.rule import (
-    Bar,
-    Declined,
-    Entitlement,
-    NeedsPerson,
-    last_day_to_return,
-)
+from countersign_refunds.books.request import OpenedRequest, RequestState
+from countersign_refunds.kinds.kind import Declined, Entitlement, NeedsPerson
 from countersign_refunds.orders.order import Order, Status
+from countersign_refunds.orders.phrases import day, items, moment
 from countersign_refunds.policy.policy import Policy
 
-LISTED_ITEMS = 20
 ASK_FOR_A_PERSON = "If you'd like someone to take a look, just ask for a person."
 
 HANDOFFS = {
@@ -32,27 +26,16 @@ HANDOFFS = {
     NeedsPerson.UNEXPLAINED_REFUND: "{id} has an earlier refund, and I can't tell what it was for.",
     NeedsPerson.REFUND_IN_DOUBT: "{id} has an earlier refund that our team needs to check.",
 }
-
-
-def listed(phrases: Iterable[str]) -> str:
-    *first, last = list(phrases)
-    if len(first) >= LISTED_ITEMS:
-        first, last = first[: LISTED_ITEMS - 1], f"{len(first) - LISTED_ITEMS + 2} more"
-    return f"{', '.join(first)} and {last}" if first else last
+_OF_AN_ACTION = {
+    RequestState.APPROVED: "is approved, but not yet done. I'll tell you when it is",
+    RequestState.PAID: "is done",
+}
 
 
 def numbered(rows: Sequence[str]) -> str:
     if len(rows) == 1:
         return rows[0]
     return "\n".join(f"{place}. {row}" for place, row in enumerate(rows, 1))
-
-
-def items(order: Order, units: Units | None = None) -> str:
-    lines = order.keyed_lines
-    counts = units or {key: line.quantity for key, line in lines.items()}
-    # A line that an import has removed is known only by its key.
-    names = {key: lines[key].name if key in lines else key.rpartition("#")[0] for key in counts}
-    return listed(names[key] if n == 1 else f"{n} × {names[key]}" for key, n in counts.items())
 
 
 def status(purchase: Purchase, policy: Policy) -> str:
@@ -69,8 +52,7 @@ def status(purchase: Purchase, policy: Policy) -> str:
         case Status.DELIVERED:
             state = f"was delivered{_on(order.delivered_at, policy)}"
         case Status.SCHEDULED if order.starts_at:
-            starts = order.starts_at.astimezone(policy.zone)
-            state = f"is booked for {starts:%A}, {_day(starts)} at {starts:%-I:%M %p %Z}"
+            state = f"is booked for {moment(order.starts_at, policy.zone)}"
         case Status.SCHEDULED:
             state = "is booked"
         case Status.COMPLETED:
@@ -82,11 +64,10 @@ def status(purchase: Purchase, policy: Policy) -> str:
             state = "is cancelled"
     tracked = order.tracking_number and purchase.status is not Status.CANCELLED
     tracking = f" The tracking number is {order.tracking_number}." if tracked else ""
-    return f"{order.id} ({items(order)}) {state}.{tracking}"
+    return f"{order.id} ({items(order.listing())}) {state}.{tracking}"
 
 
-def request_status(request: Request, order: Order) -> str:
-    refund = f"refund of {format_money(request.owed_minor, request.currency)} for {order.id}"
+def request_status(request: OpenedRequest) -> str:
     state = {
         RequestState.PENDING: "is waiting for a member of our team to review it",
         RequestState.WITHDRAWING: "is being withdrawn, as you asked",
@@ -98,7 +79,13 @@ def request_status(request: Request, order: Order) -> str:
         RequestState.SUPERSEDED: "was closed, because the order changed after you asked",
         RequestState.FAILED: "did not go through. Our team has been told",
     }[request.state]
-    return f"Your {refund} ({items(order, request.grant.units)}) {state}."
+    if not request.is_refund:
+        return f"Your {request.described} {_OF_AN_ACTION.get(request.state, state)}."
+    refund = (
+        f"refund of {format_money(request.owed_minor, request.currency)} for {request.order_id}"
+    )
+    what = f" ({items(request.terms.lines)})" if request.terms.lines else ""
+    return f"Your {refund}{what} {state}."
 
 
 def returned_elsewhere(purchase: Purchase) -> str:
@@ -106,87 +93,32 @@ def returned_elsewhere(purchase: Purchase) -> str:
     return f"The shop has refunded {amount} for {purchase.order.id}."
 
 
-def requested(entitlement: Entitlement, order: Order) -> str:
-    amount = format_money(entitlement.amount_minor, order.currency)
-    what = f"{items(order, entitlement.grant.units)} ({order.id})"
-    action = (
-        f"cancel {what} and refund {amount}"
-        if entitlement.grant.cancels
-        else f"refund {amount} for {what}"
-    )
-    return (
-        f"I've asked our team to {action}.{_explanation(entitlement, order)} "
-        "A person reviews every refund, and I'll tell you here as soon as they decide."
+def requested(entitlement: Entitlement, *, is_refund: bool) -> str:
+    what = "refund" if is_refund else "request"
+    return _sentences(
+        f"I've asked our team to {entitlement.summary}.",
+        entitlement.explanation,
+        f"A person reviews every {what}, and I'll tell you here as soon as they decide.",
     )
 
 
 def quote(entitlement: Entitlement, order: Order) -> str:
     verb = "cancel" if entitlement.grant.cancels else "return"
-    return (
-        f"If you {verb} {items(order, entitlement.grant.units)} ({order.id}) now, our policy gives "
-        f"you {format_money(entitlement.amount_minor, order.currency)} back."
-        f"{_explanation(entitlement, order)} I haven't requested anything. Shall I?"
+    return _sentences(
+        f"If you {verb} {items(entitlement.terms.lines)} ({order.id}) now, our policy gives you "
+        f"{format_money(entitlement.amount_minor, order.currency)} back.",
+        entitlement.explanation,
+        "I haven't requested anything. Shall I?",
     )
 
 
-def declined(refusal: Declined, order: Order, policy: Policy) -> str:
-    if refusal.left_out:
-        reasons = listed(_line_reason(order, key, bar) for key, bar in refusal.left_out.items())
-        return f"Sorry, I can't refund that from {order.id}: {reasons}. {ASK_FOR_A_PERSON}"
-    return f"{_order_reason(refusal.bar, order, policy)} {ASK_FOR_A_PERSON}"
+def declined(refusal: Declined) -> str:
+    return f"{refusal.text} {ASK_FOR_A_PERSON}"
 
 
-def _order_reason(bar: Bar, order: Order, policy: Policy) -> str:
-    match bar:
-        case Bar.TOO_LITTLE_NOTICE:
-            tiers = policy.bookings.tiers if policy.bookings else ()
-            hours = min((tier.hours_before for tier in tiers if tier.percent), default=None)
-            if hours is None:
-                return f"Sorry, I can't refund {order.id}: bookings are not refundable."
-            notice = f"at least {hours} hours' notice" if hours else "notice before it starts"
-            return f"Sorry, I can't refund {order.id}: a refund needs {notice}. It stays booked."
-        case Bar.WINDOW_CLOSED if (returns := policy.returns) and (
-            last_day := last_day_to_return(policy, returns, order)
-        ):
-            window = f"{returns.window_days}-day return window"
-            return f"Sorry, the {window} for {order.id} ended on {_day(last_day)}."
-        case Bar.NOT_YET_DELIVERED:
-            return f"{order.id} has already shipped, so I can't refund it until it is delivered."
-        case Bar.NOT_CANCELLABLE:
-            return f"Sorry, {order.id} can't be cancelled. You can return it once it is delivered."
-        case Bar.ALREADY_CANCELLED:
-            return f"{order.id} is already cancelled, so I can't open a refund for it."
-        case Bar.NOTHING_PAID:
-            return f"I can see no payment for that on {order.id}, so there is nothing to refund."
-    return f"That has already been refunded for {order.id}, so there is nothing more to pay back."
+def _sentences(*sentences: str) -> str:
+    return " ".join(filter(None, sentences))
 
 
-def _line_reason(order: Order, key: str, bar: Bar) -> str:
-    line = order.keyed_lines[key]
-    if bar is Bar.FINAL_SALE:
-        return f"{line.name} was a final sale"
-    if bar is Bar.EXCLUDED_CATEGORY:
-        return f"{line.name} is in a category that can't be returned"
-    return f"{line.name} is part of an earlier refund"
-
-
-def _explanation(entitlement: Entitlement, order: Order) -> str:
-    sentences = []
-    if entitlement.percent < 100:
-        sentences.append(f"At this notice the policy returns {entitlement.percent}%.")
-    if deducted := entitlement.grant.deducted_minor:
-        sentences.append(
-            f"That allows for {format_money(deducted, order.currency)} already refunded."
-        )
-    if entitlement.left_out:
-        reasons = listed(_line_reason(order, key, bar) for key, bar in entitlement.left_out.items())
-        sentences.append(f"Not included: {reasons}.")
-    return "".join(f" {sentence}" for sentence in sentences)
-
-
-def _on(moment: datetime | None, policy: Policy) -> str:
-    return f" on {_day(moment.astimezone(policy.zone))}" if moment else ""
-
-
-def _day(day: date) -> str:
-    return f"{day:%B} {day.day}, {day.year}"
+def _on(when: datetime | None, policy: Policy) -> str:
+    return f" on {day(when.astimezone(policy.zone))}" if when else ""

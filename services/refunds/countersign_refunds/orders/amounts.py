@@ -17,7 +17,7 @@ def spread(total: int, weights: Mapping[str, int]) -> dict[str, int]:
 
 def paid_by_line(order: Order) -> dict[str, int]:
     """Each line's price, less its share of the order's discount, plus its own tax."""
-    lines = order.keyed_lines
+    lines = order.lines_by_id
     discounts = spread(order.discount_minor, {key: line.value_minor for key, line in lines.items()})
     return {key: line.value_minor - discounts[key] + line.tax_minor for key, line in lines.items()}
 

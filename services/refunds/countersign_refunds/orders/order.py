@@ -1,12 +1,14 @@
 """An order as the shop last described it, in minor units."""
 
 from collections import Counter
+from collections.abc import Mapping, Sequence
 from enum import StrEnum
 from functools import cached_property
 
 from pydantic import AwareDatetime
 
 from countersign_contracts.base import Frozen
+from countersign_contracts.requests import LineTerms
 
 
 class Status(StrEnum):
@@ -21,7 +23,7 @@ class Status(StrEnum):
 
 class Line(Frozen):
     id: str | None = None
-    """The shop's own, by which its refunds name the line."""
+    """The shop's own. Without it, `Order.lines_by_id` derives one."""
     name: str
     quantity: int = 1
     unit_price_minor: int
@@ -99,14 +101,29 @@ class Order(Frozen):
     def unpaid_minor(self) -> int:
         return max(0, self.total_minor - self.paid_minor)
 
+    @property
+    def derived_ids(self) -> list[str]:
+        return derived_line_ids([(line.name, line.unit_price_minor) for line in self.lines])
+
     @cached_property
-    def keyed_lines(self) -> dict[str, Line]:
-        """Keyed by name, not by place, so a refund finds its line after an import reorders them."""
-        seen: Counter[str] = Counter()
-        keyed = {}
-        for line in sorted(self.lines, key=lambda line: line.unit_price_minor):
-            name = " ".join(line.name.casefold().split())
-            seen[name] += 1
-            keyed[f"{name}#{seen[name]}"] = line
-        places = {id(line): place for place, line in enumerate(self.lines)}
-        return dict(sorted(keyed.items(), key=lambda item: places[id(item[1])]))
+    def lines_by_id(self) -> dict[str, Line]:
+        return {line.id or id: line for id, line in zip(self.derived_ids, self.lines, strict=True)}
+
+    def listing(self, units: Mapping[str, int] | None = None) -> tuple[LineTerms, ...]:
+        """Those units, or else all, as terms show them."""
+        lines = self.lines_by_id
+        units = units or {id: line.quantity for id, line in lines.items()}
+        return tuple(
+            LineTerms(line_id=id, quantity=count, name=lines[id].name if id in lines else None)
+            for id, count in units.items()
+        )
+
+
+def derived_line_ids(names_and_prices: Sequence[tuple[str, int]]) -> list[str]:
+    """For lines that the shop gives none. By name and then price, to outlast a sorting."""
+    seen, ids = Counter[str](), {}
+    for place, (typed, _) in sorted(enumerate(names_and_prices), key=lambda each: each[1][1]):
+        name = " ".join(typed.casefold().split())
+        seen[name] += 1
+        ids[place] = f"{name}#{seen[name]}"
+    return [ids[place] for place in sorted(ids)]

@@ -1,24 +1,25 @@
-"""Turns a signed `refund.execute` that matches its request into one payout."""
+"""Turns a signed command that matches its request into one payout."""
 
 from sqlalchemy import insert, select
 
 from countersign_contracts.conversation import AttentionRequested, Priority
 from countersign_contracts.money import format_money
-from countersign_contracts.refunds import RefundExecute
+from countersign_contracts.refunds import Execute
 from countersign_refunds.books.payout import Payout
 from countersign_refunds.books.purchase import Purchase
-from countersign_refunds.books.request import Request, RequestState
+from countersign_refunds.books.request import OpenedRequest, RequestState
 from countersign_refunds.payouts import controls
 from countersign_refunds.payouts.release import Release
-from countersign_refunds.payouts.signatures import Verifier
-from countersign_refunds.requests import opening
+from countersign_refunds.requests import superseding
+from countersign_refunds.signatures import Verifier
 from countersign_refunds.store import purchases, requests
 from countersign_refunds.store.tables import commands
 from countersign_runtime.failures import NotYet, Unacceptable
 from countersign_runtime.store.database import Database, UnitOfWork
 from countersign_runtime.telemetry.trace_links import link_back
 
-_TERMS = {"approval_id", "order_id", "currency", "policy_version", "amount_minor", "reviewer"}
+_SIGNED = {"approval_id", "order_id", "currency", "policy_version", "amount_minor", "reviewer"}
+_KEPT = _SIGNED | {"kind", "reason", "terms", "signature"}
 
 
 class Commands:
@@ -26,14 +27,14 @@ class Commands:
         self._verifier, self._release = verifier, release
         self._execute_once = database.once(self._execute)
 
-    async def handle(self, command: RefundExecute) -> None:
+    async def handle(self, command: Execute) -> None:
         # Before the inbox, so that a forgery cannot use up the id of a real command.
         if not self._verifier.accepts(command):
-            raise Unacceptable("refund.execute is not signed by approvals")
+            raise Unacceptable("the command is not signed by approvals")
         link_back(command.request_traceparent)
         await self._execute_once(command)
 
-    async def _execute(self, command: RefundExecute, work: UnitOfWork) -> None:
+    async def _execute(self, command: Execute, work: UnitOfWork) -> None:
         purchase = await purchases.lock(work.db, command.order_id)
         steady = await controls.held_steady(work.db)
         if command.controls_revision and steady.revision < command.controls_revision:
@@ -49,23 +50,25 @@ class Commands:
         await requests.move(
             work.db, request.approval_id, RequestState.APPROVED, command.amount_minor
         )
-        await work.db.execute(insert(commands), command.model_dump(include=_TERMS | {"signature"}))
+        await work.db.execute(insert(commands), command.model_dump(mode="json", include=_KEPT))
         approved = await purchases.get(work.db, command.order_id)
         await self._release.attempt(work, steady, approved, Payout(**command.model_dump()))
         if approved.undecided:
-            await opening.reassess_waiting(work, [command.order_id])
+            await superseding.reassess_waiting(work, [command.order_id])
 
 
-async def _was_executed(work: UnitOfWork, command: RefundExecute) -> bool:
-    same = select(commands.c.approval_id).filter_by(**command.model_dump(include=_TERMS))
+async def _was_executed(work: UnitOfWork, command: Execute) -> bool:
+    same = select(commands.c.approval_id).filter_by(**command.model_dump(include=_SIGNED))
     return await work.db.scalar(same) is not None
 
 
-def _request_for(purchase: Purchase | None, command: RefundExecute) -> Request | None:
+def _request_for(purchase: Purchase | None, command: Execute) -> OpenedRequest | None:
     for request in purchase.requests if purchase else ():
         if (
             (request.approval_id, request.currency, request.policy_version)
             == (command.approval_id, command.currency, command.policy_version)
+            and (request.kind, request.reason) == (command.kind, command.reason)
+            and (request.terms == command.terms or command.predates_terms)
             and command.amount_minor <= request.amount_minor
             and request.approved_minor in (None, command.amount_minor)
         ):
@@ -73,11 +76,11 @@ def _request_for(purchase: Purchase | None, command: RefundExecute) -> Request |
     return None
 
 
-def _is_open(purchase: Purchase, request: Request) -> bool:
+def _is_open(purchase: Purchase, request: OpenedRequest) -> bool:
     return request in purchase.claims and not purchase.payout(request.approval_id)
 
 
-def _mismatch(command: RefundExecute) -> AttentionRequested:
+def _mismatch(command: Execute) -> AttentionRequested:
     amount = format_money(command.amount_minor, command.currency)
     return AttentionRequested(
         conversation_id=command.conversation_id,

@@ -7,14 +7,14 @@ from countersign_refunds.books.purchase import Purchase
 from countersign_refunds.books.request import RequestState
 from countersign_refunds.payouts import tickets
 from countersign_refunds.payouts.shop_webhook import ShopWebhook
-from countersign_refunds.requests import opening
+from countersign_refunds.requests import superseding
 from countersign_refunds.store import payouts, requests
 from countersign_runtime.store.database import UnitOfWork
 
 _RESULTS = {PayoutStatus.SUCCEEDED: RequestState.PAID, PayoutStatus.FAILED: RequestState.FAILED}
 
 
-class Ledger:
+class Recorder:
     """Its callers hold the order's lock."""
 
     def __init__(self, shop: ShopWebhook | None) -> None:
@@ -29,18 +29,17 @@ class Ledger:
             await requests.move(work.db, payout.approval_id, state)
         if payout.status is PayoutStatus.FAILED and before.status is not PayoutStatus.FAILED:
             work.emit(tickets.failed(purchase, before, payout))
-            await opening.reassess_waiting(work, [payout.order_id])
+            await superseding.reassess_waiting(work, [payout.order_id])
 
     async def stop_if_outdated(self, work: UnitOfWork, purchase: Purchase, payout: Payout) -> bool:
         """The second assessment, just before money goes. True if the approval is superseded."""
         request = purchase.request(payout.approval_id)
-        if not (why := await opening.outdated(work.db, purchase, request)):
+        if not (what_changed := await superseding.supersede_if_outdated(work, purchase, request)):
             return False
         if purchase.payout(payout.approval_id):
-            stopped = payout.now(PayoutStatus.FAILED, why.what_changed)
+            stopped = payout.now(PayoutStatus.FAILED, what_changed)
             await self._write(work, purchase, payout, stopped, superseded=True)
-        await opening.supersede(work, purchase, request, why)
-        await opening.reassess_waiting(work, [payout.order_id])
+        await superseding.reassess_waiting(work, [payout.order_id])
         return True
 
     async def _write(
@@ -61,10 +60,9 @@ class Ledger:
         work.emit(
             RefundSettled(
                 id=derived_id(payout.approval_id, f"settled {payout.revision}"),
-                conversation_id=purchase.request(payout.approval_id).conversation_id,
                 by_hand_minor=payout.by_hand_minor if payout.is_released else 0,
                 superseded=superseded,
-                **payout.model_dump(include=set(RefundSettled.model_fields)),
+                **dict(purchase.request(payout.approval_id)) | dict(payout),
             )
         )
         if self._shop:

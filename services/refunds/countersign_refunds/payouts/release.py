@@ -1,36 +1,37 @@
-"""Lets a new or held payout go out, if it is still owed and the controls allow it."""
+"""Hands a new or held payout to a provider, if it is still owed and the controls allow it."""
+
+from collections.abc import Sequence
 
 from countersign_contracts.refunds import PayoutStatus
 from countersign_refunds.books.payout import Payout
 from countersign_refunds.books.purchase import Purchase
 from countersign_refunds.payouts import controls, tickets
 from countersign_refunds.payouts.controls import Controls
-from countersign_refunds.payouts.recorder import Ledger
-from countersign_refunds.shops.stripe.routing import routed
+from countersign_refunds.payouts.provider import Provider
+from countersign_refunds.payouts.recorder import Recorder
 from countersign_refunds.store import payouts, purchases
 from countersign_runtime.store.database import Database, UnitOfWork
-from countersign_runtime.store.deliveries import Deliveries
 
 
 class Release:
-    def __init__(self, database: Database, ledger: Ledger, to_stripe: Deliveries | None) -> None:
-        self._database, self._ledger, self._to_stripe = database, ledger, to_stripe
+    def __init__(
+        self, database: Database, recorder: Recorder, providers: Sequence[Provider]
+    ) -> None:
+        self._database, self._recorder, self._providers = database, recorder, providers
 
     async def attempt(
         self, work: UnitOfWork, steady: Controls, purchase: Purchase, before: Payout
     ) -> None:
         """The caller holds the order's lock."""
-        if await self._ledger.stop_if_outdated(work, purchase, before):
+        if await self._recorder.stop_if_outdated(work, purchase, before):
             return
         if hold := await controls.hold_on(work.db, steady, before):
             payout = before.now(PayoutStatus.HELD, hold.reason)
             if hold.needs_person and payout != before:
                 work.emit(tickets.over_the_cap(purchase, payout))
         else:
-            payout = routed(before, purchase, stripe=self._to_stripe is not None)
-        await self._ledger.record(work, purchase, before, payout)
-        if self._to_stripe and payout.status is PayoutStatus.SUBMITTED:
-            await self._to_stripe.add(work, payout.approval_id, str(payout.approval_id), {})
+            payout = await self._hand_over(work, purchase, before)
+        await self._recorder.record(work, purchase, before, payout)
 
     async def resume_held(self) -> None:
         """Oldest first."""
@@ -47,10 +48,18 @@ class Release:
                     await self.attempt(work, steady, purchase, payout)
 
     async def report_stranded(self) -> None:
-        """For a start without Stripe's key, which would leave its payouts waiting in silence."""
+        """A provider whose settings are gone would leave its payouts waiting in silence."""
+        connected = {provider.name for provider in self._providers}
         async with self._database.transaction() as work:
             unfinished = PayoutStatus.SUBMITTED, PayoutStatus.PENDING
             for payout in await payouts.in_status(work.db, *unfinished):
-                if purchase := await purchases.find(work.db, payout.order_id):
-                    why = "COUNTERSIGN_STRIPE_API_KEY is no longer set."
+                if payout.provider not in connected:
+                    purchase = await purchases.get(work.db, payout.order_id)
+                    why = f"The key for {payout.provider.title()} is no longer set."
                     work.emit(tickets.stuck(purchase, payout, why))
+
+    async def _hand_over(self, work: UnitOfWork, purchase: Purchase, payout: Payout) -> Payout:
+        for provider in self._providers:
+            if taken := await provider.take(work, purchase, payout):
+                return taken
+        raise LookupError("no provider takes the payout, though the last should take any")

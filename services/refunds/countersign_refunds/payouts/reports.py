@@ -2,14 +2,14 @@
 
 from countersign_contracts.refunds import PayoutReported, PayoutStatus
 from countersign_refunds.books.elsewhere import ExportTotal
-from countersign_refunds.books.payout import Payout
-from countersign_refunds.payouts.recorder import Ledger
+from countersign_refunds.books.payout import LEDGER, Payout
+from countersign_refunds.payouts.recorder import Recorder
 from countersign_refunds.store import orders, purchases
 from countersign_runtime.failures import NotYet, Unacceptable
 from countersign_runtime.store.database import UnitOfWork
 
 
-async def note_report(ledger: Ledger, report: PayoutReported, work: UnitOfWork) -> None:
+async def note_report(recorder: Recorder, report: PayoutReported, work: UnitOfWork) -> None:
     purchase = await purchases.lock(work.db, report.order_id)
     before = purchase.payout(report.approval_id) if purchase else None
     # After a restore, the report can overtake the payout's own command.
@@ -17,7 +17,7 @@ async def note_report(ledger: Ledger, report: PayoutReported, work: UnitOfWork) 
         raise NotYet("the payout that is reported on has not been released")
     if before.status is PayoutStatus.FAILED or before.sent_at:
         return
-    if not report.sent and (before.provider, before.status) != ("ledger", PayoutStatus.TO_SEND):
+    if not report.sent and (before.provider, before.status) != (LEDGER, PayoutStatus.TO_SEND):
         raise Unacceptable("only a payout of which nothing has gone can be called off")
     total = purchase.export_total
     resolved = min(total.in_doubt_minor, before.by_hand_minor)
@@ -28,7 +28,7 @@ async def note_report(ledger: Ledger, report: PayoutReported, work: UnitOfWork) 
             in_doubt_minor=total.in_doubt_minor - resolved,
         )
         await orders.set_export_total(work.db, report.order_id, total)
-    await ledger.record(work, purchase, before, _as_reported(before, report))
+    await recorder.record(work, purchase, before, _as_reported(before, report))
 
 
 def _as_reported(payout: Payout, report: PayoutReported) -> Payout:

@@ -56,12 +56,12 @@ class ShopWebhook:
     async def _add(
         self, work: UnitOfWork, kind: str, purchase: Purchase, payout: Payout, **more: Any
     ) -> None:
-        known = purchase.order.keyed_lines
-        lines = [
-            {"name": known[key].name if key in known else key.rpartition("#")[0], "quantity": units}
-            for key, units in purchase.request(payout.approval_id).grant.units.items()
+        request = purchase.request(payout.approval_id)
+        data = payout.model_dump(mode="json", include=_FACTS) | more
+        data |= request.model_dump(mode="json", include={"kind", "reason", "terms"})
+        data["lines"] = [
+            line.model_dump(include={"name", "quantity"}) for line in request.terms.lines
         ]
-        data = payout.model_dump(mode="json", include=_FACTS) | {"lines": lines} | more
         body = {"type": kind, "timestamp": now().isoformat(), "data": data}
         await self._queue.add(work, derived_id(payout.approval_id, kind), payout.order_id, body)
 

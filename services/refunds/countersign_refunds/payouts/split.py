@@ -3,6 +3,9 @@
 import re
 from dataclasses import dataclass
 
+from countersign_contracts.refunds import PayoutStatus
+from countersign_refunds.books.payout import LEDGER, Payout
+from countersign_refunds.books.purchase import Purchase
 from countersign_refunds.orders.order import Order, Payment
 
 _STRIPE_PREFIXES = ("pi_", "ch_", "py_")
@@ -25,6 +28,20 @@ def shares(order: Order, amount_minor: int, already_by_card_minor: int = 0) -> S
         return Shares(0, amount_minor, None)
     card_minor = min(amount_minor, max(card.amount_minor - already_by_card_minor, 0))
     return Shares(card_minor, amount_minor - card_minor, _stripe_reference(card))
+
+
+def shares_of(purchase: Purchase, payout: Payout) -> Shares:
+    others = (p for p in purchase.payouts if p.approval_id != payout.approval_id)
+    by_card = sum(other.card_minor for other in others if other.is_released)
+    return shares(purchase.order, payout.amount_minor, by_card + purchase.elsewhere.total_minor)
+
+
+def for_the_shop(purchase: Purchase, payout: Payout) -> Payout:
+    """All of it left to a person."""
+    manual = shares_of(purchase, payout).manual_minor
+    detail = f"{payout.money(manual)} of it cannot go back to a card." if manual else ""
+    unsent = payout.changed(provider=LEDGER, reference=None, manual_minor=manual)
+    return unsent.now(PayoutStatus.TO_SEND, detail)
 
 
 def card_payment(order: Order) -> Payment | None:

@@ -3,17 +3,17 @@
 from countersign_contracts.base import derived_id
 from countersign_contracts.conversation import AttentionRequested, Priority
 from countersign_contracts.refunds import PayoutStatus
-from countersign_refunds.books.payout import Payout
+from countersign_refunds.books.payout import LEDGER, Payout
 from countersign_refunds.books.purchase import Purchase
 
 
 def failed(purchase: Purchase, before: Payout, payout: Payout) -> AttentionRequested:
-    note = f"{_approved(payout)} was not paid. {payout.detail}"
+    note = f"{_approved(payout)} did not go through. {payout.detail}"
     if before.status is PayoutStatus.SUCCEEDED:
         note += " It had been reported as paid, and is not sent again automatically."
     if payout.sent_at:
         note += f" The shop has sent {payout.money(payout.by_hand_minor)} of it by hand."
-    elif before.status is PayoutStatus.TO_SEND and payout.provider == "stripe":
+    elif before.status is PayoutStatus.TO_SEND and payout.provider != LEDGER:
         note += f" Check whether {payout.money(payout.manual_minor)} was returned by hand."
     return _ticket(purchase, payout, "payout_failed", Priority.P1, note)
 
@@ -49,7 +49,8 @@ def unexpected_refund(purchase: Purchase, payout: Payout, refund_id: str) -> Att
 
 
 def _approved(payout: Payout) -> str:
-    return f"The approved {payout.money(payout.amount_minor)} for {payout.order_id}"
+    what = payout.money(payout.amount_minor) if payout.amount_minor else "request"
+    return f"The approved {what} for {payout.order_id}"
 
 
 def _ticket(

@@ -18,7 +18,7 @@ from countersign_contracts.base import Frozen, Text
 from countersign_contracts.money import Currency, known_currency, to_minor
 from countersign_contracts.refunds import Role
 from countersign_refunds.books.purchase import Purchase
-from countersign_refunds.books.request import Request
+from countersign_refunds.books.request import OpenedRequest
 
 
 class InvalidPolicy(ValueError):
@@ -121,7 +121,7 @@ class Policy(Section):
         return hashlib.sha256(meaning.encode()).hexdigest()[:12]
 
     def required_role(
-        self, purchase: Purchase, amount_minor: int, beside: Sequence[Request] | None = None
+        self, purchase: Purchase, amount_minor: int, beside: Sequence[OpenedRequest] | None = None
     ) -> Role:
         """The order's other refunds count too, so that splitting one does not avoid the lead."""
         others = sum(r.owed_minor for r in (purchase.claims if beside is None else beside))

@@ -7,9 +7,10 @@ from sqlalchemy import exists, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from countersign_contracts.base import Frozen
+from countersign_contracts.requests import Request
 from countersign_refunds.books.purchase import Purchase
-from countersign_refunds.books.request import Units
-from countersign_refunds.kinds.refund.rule import Entitlement, assess, verdict_of
+from countersign_refunds.kinds.kind import Entitlement, verdict_of
+from countersign_refunds.kinds.registry import assess
 from countersign_refunds.policy.policy import Policy
 from countersign_refunds.store.tables import assessments, requests
 
@@ -34,19 +35,16 @@ class Replay(Frozen):
 class _Past(Frozen):
     asked_at: AwareDatetime
     purchase: Purchase
-    units: Units
+    request: Request
     verdict: str
     amount_minor: int
 
 
 async def replay(db: AsyncConnection, policy: Policy) -> Replay:
     """Each request is judged on the order as it stood then, at the time when it was asked."""
-    fresh = requests.alias()
     replaced = exists().where(
         requests.c.assessment_id == assessments.c.id,
-        fresh.c.order_id == requests.c.order_id,
-        fresh.c.turn_id == requests.c.turn_id,
-        fresh.c.position > requests.c.position,
+        requests.c.approval_id.in_(select(requests.alias().c.replaces)),
     )
     query = (
         select(assessments)
@@ -59,9 +57,9 @@ async def replay(db: AsyncConnection, policy: Policy) -> Replay:
         async for page in rows.mappings().partitions(100):
             for past in map(_Past.model_validate, page):
                 count += 1
-                # Asking again for the same units, with nothing granted between, is one request.
+                # Asking again for the same thing, with nothing granted between, is one request.
                 earlier = [str(claim.approval_id) for claim in past.purchase.claims]
-                same = (past.purchase.order.id, str(sorted(past.units.items())), *earlier)
+                same = (past.purchase.order.id, past.request.model_dump_json(), *earlier)
                 if change := _change(policy, past):
                     changes.setdefault(same, change)
     cost = Counter[str]()
@@ -72,7 +70,7 @@ async def replay(db: AsyncConnection, policy: Policy) -> Replay:
 
 
 def _change(policy: Policy, past: _Past) -> Change | None:
-    assessment = assess(policy, past.purchase, past.units, past.asked_at)
+    assessment = assess(policy, past.purchase, past.request, past.asked_at)
     amount = assessment.amount_minor if isinstance(assessment, Entitlement) else 0
     verdict = verdict_of(assessment)
     if amount == past.amount_minor and (amount or verdict == past.verdict):

@@ -1,1 +1,1 @@
-"""x"""
+"""The providers, which carry out what is approved."""

@@ -8,9 +8,10 @@ from sqlalchemy import any_, insert, literal, select, update
 from sqlalchemy.dialects.postgresql import ARRAY
 from sqlalchemy.ext.asyncio import AsyncConnection
 
+from countersign_contracts.requests import Request
 from countersign_refunds.books.purchase import Purchase
-from countersign_refunds.books.request import Request, RequestState, Units
-from countersign_refunds.kinds.refund.rule import Assessment, Entitlement, verdict_of
+from countersign_refunds.books.request import OpenedRequest, RequestState
+from countersign_refunds.kinds.kind import Assessment, Entitlement, verdict_of
 from countersign_refunds.policy.policy import Policy
 from countersign_refunds.store import policies, tables
 from countersign_refunds.store.tables import assessments, requests
@@ -21,7 +22,7 @@ async def record_assessment(
     id: UUID,
     asked_at: datetime,
     purchase: Purchase,
-    units: Units,
+    asked: Request,
     assessment: Assessment,
 ) -> None:
     """Keeps all that the policy was given, to see later what has changed or try another policy."""
@@ -30,21 +31,25 @@ async def record_assessment(
         "order_id": purchase.order.id,
         "asked_at": asked_at,
         "purchase": purchase.model_dump(mode="json", exclude_defaults=True),
-        "units": units,
+        "request": asked.as_request().model_dump(mode="json"),
         "verdict": verdict_of(assessment),
         "amount_minor": assessment.amount_minor if isinstance(assessment, Entitlement) else 0,
     }
     await db.execute(insert(assessments), row)
 
 
-async def add(db: AsyncConnection, assessment_id: UUID, request: Request) -> None:
-    await db.execute(insert(requests), request.model_dump() | {"assessment_id": assessment_id})
+async def add(db: AsyncConnection, assessment_id: UUID, request: OpenedRequest) -> None:
+    await db.execute(
+        insert(requests), request.model_dump(mode="json") | {"assessment_id": assessment_id}
+    )
 
 
 async def move(
     db: AsyncConnection, approval_id: UUID, state: RequestState, approved_minor: int | None = None
 ) -> None:
-    change = {"state": state} | ({"approved_minor": approved_minor} if approved_minor else {})
+    change = {"state": state} | (
+        {} if approved_minor is None else {"approved_minor": approved_minor}
+    )
     await db.execute(update(requests).where(requests.c.approval_id == approval_id).values(change))
 
 

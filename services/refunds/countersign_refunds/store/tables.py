@@ -1,5 +1,7 @@
 """The columns that queries use. Constraints, triggers and indexes are in the migrations."""
 
+from typing import Any
+
 from sqlalchemy import BigInteger, Boolean, Column, DateTime, MetaData, Table, Text, Uuid
 from sqlalchemy.dialects.postgresql import JSONB
 
@@ -7,6 +9,11 @@ from countersign_runtime.store.deliveries import deliveries
 
 metadata = MetaData()
 deliveries.to_metadata(metadata)
+
+
+def _the_request() -> tuple[Column[Any], ...]:
+    return Column("kind", Text), Column("reason", Text), Column("terms", JSONB)
+
 
 orders = Table(
     "orders",
@@ -38,7 +45,7 @@ assessments = Table(
     Column("order_id", Text),
     Column("asked_at", DateTime(timezone=True)),
     Column("purchase", JSONB),
-    Column("units", JSONB),
+    Column("request", JSONB),
     Column("verdict", Text),
     Column("amount_minor", BigInteger),
 )
@@ -49,6 +56,9 @@ requests = Table(
     Column("approval_id", Uuid, primary_key=True),
     Column("position", BigInteger),
     Column("assessment_id", Uuid),
+    *_the_request(),
+    Column("summary", Text),
+    Column("replaces", Uuid),
     Column("turn_id", Uuid),
     Column("conversation_id", Uuid),
     Column("order_id", Text),
@@ -70,6 +80,7 @@ commands = Table(
     Column("policy_version", Text),
     Column("amount_minor", BigInteger),
     Column("reviewer", Text),
+    *_the_request(),
     Column("signature", Text),
     Column("received_at", DateTime(timezone=True)),
 )

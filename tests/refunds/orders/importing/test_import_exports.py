@@ -35,7 +35,7 @@ def one(*lines, **columns):
 
 
 def refunded_units(order):
-    names = {line.id: line.name for line in order.lines}
+    names = {id: line.name for id, line in order.lines_by_id.items()}
     return [
         (refund.amount_minor, {names[line.line_id]: line.quantity for line in refund.lines})
         for refund in order.refunds

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from countersign_contracts.money import format_money
 from countersign_contracts.refunds import BreakdownLine
 from countersign_refunds.books.purchase import Purchase, units_in
-from countersign_refunds.books.request import Grant, Request, Units
+from countersign_refunds.books.request import Grant, OpenedRequest, Units
 from countersign_refunds.orders.amounts import paid_by_line, running_share
 from countersign_refunds.orders.order import Line, Order
 
@@ -31,11 +31,11 @@ class Price:
 
 
 def price(
-    purchase: Purchase, units: Units, allowance: Allowance, rounded_after: Sequence[Request]
+    purchase: Purchase, units: Units, allowance: Allowance, rounded_after: Sequence[OpenedRequest]
 ) -> Price:
     """A request that still waits can change another's rounding, and nothing else."""
     order = purchase.order
-    lines, paid = order.keyed_lines, paid_by_line(order)
+    lines, paid = order.lines_by_id, paid_by_line(order)
     earlier = [*(request.grant for request in rounded_after), *purchase.elsewhere.grants]
     taken = units_in(earlier)
     values = {

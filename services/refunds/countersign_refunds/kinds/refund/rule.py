@@ -1,136 +1,47 @@
-"""Applies the policy to one request."""
+"""Which of the lines that are asked for the policy refunds."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, timedelta
-from enum import StrEnum
 
 from countersign_contracts.refunds import BreakdownLine
+from countersign_contracts.requests import Terms
 from countersign_refunds.books.purchase import Purchase
-from countersign_refunds.books.request import Grant, Request, RequestState, Units
+from countersign_refunds.books.request import RequestState, Units
+from countersign_refunds.kinds.kind import Assessment, Case, Declined, Entitlement, NeedsPerson
+from countersign_refunds.kinds.refund import wording
 from countersign_refunds.kinds.refund.pricing import Allowance, price
-from countersign_refunds.orders.order import Line, Order, Status
-from countersign_refunds.policy.policy import Bookings, Policy, Returns
+from countersign_refunds.kinds.refund.wording import Bar, declined
+from countersign_refunds.orders.order import Line, Status
+from countersign_refunds.policy.policy import Bookings, Returns
 
 
-class Bar(StrEnum):
-    """Why the policy gives nothing for an order, or for one of its lines."""
-
-    ALREADY_REFUNDED = "already_refunded"
-    ALREADY_CANCELLED = "already_cancelled"
-    NOTHING_PAID = "nothing_paid"
-    TOO_LITTLE_NOTICE = "too_little_notice"
-    NOT_CANCELLABLE = "not_cancellable"
-    NOT_YET_DELIVERED = "not_yet_delivered"
-    WINDOW_CLOSED = "window_closed"
-    FINAL_SALE = "final_sale"
-    EXCLUDED_CATEGORY = "excluded_category"
-
-
-class NeedsPerson(StrEnum):
-    """Why the policy cannot say."""
-
-    COMPLETED_WORK = "completed_work"
-    SUBSCRIPTION = "subscription"
-    DISPUTED_PAYMENT = "disputed_payment"
-    FAILED_PAYOUT = "failed_payout"
-    NO_POLICY = "no_policy"
-    MISSING_DATE = "missing_date"
-    ORDER_CHANGED = "order_changed"
-    DOES_NOT_ADD_UP = "order_does_not_add_up"
-    PARTLY_PAID = "partly_paid"
-    UNEXPLAINED_REFUND = "unexplained_earlier_refund"
-    REFUND_IN_DOUBT = "earlier_refund_in_doubt"
-
-
-@dataclass(frozen=True)
-class Declined:
-    bar: Bar
-    left_out: dict[str, Bar] = field(default_factory=dict)
-
-
-@dataclass(frozen=True)
-class Entitlement:
-    amount_minor: int
-    rule: str
-    percent: int
-    breakdown: tuple[BreakdownLine, ...]
-    grant: Grant
-    left_out: dict[str, Bar]
-
-
-Assessment = Entitlement | Declined | NeedsPerson
-
-
-def assess(
-    policy: Policy,
-    purchase: Purchase,
-    wanted: Units,
-    at: datetime,
-    rounded_after: Sequence[Request] | None = None,
-) -> Assessment:
-    """What is owed for the `wanted` units, or for as many of them as remain, if asked `at`.
-
-    Parts of a line are rounded as if they followed `rounded_after`, or else the order's claims.
-    """
+def assess_refund(case: Case) -> Assessment:
+    """For the units that are asked for, or for as many of them as remain."""
+    purchase, order, wanted = case.purchase, case.order, case.request.terms.units
     if obstacle := _obstacle(purchase):
         return obstacle
-    order, remaining = purchase.order, purchase.remaining
-    units = {key: min(count, remaining[key]) for key, count in wanted.items() if key in remaining}
+    if wanted.keys() - order.lines_by_id.keys():
+        return NeedsPerson.ORDER_CHANGED
+    remaining = purchase.remaining
+    units = {id: min(count, remaining[id]) for id, count in wanted.items() if id in remaining}
     if not units:
-        gone = wanted.keys() - order.keyed_lines.keys()
-        return NeedsPerson.ORDER_CHANGED if gone else Declined(Bar.ALREADY_REFUNDED)
-    allowance = _allowance(policy, purchase, at)
+        return declined(Bar.ALREADY_REFUNDED, order)
+    allowance = _allowance(case)
     if not isinstance(allowance, Allowance):
         return allowance
-    returns = None if allowance.cancels else policy.returns
+    returns = None if allowance.cancels else case.policy.returns
     left_out = {
-        key: bar for key in units if returns and (bar := _bar(order.keyed_lines[key], returns))
+        id: bar for id in units if returns and (bar := _bar(order.lines_by_id[id], returns))
     }
-    eligible = {key: count for key, count in units.items() if key not in left_out}
+    eligible = {id: count for id, count in units.items() if id not in left_out}
     if not eligible:
-        return Declined(next(iter(left_out.values())), left_out)
+        return wording.lines_declined(left_out, order)
     # Money that belongs to no item can be set only against all of them.
     if eligible != purchase.unrefunded and purchase.unexplained_minor:
         return NeedsPerson.UNEXPLAINED_REFUND
     if eligible != purchase.unrefunded and order.unpaid_minor:
         return NeedsPerson.PARTLY_PAID
-
-    earlier = purchase.claims if rounded_after is None else rounded_after
-    priced = price(purchase, eligible, allowance, earlier)
-    if priced.amount_minor == 0:
-        return Declined(Bar.ALREADY_REFUNDED if priced.grant.deducted_minor else Bar.NOTHING_PAID)
-    refunded = (wanted.keys() & order.keyed_lines.keys()) - units.keys()
-    left_out |= {key: Bar.ALREADY_REFUNDED for key in wanted if key in refunded}
-    named = (
-        BreakdownLine(
-            label=order.keyed_lines[key].name, amount_minor=0, note=f"left out: {_words(bar)}"
-        )
-        for key, bar in left_out.items()
-    )
-    breakdown = (*priced.lines, *named, *priced.adjustments)
-    return Entitlement(
-        priced.amount_minor, allowance.rule, allowance.percent, breakdown, priced.grant, left_out
-    )
-
-
-def verdict_of(assessment: Assessment) -> str:
-    if isinstance(assessment, Entitlement):
-        return assessment.rule
-    if isinstance(assessment, Declined):
-        return f"Declined: {_words(assessment.bar)}"
-    return f"For a person: {_words(assessment)}"
-
-
-def last_day_to_return(policy: Policy, returns: Returns, order: Order) -> date | None:
-    """None if the order lacks the date that its window counts from."""
-    since = order.delivered_at or (order.shipped_at if order.untracked else None)
-    return since and _window_end(policy, returns, order, since)
-
-
-def _window_end(policy: Policy, returns: Returns, order: Order, since: datetime) -> date:
-    transit = returns.transit_days if order.untracked and not order.delivered_at else 0
-    return since.astimezone(policy.zone).date() + timedelta(days=transit + returns.window_days)
+    left_out |= {id: Bar.ALREADY_REFUNDED for id in wanted if id not in units}
+    return _entitlement(case, eligible, allowance, left_out)
 
 
 def _obstacle(purchase: Purchase) -> Declined | NeedsPerson | None:
@@ -140,71 +51,70 @@ def _obstacle(purchase: Purchase) -> Declined | NeedsPerson | None:
     if purchase.order.discrepancy:
         return NeedsPerson.DOES_NOT_ADD_UP
     if purchase.order.paid_minor == 0:
-        return Declined(Bar.NOTHING_PAID)
+        return declined(Bar.NOTHING_PAID, purchase.order)
     if purchase.elsewhere.in_doubt_minor and purchase.remaining:
         return NeedsPerson.REFUND_IN_DOUBT
     if purchase.contradicts_claims and purchase.remaining:
         return NeedsPerson.ORDER_CHANGED
     if purchase.balance_minor <= 0:
-        return Declined(Bar.ALREADY_REFUNDED)
+        return declined(Bar.ALREADY_REFUNDED, purchase.order)
     return None
 
 
-def _allowance(
-    policy: Policy, purchase: Purchase, at: datetime
-) -> Allowance | Declined | NeedsPerson:
-    order = purchase.order
+def _allowance(case: Case) -> Allowance | Declined | NeedsPerson:
+    policy, purchase, order = case.policy, case.purchase, case.order
     match purchase.status:
         case Status.CANCELLED if any(r.state is RequestState.FAILED for r in purchase.requests):
             return NeedsPerson.FAILED_PAYOUT
         case Status.CANCELLED:
-            return Declined(Bar.ALREADY_CANCELLED)
+            return declined(Bar.ALREADY_CANCELLED, order)
         case Status.COMPLETED:
             return NeedsPerson.COMPLETED_WORK
         case Status.ACTIVE:
             return NeedsPerson.SUBSCRIPTION
         case Status.SCHEDULED if policy.bookings:
-            return _for_a_booking(policy.bookings, order.starts_at, at)
+            return _for_a_booking(case, policy.bookings)
         case Status.PENDING if policy.returns:
             if not policy.returns.cancel_before_shipping:
-                return Declined(Bar.NOT_CANCELLABLE)
+                return declined(Bar.NOT_CANCELLABLE, order)
             return Allowance("Cancelled before shipping", cancels=True)
         case Status.SHIPPED if policy.returns and not order.untracked:
-            return Declined(Bar.NOT_YET_DELIVERED)
+            return declined(Bar.NOT_YET_DELIVERED, order)
         case Status.SHIPPED | Status.DELIVERED if policy.returns:
-            return _for_a_return(policy, policy.returns, order, at)
+            return _for_a_return(case, policy.returns)
     return NeedsPerson.NO_POLICY
 
 
-def _for_a_booking(
-    bookings: Bookings, starts_at: datetime | None, at: datetime
-) -> Allowance | Declined | NeedsPerson:
-    if starts_at is None:
+def _for_a_booking(case: Case, bookings: Bookings) -> Allowance | Declined | NeedsPerson:
+    if case.order.starts_at is None:
         return NeedsPerson.MISSING_DATE
     # In UTC, because subtracting two times in one zone ignores a clock change between them.
-    notice = starts_at.astimezone(UTC) - at.astimezone(UTC)
-    for tier in bookings.tiers:
-        if tier.percent and notice >= timedelta(hours=tier.hours_before):
+    notice = case.order.starts_at.astimezone(UTC) - case.at.astimezone(UTC)
+    paying = [tier for tier in bookings.tiers if tier.percent]
+    for tier in paying:
+        if notice >= timedelta(hours=tier.hours_before):
             rule = f"Booking cancelled {tier.hours_before} hours or more ahead: {tier.percent}%"
             return Allowance(rule, cancels=True, percent=tier.percent)
-    return Declined(Bar.TOO_LITTLE_NOTICE)
+    return wording.too_little_notice(case.order, paying[-1].hours_before if paying else None)
 
 
-def _for_a_return(
-    policy: Policy, returns: Returns, order: Order, at: datetime
-) -> Allowance | Declined | NeedsPerson:
-    today = at.astimezone(policy.zone).date()
-    if last_day := last_day_to_return(policy, returns, order):
-        if today > last_day:
-            return Declined(Bar.WINDOW_CLOSED)
+def _for_a_return(case: Case, returns: Returns) -> Allowance | Declined | NeedsPerson:
+    order, zone = case.order, case.policy.zone
+    transit = returns.transit_days if order.untracked and not order.delivered_at else 0
+
+    def last_day(since: datetime) -> date:
+        return since.astimezone(zone).date() + timedelta(days=transit + returns.window_days)
+
+    today = case.at.astimezone(zone).date()
+    if known := order.delivered_at or (order.shipped_at if order.untracked else None):
+        if today > last_day(known):
+            return wording.window_closed(order, returns.window_days, last_day(known))
     # An earlier date can show that the window is open, but not that it is closed.
-    elif not (earlier := order.shipped_at or order.placed_at) or (
-        today > _window_end(policy, returns, order, earlier)
-    ):
+    elif not (earlier := order.shipped_at or order.placed_at) or today > last_day(earlier):
         return NeedsPerson.MISSING_DATE
     rule = f"Returned within {returns.window_days} days of delivery"
     if order.status is Status.SHIPPED:
-        rule += f", which the shop does not report: {returns.transit_days} days allowed for transit"
+        rule += f", which the shop does not report: {transit} days allowed for transit"
     return Allowance(
         rule,
         cancels=False,
@@ -221,5 +131,30 @@ def _bar(line: Line, returns: Returns) -> Bar | None:
     return None
 
 
-def _words(reason: StrEnum) -> str:
-    return reason.replace("_", " ")
+def _entitlement(
+    case: Case, units: Units, allowance: Allowance, left_out: dict[str, Bar]
+) -> Entitlement | Declined:
+    order = case.order
+    priced = price(case.purchase, units, allowance, case.rounded_after)
+    if priced.amount_minor == 0:
+        return declined(
+            Bar.ALREADY_REFUNDED if priced.grant.deducted_minor else Bar.NOTHING_PAID, order
+        )
+    named = (
+        BreakdownLine(
+            label=order.lines_by_id[id].name,
+            amount_minor=0,
+            note=f"left out: {bar.replace('_', ' ')}",
+        )
+        for id, bar in left_out.items()
+    )
+    terms = Terms(lines=order.listing(units))
+    return Entitlement(
+        rule=allowance.rule,
+        summary=wording.summary(order, terms, priced),
+        terms=terms,
+        amount_minor=priced.amount_minor,
+        breakdown=(*priced.lines, *named, *priced.adjustments),
+        grant=priced.grant,
+        explanation=wording.explanation(order, allowance, priced, left_out),
+    )

@@ -21,7 +21,15 @@ from pydantic_core import to_json
 
 from countersign_contracts.base import Email, Text
 from countersign_contracts.money import MAX_MINOR, Currency, format_money, to_major, to_minor
-from countersign_refunds.orders.order import Line, Order, Payment, RefundedLine, ShopRefund, Status
+from countersign_contracts.requests import Name
+from countersign_refunds.orders.order import (
+    Line,
+    Order,
+    Payment,
+    RefundedLine,
+    ShopRefund,
+    Status,
+)
 
 # Amounts repeat, and converting them is much of a long import's work.
 _to_minor = lru_cache(maxsize=1 << 16)(to_minor)
@@ -99,7 +107,7 @@ class PaymentRecord(Record):
 
 
 class RefundedLineRecord(Record):
-    line_id: Id
+    line_id: Name
     quantity: int = Field(ge=1, le=1_000_000)
 
 
@@ -152,7 +160,9 @@ class OrderRecord(Record):
             raise ValueError(f"discount: {self.discount} is more than the lines' {worth}")
         if order.total_minor > MAX_MINOR or order.paid_minor > MAX_MINOR:
             raise ValueError("the order's total is too large")
-        _refuse_repeated_ids("lines", (line.id for line in order.lines if line.id))
+        if any(line.id for line in order.lines):
+            ids = (line.id or id for line, id in zip(order.lines, order.derived_ids, strict=True))
+            _refuse_repeated_ids("lines", ids)
         if order.refunds:
             _check_refunds(order)
         return order
@@ -201,7 +211,7 @@ def _refuse_repeated_ids(field: str, ids: Iterable[str]) -> None:
 
 def _check_refunds(order: Order) -> None:
     _refuse_repeated_ids("refunds", (refund.id for refund in order.refunds))
-    bought = {line.id: line.quantity for line in order.lines}
+    bought = {id: line.quantity for id, line in order.lines_by_id.items()}
     refunded: Counter[str] = Counter()
     for refund in order.refunds:
         for line in refund.lines:

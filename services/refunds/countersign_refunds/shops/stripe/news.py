@@ -9,8 +9,8 @@ from countersign_refunds.books.elsewhere import ProviderRefund
 from countersign_refunds.books.payout import Payout
 from countersign_refunds.books.purchase import Purchase
 from countersign_refunds.payouts import tickets
-from countersign_refunds.payouts.recorder import Ledger
-from countersign_refunds.requests import opening
+from countersign_refunds.payouts.recorder import Recorder
+from countersign_refunds.requests import superseding
 from countersign_refunds.shops.stripe import records
 from countersign_refunds.shops.stripe.amounts import from_stripe
 from countersign_refunds.shops.stripe.objects import Dispute, Refund, after_news
@@ -19,8 +19,8 @@ from countersign_runtime.store.database import Database, UnitOfWork
 
 
 class StripeNews:
-    def __init__(self, database: Database, ledger: Ledger) -> None:
-        self._database, self._ledger = database, ledger
+    def __init__(self, database: Database, recorder: Recorder) -> None:
+        self._database, self._recorder = database, recorder
 
     async def apply(self, news: Sequence[Refund | Dispute], order_id: str | None = None) -> None:
         """Safe to repeat. News of a payment that no order here has is passed over."""
@@ -45,13 +45,13 @@ class StripeNews:
             return await self._settle(work, purchase, payout, item)
         else:
             await _note_other_refund(work, purchase, item)
-        return await opening.reassess_waiting(work, [purchase.order.id])
+        return await superseding.reassess_waiting(work, [purchase.order.id])
 
     async def _settle(
         self, work: UnitOfWork, purchase: Purchase, before: Payout, refund: Refund
     ) -> None:
         payout = after_news(before, refund)
-        await self._ledger.record(work, purchase, before, payout)
+        await self._recorder.record(work, purchase, before, payout)
         if payout.status is PayoutStatus.PENDING and refund.waits_for_someone and payout != before:
             work.emit(tickets.still_pending(purchase, payout))
 

@@ -11,14 +11,15 @@ from sqlalchemy import or_, select
 from countersign_contracts.base import derived_id, now
 from countersign_contracts.conversation import AttentionRequested, Priority
 from countersign_contracts.refunds import PayoutStatus
-from countersign_refunds.api.reconciliation import Reconciled
 from countersign_refunds.books.request import UNDECIDED, RequestState
 from countersign_refunds.orders.order import Order
 from countersign_refunds.payouts import tickets
+from countersign_refunds.payouts.provider import Reconciled
 from countersign_refunds.payouts.split import stripe_references
 from countersign_refunds.shops.stripe.client import KeyRefused, Stripe, Unavailable, payment_filter
 from countersign_refunds.shops.stripe.news import StripeNews
 from countersign_refunds.shops.stripe.objects import DISPUTE_CLEARED, DISPUTE_LOST, Dispute, Refund
+from countersign_refunds.shops.stripe.routing import STRIPE
 from countersign_refunds.store import payouts, purchases, tables
 from countersign_runtime.store.database import Database
 
@@ -87,7 +88,7 @@ class Reconciliation:
             tables.orders.c.id.in_(undecided.union(disputed))
         )
         async with self._database.reading() as db:
-            sent = await payouts.matching(db, can_change, payout.provider == "stripe")
+            sent = await payouts.matching(db, can_change, payout.provider == STRIPE)
             waiting = list(map(Order.model_validate, await db.scalars(orders)))
         return {
             (p.reference, p.order_id)

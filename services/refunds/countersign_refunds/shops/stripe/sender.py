@@ -7,7 +7,8 @@ import structlog
 from countersign_contracts.refunds import PayoutStatus
 from countersign_refunds.books.payout import Payout
 from countersign_refunds.payouts import controls, tickets
-from countersign_refunds.payouts.recorder import Ledger
+from countersign_refunds.payouts.recorder import Recorder
+from countersign_refunds.payouts.split import for_the_shop
 from countersign_refunds.shops.stripe.client import (
     KeyRefused,
     Refused,
@@ -17,7 +18,7 @@ from countersign_refunds.shops.stripe.client import (
 )
 from countersign_refunds.shops.stripe.news import StripeNews
 from countersign_refunds.shops.stripe.objects import Charge, Dispute, Refund
-from countersign_refunds.shops.stripe.routing import routed
+from countersign_refunds.shops.stripe.routing import to_the_card
 from countersign_refunds.store import payouts, purchases
 from countersign_runtime.failures import NotYet, describe
 from countersign_runtime.store.database import Database
@@ -32,9 +33,9 @@ OPTIONAL_LOOK_SECONDS = 5
 
 class StripeSender:
     def __init__(
-        self, database: Database, ledger: Ledger, stripe: Stripe, news: StripeNews
+        self, database: Database, recorder: Recorder, stripe: Stripe, news: StripeNews
     ) -> None:
-        self._database, self._ledger, self._stripe, self._news = database, ledger, stripe, news
+        self._database, self._recorder, self._stripe, self._news = database, recorder, stripe, news
 
     async def send(self, delivery: Delivery) -> None:
         async with self._database.reading() as db:
@@ -84,10 +85,10 @@ class StripeSender:
                 raise NotYet("another replica has tried it meanwhile")
             if stop := (await controls.current(work.db)).stop:
                 raise NotYet(stop)
-            if await self._ledger.stop_if_outdated(work, purchase, before):
+            if await self._recorder.stop_if_outdated(work, purchase, before):
                 return None
             if not before.attempted:
-                payout = routed(before, purchase, stripe=True)
+                payout = to_the_card(purchase, before) or for_the_shop(purchase, before)
             if payout.reference == seen.reference and charge.currency != payout.currency:
                 differs = (
                     f"The order is in {payout.currency}, but Stripe charged {charge.currency}."
@@ -95,7 +96,7 @@ class StripeSender:
                 payout = before.now(PayoutStatus.FAILED, differs)
             if sending := payout.status is PayoutStatus.SUBMITTED:
                 payout = payout.changed(attempted=payout.reference == seen.reference)
-            await self._ledger.record(work, purchase, before, payout)
+            await self._recorder.record(work, purchase, before, payout)
         if sending and not payout.attempted:
             raise NotYet("the order now names another payment, which must be looked up first")
         email = purchase.order.customer_email if charge.needs_instructions else None
@@ -107,6 +108,6 @@ class StripeSender:
             before = await payouts.get(work.db, seen.approval_id)
             if before.status is not PayoutStatus.SUBMITTED:
                 return
-            await self._ledger.record(work, purchase, before, before.now(status, detail))
+            await self._recorder.record(work, purchase, before, before.now(status, detail))
             if status is PayoutStatus.SUBMITTED and not before.detail:
                 work.emit(tickets.stuck(purchase, before, detail))

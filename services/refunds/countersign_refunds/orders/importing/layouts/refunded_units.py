@@ -1,11 +1,11 @@
 """Turns an export's hints of which units were refunded into a refund that names them."""
 
-from collections import Counter
 from collections.abc import Mapping
 
 from countersign_refunds.orders.amounts import spread
 from countersign_refunds.orders.importing.layouts.totals import value_of
 from countersign_refunds.orders.importing.rows import Fields
+from countersign_refunds.orders.order import derived_line_ids
 
 # Exports give refunds no id. With one for each order, a later export replaces it and never adds.
 REFUND_ID = "export"
@@ -26,13 +26,9 @@ def worth(lines: list[Fields], units: Units, discount: int) -> int:
 
 
 def refund_of(lines: list[Fields], units: Units, amount: int) -> list[Fields]:
-    """The order's `refunds`. Its lines get ids, from their names, which outlast a sorting."""
+    """The order's `refunds`."""
     if not amount or not any(units.values()):
         return []
-    seen: Counter[str] = Counter()
-    for line in lines:
-        name = line["name"][:90]
-        seen[name] += 1
-        line["id"] = f"{name}#{seen[name]}"
-    named = [{"line_id": lines[place]["id"], "quantity": n} for place, n in units.items() if n]
+    ids = derived_line_ids([(line["name"], line["unit_price_minor"]) for line in lines])
+    named = [{"line_id": ids[place], "quantity": n} for place, n in units.items() if n]
     return [{"id": REFUND_ID, "amount_minor": amount, "lines": named}]

@@ -6,7 +6,7 @@ from contextlib import suppress
 from cryptography.exceptions import InvalidSignature
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PublicKey
 
-from countersign_contracts.refunds import RefundExecute
+from countersign_contracts.refunds import Execute
 
 
 class Verifier:
@@ -20,7 +20,7 @@ class Verifier:
         except ValueError:
             raise ValueError("is not a list of 32-byte Ed25519 public keys in base64") from None
 
-    def accepts(self, command: RefundExecute) -> bool:
+    def accepts(self, command: Execute) -> bool:
         for key in self._keys:
             with suppress(InvalidSignature, ValueError):
                 key.verify(b64decode(command.signature, validate=True), command.signed_bytes())

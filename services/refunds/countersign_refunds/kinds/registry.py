@@ -1,0 +1,24 @@
+"""A new kind is a module that defines a `Kind`, and a row here."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from countersign_contracts.requests import Request
+from countersign_refunds.books.purchase import Purchase
+from countersign_refunds.books.request import OpenedRequest
+from countersign_refunds.kinds import refund
+from countersign_refunds.kinds.kind import Assessment, Case
+from countersign_refunds.policy.policy import Policy
+
+KINDS = {kind.name: kind for kind in (refund.KIND,)}
+
+
+def assess(
+    policy: Policy,
+    purchase: Purchase,
+    request: Request,
+    at: datetime,
+    rounded_after: Sequence[OpenedRequest] | None = None,
+) -> Assessment:
+    earlier = purchase.claims if rounded_after is None else rounded_after
+    return KINDS[request.kind].rule(Case(policy, purchase, request, at, earlier))
