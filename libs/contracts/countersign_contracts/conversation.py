@@ -7,6 +7,7 @@ from uuid import UUID
 from pydantic import AwareDatetime, Field, FiniteFloat, model_validator
 
 from countersign_contracts.base import Email, Event, Frozen, Text, derived_id
+from countersign_contracts.requests import Request
 
 
 class Route(StrEnum):
@@ -187,6 +188,13 @@ class Draft(Frozen):
     """With any of these, it can be edited or rejected but not sent as it is."""
 
 
+class RequestInReply(Request):
+    amount_minor: int
+    due_minor: int = 0
+    approval_id: UUID | None
+    """None for a proposal."""
+
+
 class Reply(Frozen):
     outcome: Outcome
     text: Text
@@ -195,6 +203,7 @@ class Reply(Frozen):
     handoff: Handoff | None = None
     draft: Draft | None = None
     approval_id: UUID | None = None
+    requests: tuple[RequestInReply, ...] = ()
 
     @model_validator(mode="after")
     def _never_half_a_handoff(self) -> Self:
@@ -230,6 +239,8 @@ class Turn(Frozen):
     """From then on the gateway hands the turn to a person instead of waiting."""
     history: tuple[PastMessage, ...] = ()
     steps: tuple[Step, ...] = ()
+    photos: int = 0
+    """How many the customer has attached to the conversation."""
     token_allowance: int = 0
     """Reserved for this turn. Steps that need no model run without any."""
 
@@ -264,6 +275,20 @@ class MessageReceived(Event):
     """A customer's message is stored, and its turn has come."""
 
     turn: Turn
+
+
+class RequestSubmitted(Event):
+    """A turn that came from a form, so that there is nothing to interpret."""
+
+    turn: Turn
+    request: Request
+
+
+class WithdrawalSubmitted(Event):
+    """A turn that came from a request's Withdraw button."""
+
+    turn: Turn
+    approval_id: UUID
 
 
 class IntentClassified(Event):

@@ -2,12 +2,13 @@
 
 import json
 from enum import StrEnum
+from typing import Literal
 from uuid import UUID
 
 from countersign_contracts.base import Event, Frozen
 from countersign_contracts.conversation import Turn
 from countersign_contracts.money import Currency, Minor, format_money
-from countersign_contracts.requests import Request
+from countersign_contracts.requests import LineTerms, Method, Request
 
 
 class Role(StrEnum):
@@ -30,6 +31,7 @@ class ApprovalStatus(StrEnum):
 
 
 class PayoutStatus(StrEnum):
+    AWAITING_RETURN = "awaiting_return"
     HELD = "held"
     SUBMITTED = "submitted"
     PENDING = "pending"
@@ -51,15 +53,19 @@ class PricedRequest(Request):
     currency: Currency
     amount_minor: Minor
     """What goes back to the customer."""
+    due_minor: Minor = 0
+    """What the customer would owe. The shop collects it."""
     summary: str = ""
     """What is to be done, in words that follow "the request to"."""
 
     @property
     def described(self) -> str:
         """For a sentence: "the refund of $40.00 for A-1"."""
-        if self.is_refund:
-            return f"refund of {format_money(self.amount_minor, self.currency)} for {self.order_id}"
-        return f"request to {self.summary}"
+        if not self.is_refund:
+            return f"request to {self.summary}"
+        credit = " in store credit" if self.terms.method is Method.STORE_CREDIT else ""
+        amount = format_money(self.amount_minor, self.currency)
+        return f"refund of {amount}{credit} for {self.order_id}"
 
 
 class RequestEvent(Event, PricedRequest):
@@ -76,6 +82,13 @@ class ApprovalRequested(RequestEvent):
     breakdown: tuple[BreakdownLine, ...]
     policy_version: str
     required_role: Role
+    requested_by: str | None = None
+    """The member of staff who started it."""
+    request_note: str = ""
+    needs_second_person: bool = False
+    awaits_return: bool = False
+    instructions: str = ""
+    """For the customer, once it is approved."""
     replaces: UUID | None = None
     what_changed: str = ""
     """Since the request that it replaces, for staff."""
@@ -104,6 +117,9 @@ class ApprovalDecided(RequestEvent):
 
     status: ApprovalStatus
     approved_minor: Minor | None = None
+    left_out: tuple[LineTerms, ...] = ()
+    """The lines that were asked for and not approved. `terms` has the others."""
+    instructions: str = ""
     customer_message: str = ""
 
 
@@ -154,14 +170,23 @@ class RefundSettled(RequestEvent):
     """Grows with each change, because events can arrive out of order."""
     by_hand_minor: int = 0
     """The part that the shop sends itself: all without a provider, or a gift card's share."""
-    superseded: bool = False
-    """It failed because its approval was superseded, which is news of its own."""
+    cause: Literal["superseded", "never_arrived"] | None = None
+    """Of a failure that is nobody's fault."""
     detail: str = ""
     """Why it has that status, for staff."""
 
 
+class GoodsReceived(Event):
+    """A person has said that a return has arrived."""
+
+    approval_id: UUID
+    order_id: str
+    lines: tuple[LineTerms, ...] = ()
+    """If only these have."""
+
+
 class PayoutReported(Event):
-    """A person has said what became of money that the shop was to send."""
+    """A person has said what became of money that the shop was to send, or of its task."""
 
     approval_id: UUID
     order_id: str

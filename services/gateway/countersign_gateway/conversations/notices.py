@@ -13,6 +13,7 @@ from countersign_contracts.refunds import (
     RefundSettled,
     RequestEvent,
 )
+from countersign_contracts.requests import Method
 from countersign_gateway.conversations import transcript
 from countersign_gateway.conversations.messenger import Messenger
 from countersign_gateway.conversations.transcript import Message
@@ -41,26 +42,36 @@ def decision_notice(event: ApprovalDecided) -> Message | None:
         return _notice(event, Outcome.REFUND_EXPIRED, text)
     if event.approved_minor is None:
         return None
-    text = f"Our team has approved the {event.described}. I'll tell you when it is done."
-    if event.is_refund:
-        asked, approved = (
-            format_money(minor, event.currency)
-            for minor in (event.amount_minor, event.approved_minor)
-        )
-        of_asked = "" if approved == asked else f", of the {asked} requested"
-        text = f"Our team has approved a refund of {approved} for {event.order_id}{of_asked}."
-    return _notice(event, Outcome.REFUND_APPROVED, text, event.customer_message)
+    approved = event.model_copy(update={"amount_minor": event.approved_minor}).described
+    if not event.is_refund:
+        text = f"Our team has approved the {approved}. I'll tell you when it is done."
+    elif event.approved_minor == event.amount_minor:
+        text = f"Our team has approved a {approved}."
+    else:
+        asked = format_money(event.amount_minor, event.currency)
+        text = f"Our team has approved a {approved}, of the {asked} requested."
+    if event.left_out:
+        text += f" Not approved: {', '.join(map(str, event.left_out))}."
+    return _notice(event, Outcome.REFUND_APPROVED, text, event.instructions, event.customer_message)
 
 
 def payout_notice(event: RefundSettled) -> Message | None:
     what = event.described
-    if event.status is PayoutStatus.FAILED and not event.superseded:
+    if event.cause == "never_arrived":
+        text = (
+            f"The goods for your {what} have not reached us, so it has expired. If you have sent "
+            "them, please ask for a person."
+        )
+        return _notice(event, Outcome.REFUND_EXPIRED, text)
+    if event.status is PayoutStatus.FAILED and not event.cause:
         text = f"Sorry, your {what} did not go through. Our team has been told and will follow up."
         return _notice(event, Outcome.REFUND_FAILED, text)
     if event.status is not PayoutStatus.SUCCEEDED:
         return None
     if not event.is_refund:
         text = f"Your {what} has been carried out."
+    elif event.terms.method is Method.STORE_CREDIT:
+        text = f"The shop has issued your {what}."
     elif event.by_hand_minor == event.amount_minor:
         text = f"The shop has sent your {what}. It may take a few days to reach you."
     elif event.by_hand_minor:

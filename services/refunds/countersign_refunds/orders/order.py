@@ -8,7 +8,7 @@ from functools import cached_property
 from pydantic import AwareDatetime
 
 from countersign_contracts.base import Frozen
-from countersign_contracts.requests import LineTerms
+from countersign_contracts.requests import Address, LineTerms
 
 
 class Status(StrEnum):
@@ -25,13 +25,17 @@ class Line(Frozen):
     id: str | None = None
     """The shop's own. Without it, `Order.lines_by_id` derives one."""
     name: str
+    product_id: str | None = None
+    variant_id: str | None = None
+    options: dict[str, str] = {}
     quantity: int = 1
     unit_price_minor: int
     discount_minor: int = 0
     """Taken off this line alone, before the order's discount is spread."""
     tax_minor: int = 0
     category: str | None = None
-    final_sale: bool = False
+    final_sale: bool | None = None
+    """None if the shop has not said, which leaves it to the catalog."""
 
     @property
     def value_minor(self) -> int:
@@ -70,6 +74,9 @@ class Order(Frozen):
     """The shop will never report a delivery, so `shipped` is the last that is heard."""
     starts_at: AwareDatetime | None = None
     renews_at: AwareDatetime | None = None
+    ends_at: AwareDatetime | None = None
+    """Of a subscription that will not renew."""
+    shipping_address: Address | None = None
     tracking_number: str | None = None
     discount_minor: int = 0
     shipping_minor: int = 0
@@ -114,7 +121,12 @@ class Order(Frozen):
         lines = self.lines_by_id
         units = units or {id: line.quantity for id, line in lines.items()}
         return tuple(
-            LineTerms(line_id=id, quantity=count, name=lines[id].name if id in lines else None)
+            LineTerms(
+                line_id=id,
+                quantity=count,
+                name=lines[id].name if id in lines else None,
+                variant_id=lines[id].variant_id if id in lines else None,
+            )
             for id, count in units.items()
         )
 

@@ -19,12 +19,8 @@ def listed(phrases: Iterable[str]) -> str:
     return f"{', '.join(first)} and {last}" if first else last
 
 
-def item(line: LineTerms) -> str:
-    return f"{line.name}" if line.quantity == 1 else f"{line.quantity} × {line.name}"
-
-
 def items(lines: Iterable[LineTerms]) -> str:
-    return listed(map(item, lines))
+    return listed(map(str, lines))
 
 
 def day(when: date) -> str:

@@ -38,7 +38,7 @@ class Recorder:
             return False
         if purchase.payout(payout.approval_id):
             stopped = payout.now(PayoutStatus.FAILED, what_changed)
-            await self._write(work, purchase, payout, stopped, superseded=True)
+            await self._write(work, purchase, payout, stopped, cause="superseded")
         await superseding.reassess_waiting(work, [payout.order_id])
         return True
 
@@ -49,7 +49,7 @@ class Recorder:
         before: Payout,
         payout: Payout,
         *,
-        superseded: bool = False,
+        cause: str | None = None,
     ) -> None:
         if (payout.status, payout.detail) == (before.status, before.detail):
             if payout != before:
@@ -61,7 +61,7 @@ class Recorder:
             RefundSettled(
                 id=derived_id(payout.approval_id, f"settled {payout.revision}"),
                 by_hand_minor=payout.by_hand_minor if payout.is_released else 0,
-                superseded=superseded,
+                cause=cause,
                 **dict(purchase.request(payout.approval_id)) | dict(payout),
             )
         )

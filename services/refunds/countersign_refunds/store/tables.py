@@ -3,7 +3,7 @@
 from typing import Any
 
 from sqlalchemy import BigInteger, Boolean, Column, DateTime, MetaData, Table, Text, Uuid
-from sqlalchemy.dialects.postgresql import JSONB
+from sqlalchemy.dialects.postgresql import ARRAY, JSONB
 
 from countersign_runtime.store.deliveries import deliveries
 
@@ -27,6 +27,14 @@ orders = Table(
     Column("disputed", Boolean),
     Column("described_at", DateTime(timezone=True)),
     Column("export_total", JSONB),
+)
+
+products = Table(
+    "products",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("keys", ARRAY(Text)),
+    Column("document", JSONB),
 )
 
 policies = Table(
