@@ -16,12 +16,8 @@ from pydantic import (
 from countersign_contracts.base import Frozen, Strict, Text
 
 REFUND = "refund"
-_COUNTRIES = {code for code in Locale("en").territories if code.isalpha()} - {
-    "EU",
-    "EZ",
-    "UN",
-    "ZZ",
-}
+_REGIONS = set(map(str, Locale("en").territories))
+_COUNTRIES = {code for code in _REGIONS if code.isalpha()} - {"EU", "EZ", "UN", "ZZ"}
 
 Name = Annotated[Text, Field(min_length=1, max_length=600)]
 
