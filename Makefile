@@ -56,7 +56,7 @@ constraints: | $(BIN)/uv
 	@echo "Installing Countersign and its libraries into .venv"
 	@$(BIN)/uv pip install --system-certs --python $(BIN)/python -c constraints.txt -e . --group dev \
 		$(if $(PYTHONDONTWRITEBYTECODE),--compile-bytecode)
-	@$(BIN)/python -m compileall -q cli libs services evals
+	@$(BIN)/python -m compileall -q benchmarks cli libs services evals
 	@touch $@
 
 $(BIN)/uv:

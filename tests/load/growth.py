@@ -8,13 +8,14 @@ import httpx2
 import psutil
 import psycopg
 
-from countersign_cli.bench.floor_setup import admin_url
-from countersign_cli.bench.shop import BenchShop
-from countersign_cli.bench.timing import WARM_UP, milliseconds, percentiles
+from countersign_benchmarks.servers import admin_url
+from countersign_benchmarks.shop import CLEAR_QUESTION, STATUS, BenchShop
+from countersign_benchmarks.timing import milliseconds, percentiles
 from countersign_cli.stack.scratch import scratch_stack
 from countersign_contracts.topology import APPROVALS, GATEWAY, REFUNDS, RETRIEVER, ServiceName
 
 STREAMS = 1000
+WARM_UP = 60
 
 ORDERS = """
     INSERT INTO orders (id, lookup_key, customer_email, paid_minor, placed_at, document)
@@ -62,7 +63,7 @@ APPROVED = """
 
 
 def run():
-    with scratch_stack() as scratch:
+    with scratch_stack(rate_limited=True) as scratch:
         shop = BenchShop(scratch.stack)
         yield "demo shop", latencies(shop)
         yield "memory in MB", memory(scratch)
@@ -89,10 +90,11 @@ def run():
 
 
 def latencies(shop):
-    def timed(action):
-        return percentiles([milliseconds(action, n) for n in range(WARM_UP + 150)][WARM_UP:])
+    def timed(kind):
+        times = [milliseconds(one.ask, kind) for one in shop.new_customers(50) for _ in range(4)]
+        return percentiles(times[WARM_UP:])
 
-    return {"order_status": timed(shop.ask_about_an_order), "answer": timed(shop.ask_a_question)}
+    return {kind.name: timed(kind) for kind in (STATUS, CLEAR_QUESTION)}
 
 
 def memory(scratch):
@@ -102,12 +104,11 @@ def memory(scratch):
 
 
 def streams(scratch, shop):
-    talk, address = (
-        shop.ask_about_an_order(0)["conversation_id"],
-        urlsplit(scratch.stack.gateway_url),
-    )
+    [customer] = shop.new_customers(1)
+    customer.ask(STATUS)
+    talk, address = customer.conversation_id, urlsplit(scratch.stack.gateway_url)
     request = f"GET /v1/conversations/{talk}/events HTTP/1.1\r\nHost: gateway\r\n"
-    request += f"Authorization: Bearer {shop.tokens[0]}\r\n\r\n"
+    request += f"Authorization: Bearer {customer.token}\r\n\r\n"
     with ExitStack() as sockets, psycopg.connect(admin_url(scratch), autocommit=True) as db:
         for _ in range(STREAMS):
             stream = sockets.enter_context(

@@ -1,68 +1,32 @@
 """`countersign bench`"""
 
-import time
-from typing import Any
-
 import click
 
-from countersign_cli.bench.floor_setup import running_floor
-from countersign_cli.bench.payouts import approving
-from countersign_cli.bench.shop import BenchShop
-from countersign_cli.bench.timing import WARM_UP, Measurement, call
 from countersign_cli.output import json_option, print_rows
 from countersign_cli.stack.scratch import scratch_stack
 
 ROUNDS = 5
-PAYOUTS = 20, 40
-"""In each round: one at a time, and then many at once."""
-SETTLING_SECONDS = 0.7
-"""What one measurement leaves to do, such as a payout's notices, must not slow the next."""
+COLUMNS = ("p50_ms", "p95_ms", "turns_per_s", "cpu_ms_per_turn")
 
 
 @click.command("bench")
 @click.option("--guards", is_flag=True, help="Time the guards on hostile text instead.")
 @json_option
 def command(guards: bool, as_json: bool) -> None:
-    """Time a scratch stack, keyless, against a floor that is measured in the same run."""
+    """Time conversations on a keyless stack of its own, with default settings."""
+    # Slow to load, and `--help` does not need them.
     if guards:
-        from countersign_cli.bench.guards import guard_growth  # it loads parts of four services
+        from countersign_benchmarks.guards import guard_growth
 
-        print_rows(guard_growth(), as_json)
-        return
-    _say("Starting a scratch stack")
-    with scratch_stack() as scratch, running_floor(scratch) as url:
-        shop = BenchShop(scratch.stack)
-        waiting = shop.open_refunds(WARM_UP + ROUNDS * sum(PAYOUTS))
-        with approving(scratch, shop, waiting) as approve:
-            measurements = {
-                "floor": Measurement(lambda n: call(url, "", {"message": n}), 100, 500),
-                "order_status": Measurement(shop.ask_about_an_order, 60, 240),
-                "answer": Measurement(shop.ask_a_question, 40, 100),
-                "decision_to_payout": Measurement(approve, *PAYOUTS),
-            }
-            for measurement in measurements.values():
-                measurement.warm_up()
-            for number in range(1, ROUNDS + 1):
-                _say(f"Round {number} of {ROUNDS}")
-                for measurement in measurements.values():
-                    measurement.take_round()
-                    time.sleep(SETTLING_SECONDS)
-    figures = {name: measurement.figures for name, measurement in measurements.items()}
-    print_rows([figures] if as_json else _compared(figures), as_json)
+        return print_rows(guard_growth(), as_json)
+    from countersign_benchmarks.traffic import Traffic
 
-
-def _compared(figures: dict[str, Any]) -> list[dict[str, Any]]:
-    floor = figures["floor"]
-    return [
-        {
-            "what": name,
-            **measured,
-            "times the floor's p50": f"{measured['p50_ms'] / floor['p50_ms']:.1f}",
-            "share of its rate": f"{measured['turns_per_s'] / floor['turns_per_s']:.2f}",
-        }
-        for name, measured in figures.items()
-    ]
-
-
-def _say(text: str) -> None:
-    click.echo(text, err=True)
+    click.echo("Starting a scratch stack", err=True)
+    with scratch_stack(rate_limited=True) as scratch:
+        traffic = Traffic(scratch)
+        for number in range(1, ROUNDS + 1):
+            click.echo(f"Round {number} of {ROUNDS}", err=True)
+            traffic.take_round()
+    figures = traffic.figures()
+    rows = [{"what": name} | dict.fromkeys(COLUMNS, "") | row for name, row in figures.items()]
+    return print_rows([figures] if as_json else rows, as_json)

@@ -33,8 +33,10 @@ class Scratch:
 
 
 @contextmanager
-def scratch_stack(settings: Mapping[str, str] | None = None) -> Iterator[Scratch]:
-    """Empty, with no rate limit, and none of the user's keys or settings but those given."""
+def scratch_stack(
+    settings: Mapping[str, str] | None = None, *, rate_limited: bool = False
+) -> Iterator[Scratch]:
+    """Empty, and with none of the user's keys or settings but those given."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that it is cleaned up then too
     inherited = {
         name: value
@@ -44,7 +46,9 @@ def scratch_stack(settings: Mapping[str, str] | None = None) -> Iterator[Scratch
     port = next(port for port in iter(free_port, None) if not why_unusable(port + 1))
     with tempfile.TemporaryDirectory(prefix="countersign-") as folder:
         home = Home(Path(folder) / "home")
-        ours = {"COUNTERSIGN_HOME": str(home.path), "COUNTERSIGN_RATE_LIMIT_PER_MINUTE": "0"}
+        ours = {"COUNTERSIGN_HOME": str(home.path)}
+        if not rate_limited:
+            ours["COUNTERSIGN_RATE_LIMIT_PER_MINUTE"] = "0"
         up = Child(
             "the scratch stack",
             [sys.executable, "-P", "-m", "countersign_cli", "up", "--empty", "--port", str(port)],

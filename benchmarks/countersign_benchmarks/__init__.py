@@ -1,0 +1,1 @@
+"""Times a stack of its own, under the settings and the traffic that a shop has."""
