@@ -1,6 +1,7 @@
 """Times a decision, from the reviewer's request until the payout is committed."""
 
 from collections.abc import Sequence
+from contextlib import closing
 
 import click
 import psycopg
@@ -24,7 +25,9 @@ _ANNOUNCE = """
 def payout_times(scratch: Scratch, shop: BenchShop, approvals: Sequence[str]) -> list[float]:
     def approve_and_wait(approval_id: str) -> None:
         shop.approve(approval_id)
-        if approval_id not in [paid.payload for paid in db.notifies(timeout=60, stop_after=1)]:
+        with closing(db.notifies(timeout=60)) as notices:
+            paid = any(notice.payload == approval_id for notice in notices)
+        if not paid:
             raise click.ClickException(f"Approval {approval_id} was not paid.")
 
     with psycopg.connect(admin_url(scratch, REFUNDS), autocommit=True) as db:

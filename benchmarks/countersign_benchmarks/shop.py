@@ -55,13 +55,13 @@ CLEAR_QUESTION = Kind(
 # Far enough from the articles' words to need the second opinion, which may go either way.
 DOUBTFUL_QUESTION = Kind(
     "doubtful_question",
-    ("answered", "handoff"),
+    ("answered", "handoff", "out_of_scope"),
     (
         "does someone have to be in while the cleaners work?",
-        "what should I do with my dog during the visit?",
-        "can the courier leave a parcel with a neighbour?",
-        "will the crew take the empty boxes away afterwards?",
-        "do you clean skylights too?",
+        "do I have to provide a vacuum and sprays?",
+        "is there a charge for postage on small baskets?",
+        "can I split the cost across two cards?",
+        "do you fix wardrobes to the wall?",
     ),
 )
 REQUEST = Kind(

@@ -38,9 +38,7 @@ def build(
     triage = Triage(settings, reader)
 
     service = Service(CLASSIFIER, settings)
-    service.bus.on(
-        MessageReceived, partial(route_message, triage), workers=TURNS_AT_ONCE, bare=True
-    )
+    service.bus.on(MessageReceived, partial(route_message, triage), workers=TURNS_AT_ONCE)
     service.serve_internally(classify_routes(triage))
     service.on_stop.extend([triage.close, reader.close])
     return service

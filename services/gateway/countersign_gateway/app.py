@@ -30,7 +30,7 @@ def build(settings: GatewaySettings) -> Service:
     turns, notices = Turns(database, messenger, settings), Notices(messenger)
     refunds = Peer(REFUNDS, settings.refunds_url, settings.refunds_token)
 
-    service.bus.on(ReplyReady, turns.take_reply, bare=True)
+    service.bus.on(ReplyReady, turns.take_reply)
     service.bus.on(ApprovalDecided, database.once(notices.tell_of_decision))
     service.bus.on(ApprovalSuperseded, database.once(notices.tell_of_supersession))
     service.bus.on(RefundSettled, database.once(notices.tell_of_payout))

@@ -29,7 +29,7 @@ conversations = Table(
     Column("channel", Text),
     Column("held", Boolean),
     Column("hold_revision", BigInteger),
-    Column("version", BigInteger),
+    Column("version", BigInteger),  # only for replicas of 0.1.0, which serve on during an upgrade
     Column("created_at", DateTime(timezone=True)),
 )
 
@@ -73,7 +73,7 @@ messages = Table(
     Column("outcome", Text),
     Column("text", Text),
     Column("citations", JSONB),
-    Column("focus", JSONB),
+    Column("focus", JSONB(none_as_null=True)),
     Column("approval_id", Uuid),
     Column("author", Text),
     Column("created_at", DateTime(timezone=True)),

@@ -3,9 +3,8 @@ import json
 import shutil
 
 from countersign_contracts.conversation import HandoffRequested, PersonReplied
-from countersign_contracts.topology import CHANNEL_OF_EVENT, GATEWAY
+from countersign_contracts.topology import CHANNEL_OF_EVENT, GATEWAY, inbox_prefix
 from countersign_runtime.bus.broker_setup import ADMIN
-from countersign_runtime.bus.pulling import Pull
 from tests.support import eventually
 from tests.support.probe_service import incoming, outgoing, start_consumer, start_probe
 
@@ -120,26 +119,27 @@ async def test_a_service_that_starts_before_its_consumer_exists_waits_for_it(har
     assert await eventually(lambda: received, 30) == [event]
 
 
-async def test_a_pull_that_is_refused_at_once_is_repeated_only_after_a_pause(harness, monkeypatch):
-    refusals, note_status = [], Pull.note_status
-
-    def counting(pull, status):
-        refusals.append(status)
-        note_status(pull, status)
-
-    monkeypatch.setattr(Pull, "note_status", counting)
+async def test_a_pull_that_is_refused_at_once_is_repeated_only_after_a_pause(harness):
     channel = CHANNEL_OF_EVENT[PersonReplied]
     admin, consumer = (
         await harness.connect_as(ADMIN),
         f"{channel.stream}.{channel.durable(GATEWAY)}",
     )
     config = json.loads((await admin.request(f"$JS.API.CONSUMER.INFO.{consumer}")).data)["config"]
-    one_at_a_time = {"stream_name": channel.stream, "config": config | {"max_batch": 1}}
+    only_brief_pulls = {"stream_name": channel.stream, "config": config | {"max_expires": 10**6}}
     await admin.request(
-        f"$JS.API.CONSUMER.DURABLE.CREATE.{consumer}", json.dumps(one_at_a_time).encode()
+        f"$JS.API.CONSUMER.DURABLE.CREATE.{consumer}", json.dumps(only_brief_pulls).encode()
     )
+    refusals = []
+
+    async def note(message):
+        if status := (message.headers or {}).get("Status"):
+            refusals.append(status)
+
+    await admin.subscribe(f"{inbox_prefix(GATEWAY)}.>", cb=note)
+    await admin.flush()
     await start_consumer(harness, lambda _event: asyncio.sleep(0))
-    await eventually(lambda: len(refusals) >= 2)
+    await eventually(lambda: len(refusals) >= 4)
 
     assert set(refusals) == {"409"}
     assert len(refusals) < 10

@@ -7,7 +7,7 @@ import pytest
 from countersign_contracts.conversation import HandoffRequested, MessageReceived, PersonReplied
 from countersign_contracts.topology import GATEWAY
 from countersign_runtime import failures
-from countersign_runtime.bus import broker_setup, pulling
+from countersign_runtime.bus import broker_setup, consumer
 from countersign_runtime.failures import NotYet, Unacceptable, retry_delay
 from tests.support import eventually
 from tests.support.probe_service import incoming, outgoing, start_consumer, start_probe
@@ -105,7 +105,7 @@ async def test_junk_is_dead_lettered_at_once_and_harms_nothing_else(harness):
 
 
 async def test_a_handler_slower_than_the_acknowledgement_wait_runs_once(harness, monkeypatch):
-    for module in (broker_setup, pulling):
+    for module in (broker_setup, consumer):
         monkeypatch.setattr(module, "ACK_WAIT_SECONDS", 1.5)
     await harness.provision_broker()
     calls = []

@@ -10,7 +10,6 @@ from functools import partial
 from typing import Any, TypeVar
 
 import structlog
-from faststream import AckPolicy
 from faststream.nats import NatsBroker
 from faststream.nats.message import NatsMessage
 from faststream.security import SASLPlaintext
@@ -29,10 +28,9 @@ from countersign_contracts.topology import (
     streams_written_by,
 )
 from countersign_runtime.bus.broker_setup import begun_at
+from countersign_runtime.bus.consumer import Consumer, undecoded
 from countersign_runtime.bus.dead_letters import DeadLetters
 from countersign_runtime.bus.envelope import Envelope
-from countersign_runtime.bus.pulling import Pull, kept_from_redelivery
-from countersign_runtime.bus.unhurried import Unhurried
 from countersign_runtime.failures import BROKER_ERRORS, NotYet, Unacceptable, describe, retry_delay
 from countersign_runtime.settings import ServiceSettings
 from countersign_runtime.telemetry import metrics
@@ -52,8 +50,7 @@ class Bus:
     def __init__(self, service: ServiceName, settings: ServiceSettings) -> None:
         self._service = service
         self._handlers: dict[str, Handler[Any]] = {}
-        self._pulls: list[Pull] = []
-        self._asking: list[asyncio.Task[None]] = []
+        self._consumers: list[Consumer] = []
         self._faults: Counter[tuple[str, int]] = Counter()
         self._connection: Client | None = None
         self.on_connect: list[Callable[[], Awaitable[None]]] = []
@@ -72,53 +69,36 @@ class Bus:
             apply_types=False,
             serializer=None,
             logger=None,
+            graceful_timeout=None,  # `Consumer` waits for the work in hand
         )
 
-    def on(
-        self, kind: type[E], handler: Handler[E], *, workers: int = 16, bare: bool = False
-    ) -> None:
-        """`bare` is for the busiest hops: FastStream's dispatch is a tenth of their cost."""
+    def on(self, kind: type[E], handler: Handler[E], *, workers: int = 16) -> None:
         channel = CHANNEL_OF_EVENT[kind]
         if channel.stream is None or self._service not in channel.consumers:
             raise ValueError(f"the topology does not let {self._service} consume {channel.subject}")
         self._handlers[channel.subject] = handler
-        pull = Pull(channel, self._service, workers, partial(self._deliver, channel.subject))
-        self._pulls.append(pull)
-        self.on_reconnect.append(pull.ask_again)
-        if bare:
-            self.on_connect.append(lambda: pull.subscribe(self._nats))
-            return
-
-        @self._broker.subscriber(
-            pull.inbox,
-            ack_policy=AckPolicy.MANUAL,
-            # Otherwise it would answer to the reply address, which acknowledges the message.
-            no_reply=True,
-            parser=_unparsed,
-            decoder=_undecoded,
-        )
-        async def receive(message: NatsMessage) -> None:
-            await pull.take(message.raw_message)
+        deliver = partial(self._deliver, channel.subject)
+        self._consumers.append(Consumer(self._broker, self._service, channel, workers, deliver))
 
     async def watch(self, kind: type[E], notice: Callable[[E], None]) -> None:
         """Gives every replica a passing look at each event. Nothing is stored or retried."""
 
-        async def receive(message: Msg) -> None:
+        subject = CHANNEL_OF_EVENT[kind].subject
+        subscriber = self._broker.subscriber(subject, no_reply=True, decoder=undecoded)
+
+        @subscriber
+        async def receive(message: NatsMessage) -> None:
             with suppress(ValidationError):
-                notice(kind.model_validate_json(message.data))
+                notice(kind.model_validate_json(message.body))
 
-        await self._nats.subscribe(CHANNEL_OF_EVENT[kind].subject, cb=receive)
+        await subscriber.start()
 
-    async def announce(self, event: Event, *, at_once: bool = True) -> None:
+    async def announce(self, event: Event) -> None:
         """Tells other replicas' watchers, if the broker is there."""
-        if not self.connected:
-            return
-        subject, body = CHANNEL_OF_EVENT[type(event)].subject, event.model_dump_json().encode()
-        if at_once:
+        if self.connected:
+            subject = CHANNEL_OF_EVENT[type(event)].subject
             with suppress(*BROKER_ERRORS):
-                await self._nats.publish(subject, body)
-        else:
-            self._unhurried.publish(subject, body)
+                await self._nats.publish(subject, event.model_dump_json().encode())
 
     async def send(self, envelope: Envelope) -> bool:
         """Returns once the stream has stored it: True, unless it knew it for a repeat."""
@@ -169,12 +149,12 @@ class Bus:
     async def start(self) -> None:
         self._connection = await self._broker.connect()
         self._jetstream = self._connection.jetstream()
-        self._unhurried = Unhurried(self._connection)
-        for job in self.on_connect:
-            await job()
         await self._wait_for_consumers()
         await self._broker.start()
-        self._asking = [asyncio.create_task(pull.keep_asking(self._nats)) for pull in self._pulls]
+        for consumer in self._consumers:
+            consumer.pace(self._connection)
+        for job in self.on_connect:
+            await job()
 
     async def _wait_for_consumers(self) -> None:
         while True:
@@ -185,15 +165,10 @@ class Bus:
                 await asyncio.sleep(1)
 
     async def stop_consuming(self) -> None:
-        """Lets the handlers that are running finish."""
-        for asking in self._asking:
-            asking.cancel()
-        await asyncio.gather(*(subscriber.stop() for subscriber in self._broker.subscribers))
-        await asyncio.gather(*(pull.finish() for pull in self._pulls))
+        await asyncio.gather(*(consumer.stop() for consumer in self._consumers))
 
     async def close(self) -> None:
         if self.connected:
-            await self._unhurried.drain()
             with suppress(*BROKER_ERRORS):
                 await self._nats.flush(timeout=2)
         if self._connection:
@@ -226,13 +201,13 @@ class Bus:
         started = time.perf_counter()
         with _span("process", subject, SpanKind.CONSUMER, message.headers or {}) as span:
             try:
-                with kept_from_redelivery(message):
-                    await self._handle(subject, message.data, span)
+                await self._handle(subject, message.data, span)
             except Exception as error:
                 mark_failed(span, type(error).__name__)
                 result = await self._retry_or_give_up(subject, message, error)
             else:
-                self._unhurried.publish(message.reply)  # which acknowledges it
+                with suppress(*BROKER_ERRORS):  # it would only come again
+                    await message.ack()
                 result = "handled"
         metrics.EVENTS.labels(self._service, subject, result).observe(time.perf_counter() - started)
 
@@ -273,16 +248,6 @@ class Bus:
     async def _log_broker_error(self, error: Exception) -> None:
         # A refused publish surfaces only here; its caller sees a bare time-out.
         log.warning("NATS error", reason=describe(error))
-
-
-async def _unparsed(message: Msg) -> NatsMessage:
-    """FastStream's parser would mark it as one that takes no acknowledgement."""
-    return NatsMessage(message, message.data, correlation_id=message.reply or "status")
-
-
-async def _undecoded(message: Any) -> Any:
-    """Junk must reach `_deliver` to be dead-lettered, so FastStream parses nothing."""
-    return message
 
 
 def _span(

@@ -1,32 +1,39 @@
-"""Slows down an address that keeps sending bad tokens."""
+"""Limits that each replica counts for itself, in memory."""
 
 import math
 import time
 
 from fastapi import HTTPException, Request
+from limits import RateLimitItemPerMinute
+from limits.storage import MemoryStorage
+from limits.strategies import FixedWindowRateLimiter
 
 from countersign_runtime.http.problems import unauthorized
 
 FAILURES_PER_MINUTE = 30
-REMEMBERED_ADDRESSES = 100_000
+
+
+class Throttle:
+    def __init__(self, per_minute: int) -> None:
+        self._limit = RateLimitItemPerMinute(per_minute)
+        self._counts = FixedWindowRateLimiter(MemoryStorage())
+
+    def hit(self, who: str = "") -> float | None:
+        """Counts one more. If that is too many, returns the seconds to wait."""
+        if self._counts.hit(self._limit, who):
+            return None
+        return max(1, self._counts.get_window_stats(self._limit, who).reset_time - time.time())
 
 
 class FailedTokens:
-    """Counted by each replica. Good tokens still pass, since many people can share an address."""
+    """Slows down an address that sends bad ones. Good ones pass, since people share addresses."""
 
     def __init__(self) -> None:
-        self._failures: dict[str, int] = {}
-        self._forget_at = 0.0
+        self._failures = Throttle(FAILURES_PER_MINUTE)
 
     def refuse(self, request: Request, detail: str) -> Exception:
-        moment = time.monotonic()
-        if moment >= self._forget_at or len(self._failures) > REMEMBERED_ADDRESSES:
-            self._failures, self._forget_at = {}, moment + 60
-        address = address_of(request)
-        self._failures[address] = self._failures.get(address, 0) + 1
-        if self._failures[address] <= FAILURES_PER_MINUTE:
-            return unauthorized(detail)
-        return too_many("Too many failed attempts", self._forget_at - moment)
+        wait = self._failures.hit(address_of(request))
+        return too_many("Too many failed attempts", wait) if wait else unauthorized(detail)
 
 
 def address_of(request: Request) -> str:

@@ -1,20 +1,22 @@
 """Connection pools, and the line between "Postgres is down" and a real fault."""
 
+import select
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager
+from typing import Any
 
 from psycopg import OperationalError
-from sqlalchemy import URL, exc, make_url
+from sqlalchemy import URL, event, exc, make_url
 from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, create_async_engine
 
 from countersign_runtime.failures import NotYet
-from countersign_runtime.store.direct import WAIT_SECONDS, Direct
-from countersign_runtime.store.group_commit import GroupCommit
 from countersign_runtime.store.query_spans import TracedCursor
-from countersign_runtime.store.write_behind import WriteBehind
 
+WAIT_SECONDS = 10
 _OPTIONS = {
     "connect_timeout": 5,
+    # So that an idle connection learns of a server that has vanished without a word.
+    "keepalives_idle": 5,
     "cursor_factory": TracedCursor,
     # A frozen replica must not hold its row locks against the others.
     "options": "-c idle_in_transaction_session_timeout=20s -c timezone=UTC",
@@ -30,9 +32,6 @@ class Connections:
         # Reads have their own pool, without the two round trips of BEGIN and ROLLBACK.
         self._reads = _engine(url, "AUTOCOMMIT")
         self._writes = _engine(url, "READ COMMITTED")
-        plain_url = make_url(url).set(drivername="postgresql")
-        self.direct = Direct(plain_url.render_as_string(hide_password=False), _OPTIONS)
-        self._group_commit = GroupCommit(self.direct)
 
     @asynccontextmanager
     async def reading(self) -> AsyncIterator[AsyncConnection]:
@@ -41,35 +40,38 @@ class Connections:
                 yield connection
 
     @asynccontextmanager
-    async def writing(self) -> AsyncIterator[WriteBehind]:
+    async def writing(self) -> AsyncIterator[AsyncConnection]:
         with _outages_as_not_yet():
-            connection = WriteBehind(self._writes, self._group_commit)
-            try:
+            async with self._writes.connect() as connection:
                 yield connection
-                await connection.finish()
-            finally:
-                await connection.release()
+                await connection.commit()
 
     async def close(self) -> None:
         await self._reads.dispose()
         await self._writes.dispose()
-        await self._group_commit.close()
-        await self.direct.close()
 
 
 def _engine(url: str, isolation: str) -> AsyncEngine:
-    return create_async_engine(
+    engine = create_async_engine(
         psycopg_url(url),
         isolation_level=isolation,
         pool_size=8,
         max_overflow=0,
         pool_timeout=WAIT_SECONDS,
-        # Or the first caller to get each connection after Postgres restarts would fail.
-        pool_pre_ping=True,
         hide_parameters=True,
         skip_autocommit_rollback=True,
         connect_args=_OPTIONS,
     )
+    event.listen(engine.sync_engine, "checkout", _replace_if_dropped)
+    return engine
+
+
+def _replace_if_dropped(connection: Any, *_: object) -> None:
+    """Postgres writes to an idle connection only to end it, so this needs no ping's round trip."""
+    socket = select.poll()
+    socket.register(connection.driver_connection.fileno(), select.POLLIN)
+    if socket.poll(0):
+        raise exc.DisconnectionError
 
 
 @contextmanager

@@ -4,7 +4,7 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from dataclasses import dataclass, field
 
-from sqlalchemy import bindparam, delete, func, select
+from sqlalchemy import delete, func, select
 from sqlalchemy.dialects.postgresql import insert
 from sqlalchemy.ext.asyncio import AsyncConnection
 
@@ -16,28 +16,22 @@ from countersign_runtime.bus.jetstream import E, Handler
 from countersign_runtime.service import Service
 from countersign_runtime.settings import DatabaseSettings
 from countersign_runtime.store.connections import Connections
-from countersign_runtime.store.direct import as_sql
 from countersign_runtime.store.forgetting import ERASED
 from countersign_runtime.store.relay import Relay
 from countersign_runtime.store.schema import require_migrated
 from countersign_runtime.store.tables import inbox, outbox
-from countersign_runtime.store.write_behind import WriteBehind
 from countersign_runtime.telemetry import metrics
 
 # An event can be replayed until its outbox row goes, and then waits in the stream.
 INBOX_RETENTION = 3 * STREAM_RETENTION
 
-_RECEIVE = as_sql(
-    insert(inbox)
-    .values(subject=bindparam("subject"), id=bindparam("id"))
-    .on_conflict_do_nothing()
-    .returning(inbox.c.id)
-)
+_RECEIVE = insert(inbox).on_conflict_do_nothing().returning(inbox.c.id)
+_EMIT = insert(outbox).on_conflict_do_nothing()
 
 
 @dataclass
 class UnitOfWork:
-    db: WriteBehind
+    db: AsyncConnection
     emitted: list[Envelope] = field(default_factory=list)
     after_commit: list[Callable[[], Awaitable[None]]] = field(default_factory=list)
 
@@ -47,18 +41,16 @@ class UnitOfWork:
     async def is_first_to_receive(self, event: Event) -> bool:
         """Notes it in the inbox."""
         key = {"subject": CHANNEL_OF_EVENT[type(event)].subject, "id": event.id}
-        return bool(await self.db.rows(_RECEIVE, key))
+        return await self.db.scalar(_RECEIVE, key) is not None
 
 
 class Database:
     def __init__(self, service: Service, settings: DatabaseSettings) -> None:
         self._service = service.name
         self._connections = Connections(settings.database_url.get_secret_value())
-        self.direct = self._connections.direct
         self._relay = Relay(self._connections, service.bus)
         service.every(0.5, self._relay.sweep)
         service.bus.on_reconnect.append(service.every(5, self._relay.refill_new_streams))
-        service.every(3, self.direct.drop_broken)
         service.every(3600, self._prune)
         service.readiness["postgres"] = self._probe
         service.on_scrape.append(self._measure)
@@ -72,8 +64,8 @@ class Database:
         async with self._connections.writing() as db:
             work = UnitOfWork(db)
             yield work
-            for envelope in work.emitted:
-                await db.later("insert_if_new", outbox, vars(envelope))
+            if work.emitted:
+                await db.execute(_EMIT, [vars(envelope) for envelope in work.emitted])
         self._relay.send_now(work.emitted)
         for callback in work.after_commit:
             await callback()

@@ -11,7 +11,6 @@ from psycopg import AsyncCursor
 from countersign_runtime.telemetry.tracing import span_under
 
 _TABLE = re.compile(r"\b(?:FROM|INTO|UPDATE) ([a-z_]+)\b")
-_WRITE_IN_WITH = re.compile(r"\((INSERT|UPDATE)(?: INTO)? ([a-z_]+)\b")
 _LONGEST_TEXT = 4000
 
 
@@ -45,6 +44,4 @@ class TracedCursor(AsyncCursor[Any]):
 
 @lru_cache(maxsize=512)
 def _summary(text: str) -> str:
-    if writes := _WRITE_IN_WITH.findall(text):
-        return " ".join(map(" ".join, writes))
     return " ".join([*text.split(maxsplit=1)[:1], *_TABLE.findall(text)[:1]])

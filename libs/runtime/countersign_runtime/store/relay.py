@@ -40,7 +40,7 @@ class Relay:
         bus.on_reconnect.append(self._doubt_the_broker)
 
     def send_now(self, envelopes: Iterable[Envelope]) -> None:
-        """The fast path, straight after a commit. Whatever it misses, `sweep` sends."""
+        """Straight after a commit. Whatever it misses, `sweep` sends."""
         for envelope in envelopes:
             task = asyncio.create_task(self._send(envelope))
             self._sending.add(task)

@@ -1,11 +1,9 @@
 """Trace context, carried in message headers and outbox rows."""
 
 import random
-import re
 import time
 from collections.abc import Iterator, Mapping
-from contextlib import AbstractContextManager, contextmanager, nullcontext
-from functools import lru_cache
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
 from opentelemetry import context, trace
@@ -16,38 +14,16 @@ from countersign_contracts.topology import ServiceName
 
 tracer = trace.get_tracer("countersign")
 _propagator = TraceContextTextMapPropagator()
-_UNSAMPLED = re.compile(r"00-([0-9a-f]{32})-([0-9a-f]{16})-0[02]")
-
-
-class _PassedOn(trace.NonRecordingSpan):
-    """Most turns of a busy shop are not recorded, so their header is parsed and written once."""
-
-    def __init__(self, ids: trace.SpanContext, carrier: dict[str, str]) -> None:
-        super().__init__(ids)
-        self.carrier = carrier
-
-
-@lru_cache(maxsize=256)
-def _unsampled(traceparent: str | None) -> _PassedOn | None:
-    if not (traceparent and (found := _UNSAMPLED.fullmatch(traceparent))):
-        return None
-    ids = trace.SpanContext(int(found[1], 16), int(found[2], 16), is_remote=True)
-    return _PassedOn(ids, {"traceparent": traceparent}) if ids.is_valid else None
 
 
 def current_context() -> dict[str, str]:
-    span = trace.get_current_span()
-    if isinstance(span, _PassedOn):
-        return dict(span.carrier)
     carrier: dict[str, str] = {}
     _propagator.inject(carrier)
     return carrier
 
 
 def trace_id_of(carrier: Mapping[str, str]) -> str:
-    span = _unsampled(carrier.get("traceparent")) or trace.get_current_span(
-        _propagator.extract(carrier)
-    )
+    span = trace.get_current_span(_propagator.extract(carrier))
     return trace.format_trace_id(span.get_span_context().trace_id)
 
 
@@ -58,15 +34,13 @@ def continued(
     attributes: Mapping[str, str] | None = None,
 ) -> AbstractContextManager[trace.Span]:
     """A span under the one that `carrier` was taken from, or else the first of a new trace."""
-    if span := _unsampled(carrier.get("traceparent")):
-        return nullcontext(span) if span is trace.get_current_span() else _only_passing_on(span)
     return span_under(_propagator.extract(carrier), name, kind, attributes)
 
 
 def unrecorded() -> AbstractContextManager[trace.Span]:
     """A trace id for the logs, which also tells the services we call to record nothing."""
     ids = trace.SpanContext(random.getrandbits(128), random.getrandbits(64), is_remote=False)
-    return _only_passing_on(trace.NonRecordingSpan(ids))
+    return trace.use_span(trace.NonRecordingSpan(ids))
 
 
 @contextmanager
@@ -93,15 +67,6 @@ def mark_failed(span: trace.Span, error_type: str) -> None:
     """An exception's message can quote a customer, so a span gets only its type."""
     span.set_attribute("error.type", error_type)
     span.set_status(trace.StatusCode.ERROR, error_type)
-
-
-@contextmanager
-def _only_passing_on(span: trace.Span) -> Iterator[trace.Span]:
-    token = context.attach(trace.set_span_in_context(span))
-    try:
-        yield span
-    finally:
-        context.detach(token)
 
 
 class Stopwatch:

@@ -5,12 +5,13 @@ reader that resumes after one never misses another.
 """
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Self
 from uuid import UUID, uuid4
 
 from pydantic import AwareDatetime, Field
-from sqlalchemy import bindparam, exists, func, select, update
+from pydantic_core import to_jsonable_python
+from sqlalchemy import bindparam, func, insert, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from countersign_contracts.base import Frozen, now
@@ -18,16 +19,12 @@ from countersign_contracts.conversation import (
     Citation,
     Focus,
     Outcome,
-    PastMessage,
     Reply,
     Speaker,
 )
-from countersign_gateway.tables import conversations, messages, turns
-from countersign_runtime.store.write_behind import WriteBehind
+from countersign_gateway.tables import conversations, messages
 
 CHAT = "chat"
-HISTORY_MESSAGES = 10
-HISTORY_CHARACTERS = 2000
 LISTED_CONVERSATIONS = 50
 OPENING_CHARACTERS = 120
 
@@ -39,8 +36,6 @@ class Conversation:
     held: bool = False
     """A person has the conversation, so the agent is silent."""
     channel: str = CHAT
-    version: int = 0
-    """Raised each time that `find` locks it, as all that changes a chat's turns does first."""
     is_new: bool = False
 
     def is_chat_of(self, email: str) -> bool:
@@ -78,31 +73,17 @@ class Summary(Frozen):
     updated_at: AwareDatetime
 
 
-_COLUMNS = conversations.c["id", "customer_email", "held", "channel", "version"]
+_COLUMNS = conversations.c["id", "customer_email", "held", "channel"]
 _FIND = select(*_COLUMNS).where(conversations.c.id == bindparam("wanted"))
-_LOCK = (
-    update(conversations)
-    .where(conversations.c.id == bindparam("wanted"))
-    .values(version=conversations.c.version + 1)
-    .returning(*_COLUMNS)
-)
+_LOCK = _FIND.with_for_update(key_share=True)
+_START = insert(conversations)
+_ADD = insert(messages)
 _MESSAGE = select(messages).where(messages.c.id == bindparam("id"))
-_HISTORY = (
-    select(messages.c.role, messages.c.text, messages.c.outcome, messages.c.focus)
-    .where(
-        messages.c.conversation_id == bindparam("id"),
-        ~exists().where(turns.c.id == messages.c.turn_id, turns.c.state != "closed"),
-    )
-    .order_by(messages.c.position.desc())
-    .limit(HISTORY_MESSAGES)
-)
 
 
-async def start(db: WriteBehind, customer_email: str) -> Conversation:
+async def start(db: AsyncConnection, customer_email: str) -> Conversation:
     conversation = Conversation(uuid4(), customer_email, is_new=True)
-    await db.later(
-        "insert", conversations, {"id": conversation.id, "customer_email": customer_email}
-    )
+    await db.execute(_START, {"id": conversation.id, "customer_email": customer_email})
     return conversation
 
 
@@ -114,14 +95,6 @@ async def find(db: AsyncConnection, id: UUID, *, lock: bool = False) -> Conversa
 async def among(db: AsyncConnection, message_ids: Iterable[UUID]) -> set[UUID]:
     """Those that are stored."""
     return set(await db.scalars(select(messages.c.id).where(messages.c.id.in_(message_ids))))
-
-
-async def lock_unchanged(db: WriteBehind, seen: Conversation) -> Conversation:
-    """Like `find` with `lock`, but reads nothing. If it has changed, the writes are `Outdated`."""
-    locked = replace(seen, version=seen.version + 1, is_new=False)
-    change = {"id": seen.id, "version": locked.version}
-    await db.later("update", conversations, change, version=seen.version, held=seen.held)
-    return locked
 
 
 async def latest(db: AsyncConnection, customer_email: str) -> list[Summary]:
@@ -155,10 +128,10 @@ async def revise_hold(db: AsyncConnection, id: UUID, *, held: bool, revision: in
 
 
 async def add(
-    db: WriteBehind, conversation: Conversation, message: Message, focus: Focus | None = None
+    db: AsyncConnection, conversation: Conversation, message: Message, focus: Focus | None = None
 ) -> None:
-    row = vars(message) | {"conversation_id": conversation.id, "focus": focus}
-    await db.later("insert", messages, row)
+    documents = to_jsonable_python({"citations": message.citations, "focus": focus})
+    await db.execute(_ADD, vars(message) | documents | {"conversation_id": conversation.id})
 
 
 async def message(db: AsyncConnection, id: UUID) -> Message | None:
@@ -173,22 +146,3 @@ async def read(db: AsyncConnection, id: UUID, after: UUID | None = None) -> list
     query = select(messages).where(here, messages.c.position > func.coalesce(seen, 0))
     rows = await db.execute(query.order_by(messages.c.position))
     return [Message.model_validate(row) for row in rows.mappings()]
-
-
-async def history(
-    db: AsyncConnection, conversation: Conversation, writer: str
-) -> tuple[PastMessage, ...]:
-    """The latest messages, oldest first, without those whose turn is still to come."""
-    if conversation.is_new:
-        return ()
-    query = _HISTORY
-    if writer != conversation.customer_email:
-        # A guest, writing on after the customer's token has expired, gets only their own turns.
-        query = query.where(
-            exists().where(turns.c.id == messages.c.turn_id, turns.c.customer_email == writer)
-        )
-    rows = (await db.execute(query, {"id": conversation.id})).all()
-    return tuple(
-        PastMessage(role=role, text=text[:HISTORY_CHARACTERS], outcome=outcome, focus=focus)
-        for role, text, outcome, focus in reversed(rows)
-    )

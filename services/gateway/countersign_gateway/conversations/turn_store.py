@@ -1,20 +1,16 @@
 """Turns: each is a customer's message, queued, then running, then closed by its reply."""
 
 from collections.abc import Sequence
-from datetime import timedelta
 from enum import StrEnum
-from functools import lru_cache
 from uuid import UUID
 
 from pydantic import AwareDatetime
-from sqlalchemy import Executable, bindparam, literal_column, select
+from sqlalchemy import Executable, bindparam, insert, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from countersign_contracts.base import Frozen, derived_id, now
-from countersign_contracts.conversation import Customer, Reply, Step, Turn
+from countersign_contracts.conversation import Customer, Reply, Step
 from countersign_gateway.tables import turns
-from countersign_runtime.store.direct import as_sql
-from countersign_runtime.store.write_behind import WriteBehind
 
 
 class TurnState(StrEnum):
@@ -35,6 +31,7 @@ class StoredTurn(Frozen):
     trace: dict[str, str]
     state: TurnState = TurnState.QUEUED
     created_at: AwareDatetime
+    expires_at: AwareDatetime | None = None
     token_allowance: int = 0
 
     @property
@@ -42,7 +39,6 @@ class StoredTurn(Frozen):
         return Customer(email=self.customer_email, vip=self.vip)
 
 
-@lru_cache(maxsize=256)
 def reply_id(turn_id: UUID) -> UUID:
     """The id of the message that closes a turn."""
     return derived_id(turn_id, "closing message")
@@ -52,23 +48,12 @@ _TURNS = select(*(turns.c[name] for name in StoredTurn.model_fields))
 _UNFINISHED = _TURNS.where(
     turns.c.conversation_id == bindparam("id"), turns.c.state != TurnState.CLOSED
 ).order_by(turns.c.position)
-_WITH_KEY = as_sql(
-    _TURNS.where(
-        turns.c.customer_email == bindparam("email"), turns.c.idempotency_key == bindparam("key")
-    )
-)
-_LOCK_CUSTOMER = "SELECT pg_advisory_xact_lock(hashtextextended(%(email)s, 0))"
-_NTH_LATEST = as_sql(
-    select(turns.c.created_at)
-    .where(turns.c.customer_email == bindparam("email"))
-    .order_by(turns.c.created_at.desc())
-    .offset(bindparam("newer"))
-    .limit(literal_column("1"))
-)
+_ADD = insert(turns)
+_CHANGE = update(turns).where(turns.c.id == bindparam("turn"))
 
 
-async def add(db: WriteBehind, turn: StoredTurn) -> None:
-    await db.later("insert", turns, vars(turn))
+async def add(db: AsyncConnection, turn: StoredTurn) -> None:
+    await db.execute(_ADD, vars(turn))
 
 
 async def unfinished(db: AsyncConnection, conversation_id: UUID) -> list[StoredTurn]:
@@ -76,9 +61,8 @@ async def unfinished(db: AsyncConnection, conversation_id: UUID) -> list[StoredT
     return await _read(db, _UNFINISHED, id=conversation_id)
 
 
-async def with_key(db: WriteBehind, email: str, key: str) -> StoredTurn | None:
-    rows = await db.rows(_WITH_KEY, {"email": email, "key": key})
-    return StoredTurn.model_validate(rows[0]) if rows else None
+async def get(db: AsyncConnection, id: UUID) -> StoredTurn | None:
+    return next(iter(await _read(db, _TURNS.where(turns.c.id == id))), None)
 
 
 async def expired(db: AsyncConnection) -> list[StoredTurn]:
@@ -86,13 +70,13 @@ async def expired(db: AsyncConnection) -> list[StoredTurn]:
     return await _read(db, query.limit(500))
 
 
-async def mark_running(db: WriteBehind, turn: Turn) -> None:
-    change = {"expires_at": turn.expires_at, "token_allowance": turn.token_allowance}
-    await db.later("update", turns, {"id": turn.id, "state": TurnState.RUNNING, **change})
+async def mark_running(db: AsyncConnection, turn: StoredTurn) -> None:
+    change = turn.model_dump(include={"state", "expires_at", "token_allowance"})
+    await db.execute(_CHANGE, {"turn": turn.id, **change})
 
 
 async def mark_closed(
-    db: WriteBehind, turn: StoredTurn, reply: Reply, steps: Sequence[Step], tokens: int
+    db: AsyncConnection, turn: StoredTurn, reply: Reply, steps: Sequence[Step], tokens: int
 ) -> None:
     change = {
         "state": TurnState.CLOSED,
@@ -104,7 +88,7 @@ async def mark_closed(
         "cost_usd": _cost(steps, tokens),
         "injection": any(step.result.get("injection") for step in steps),
     }
-    await db.later("update", turns, {"id": turn.id, **change})
+    await db.execute(_CHANGE, {"turn": turn.id, **change})
 
 
 def _cost(steps: Sequence[Step], tokens: int) -> float | None:
@@ -113,18 +97,6 @@ def _cost(steps: Sequence[Step], tokens: int) -> float | None:
     if sum(step.tokens for step in priced) < tokens:
         return None
     return sum(step.usage.cost_usd or 0 for step in priced if step.usage)
-
-
-async def lock_customer(db: WriteBehind, email: str) -> None:
-    """Until the transaction ends, no other replica can accept a message from this customer."""
-    await db.rows(_LOCK_CUSTOMER, {"email": email})
-
-
-async def wait_for_allowance(db: WriteBehind, email: str, per_minute: int) -> timedelta | None:
-    """How long until the customer has sent fewer than `per_minute` in the last minute."""
-    counted = await db.rows(_NTH_LATEST, {"email": email, "newer": per_minute - 1})
-    wait = counted[0]["created_at"] + timedelta(minutes=1) - now() if counted else timedelta()
-    return wait if wait > timedelta() else None
 
 
 async def _read(db: AsyncConnection, query: Executable, **values: object) -> list[StoredTurn]:

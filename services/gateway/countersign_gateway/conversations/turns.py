@@ -1,7 +1,6 @@
 """Runs each conversation's turns one at a time, in order, and makes sure that each one ends."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from datetime import timedelta
 from functools import partial
 from uuid import UUID, uuid4
@@ -24,18 +23,17 @@ from countersign_contracts.conversation import (
     Turn,
 )
 from countersign_gateway.conversations import transcript, turn_store
-from countersign_gateway.conversations.budget import Budget, Unused, charged
+from countersign_gateway.conversations.budget import Budget
+from countersign_gateway.conversations.history import History, history_of
 from countersign_gateway.conversations.messenger import Messenger
 from countersign_gateway.conversations.settings import ConversationSettings
 from countersign_gateway.conversations.transcript import Conversation, Message
 from countersign_gateway.conversations.turn_store import StoredTurn, TurnState
 from countersign_gateway.masking import Masked, for_a_person
 from countersign_runtime.store.database import Database, UnitOfWork
-from countersign_runtime.store.write_behind import Outdated
 from countersign_runtime.telemetry.tracing import continued, current_context
 
 OUTCOMES = Counter("countersign_turns", "Turns closed.", ["outcome"])
-REMEMBERED_TURNS = 2000
 
 WITH_A_PERSON = Reply.handing_off(
     "A member of our team has this conversation and will see your message.",
@@ -49,9 +47,11 @@ TIMED_OUT = Reply.handing_off(
 NEWS = {Outcome.REFUND_PENDING, Outcome.REFUND_WITHDRAWN}
 
 
-def _about_masking(kinds: Sequence[str]) -> Reply:
-    """Given here, so that the turn needs no other service and no model."""
-    hidden = " and ".join(kinds)
+def _own_reply(conversation: Conversation, turn: StoredTurn) -> Reply | None:
+    """For a turn that needs no other service and no model."""
+    hidden = " and ".join(for_a_person(turn.masked))
+    if not hidden:
+        return WITH_A_PERSON if conversation.held else None
     return Reply.handing_off(
         f"For your safety I've hidden the {hidden} in your message, and kept no copy. "
         "A member of our team will reply here.",
@@ -68,16 +68,8 @@ class Turns:
         self, database: Database, messenger: Messenger, settings: ConversationSettings
     ) -> None:
         self._database, self._messenger = database, messenger
-        self._budget = Budget(database.direct, settings)
+        self._budget = Budget(settings)
         self._timeout = timedelta(seconds=settings.turn_timeout_seconds)
-        self._started: dict[UUID, tuple[Conversation, StoredTurn]] = {}
-
-    def expect_reply(self, conversation: Conversation, turn: StoredTurn) -> None:
-        """Once the turn is committed, this spares its reply from reading it again."""
-        if turn.state is TurnState.RUNNING:
-            if len(self._started) >= REMEMBERED_TURNS:
-                self._started.clear()  # other replicas have closed most of them
-            self._started[turn.id] = conversation, turn
 
     async def add(
         self,
@@ -89,7 +81,6 @@ class Turns:
         reply: Reply | None = None,
     ) -> StoredTurn:
         """The caller holds the conversation's lock. Given a `reply`, the turn closes with it."""
-        busy = not conversation.is_new and await turn_store.unfinished(work.db, conversation.id)
         turn = StoredTurn(
             id=uuid4(),
             conversation_id=conversation.id,
@@ -101,28 +92,31 @@ class Turns:
             trace=current_context(),
             created_at=now(),
         )
+        history = await history_of(work.db, conversation, customer.email)
+        if not (reply or history.has_unfinished_turn or (reply := _own_reply(conversation, turn))):
+            turn = await self._dispatch(work, turn, history)
         await turn_store.add(work.db, turn)
         message = Message(id=turn.id, turn_id=turn.id, role=Speaker.CUSTOMER, text=turn.text)
         await self._messenger.deliver(work, conversation, message)
         if reply:
             await self._close(work, conversation, turn, reply, steps=())
-        elif not busy:
-            return await self._start_next(work, conversation, [turn]) or turn
         return turn
 
     async def take_reply(self, event: ReplyReady) -> None:
         """Needs no inbox: a turn closes once, and each message has an id that repeats with it."""
-        seen, turn = self._started.pop(event.turn_id, (None, None))
-        if seen and turn and seen.id == event.conversation_id:
-            # Most often nothing has happened since, and then one statement does it all.
-            with suppress(Outdated):
-                async with self._database.transaction() as work:
-                    conversation = await transcript.lock_unchanged(work.db, seen)
-                    await self._take(work, conversation, [turn], event)
-                return
         async with self._database.transaction() as work:
-            if found := await transcript.find(work.db, event.conversation_id, lock=True):
-                await self._take(work, found, await turn_store.unfinished(work.db, found.id), event)
+            conversation = await transcript.find(work.db, event.conversation_id, lock=True)
+            if conversation is None:
+                return
+            unfinished = await turn_store.unfinished(work.db, conversation.id)
+            if unfinished and unfinished[0].id == event.turn_id:
+                silenced = conversation.held and event.reply.outcome not in NEWS
+                reply = WITH_A_PERSON if silenced else event.reply
+                steps = None if event.reply is TIMED_OUT else event.steps
+                await self._close(work, conversation, unfinished[0], reply, steps)
+                await self._start_next(work, conversation, unfinished[1:])
+            elif event.reply.outcome in NEWS:
+                await self._add_late_news(work, conversation, event)
 
     async def leave_to_a_person(self, work: UnitOfWork, conversation_id: UUID) -> None:
         """Closes what is unfinished in a held conversation, so that no late reply is sent."""
@@ -141,42 +135,21 @@ class Turns:
                     )
                 )
 
-    async def _take(
-        self,
-        work: UnitOfWork,
-        conversation: Conversation,
-        unfinished: Sequence[StoredTurn],
-        event: ReplyReady,
-    ) -> None:
-        if unfinished and unfinished[0].id == event.turn_id:
-            silenced = conversation.held and event.reply.outcome not in NEWS
-            reply = WITH_A_PERSON if silenced else event.reply
-            steps = None if event.reply is TIMED_OUT else event.steps
-            freed = await self._close(work, conversation, unfinished[0], reply, steps)
-            await self._start_next(work, conversation, unfinished[1:], freed)
-        elif event.reply.outcome in NEWS:
-            await self._add_late_news(work, conversation, event)
-
     async def _start_next(
-        self,
-        work: UnitOfWork,
-        conversation: Conversation,
-        queued: Sequence[StoredTurn],
-        freed: Unused | None = None,
-    ) -> StoredTurn | None:
-        """Closes those that need no other service, up to one that does, and returns that one."""
+        self, work: UnitOfWork, conversation: Conversation, queued: Sequence[StoredTurn]
+    ) -> None:
+        """Closes those that need no other service, up to one that does, and starts that one."""
         for turn in queued:
             with continued(turn.trace, "dispatch"):
-                sensitive = for_a_person(turn.masked)
-                if not conversation.held and not sensitive:
-                    return await self._dispatch(work, conversation, turn, freed)
-                reply = _about_masking(sensitive) if sensitive else WITH_A_PERSON
-                await self._close(work, conversation, turn, reply, steps=())
-        return None
+                if reply := _own_reply(conversation, turn):
+                    await self._close(work, conversation, turn, reply, steps=())
+                    continue
+                history = await history_of(work.db, conversation, turn.customer_email)
+                await turn_store.mark_running(work.db, await self._dispatch(work, turn, history))
+                return
 
-    async def _dispatch(
-        self, work: UnitOfWork, conversation: Conversation, stored: StoredTurn, freed: Unused | None
-    ) -> StoredTurn:
+    async def _dispatch(self, work: UnitOfWork, stored: StoredTurn, history: History) -> StoredTurn:
+        """Sends the turn to the classifier, and returns it as the caller must store it."""
         turn = Turn(
             id=stored.id,
             conversation_id=stored.conversation_id,
@@ -184,16 +157,12 @@ class Turns:
             text=stored.text,
             asked_at=stored.created_at,
             expires_at=now() + self._timeout,
-            history=await transcript.history(work.db, conversation, stored.customer_email),
-            token_allowance=await self._budget.reserve(
-                work.db, stored, first=conversation.is_new, freed=freed
-            ),
+            history=history.messages,
+            token_allowance=await self._budget.reserve(work.db, stored, history.tokens_spent),
         )
-        await turn_store.mark_running(work.db, turn)
         work.emit(MessageReceived(id=turn.id, turn=turn))
-        return stored.model_copy(
-            update={"state": TurnState.RUNNING, "token_allowance": turn.token_allowance}
-        )
+        running = turn.model_dump(include={"expires_at", "token_allowance"})
+        return stored.model_copy(update=running | {"state": TurnState.RUNNING})
 
     async def _close(
         self,
@@ -202,8 +171,8 @@ class Turns:
         turn: StoredTurn,
         reply: Reply,
         steps: Sequence[Step] | None,
-    ) -> Unused:
-        tokens = charged(turn, steps)
+    ) -> None:
+        tokens = await self._budget.settle(work.db, turn, steps)
         await turn_store.mark_closed(work.db, turn, reply, steps or (), tokens)
         work.after_commit.append(partial(_count, reply.outcome))
         message = Message.from_agent(turn_store.reply_id(turn.id), reply, turn.id)
@@ -230,7 +199,6 @@ class Turns:
                 follow_up=conversation.held,
             )
             await self._messenger.hand_off(work, conversation, handoff)
-        return self._budget.settle(work, turn, tokens)
 
     async def _add_late_news(
         self, work: UnitOfWork, conversation: Conversation, event: ReplyReady

@@ -60,7 +60,7 @@ def add_answering(
         worder = Worder(quick, Writer(claude, settings))
         service.on_stop.append(claude.close)
     answerer = Answerer(shortlister, worder, settings)
-    service.bus.on(QuestionClassified, answerer.answer, workers=TURNS_AT_ONCE, bare=True)
+    service.bus.on(QuestionClassified, answerer.answer, workers=TURNS_AT_ONCE)
 
 
 class Worder(NamedTuple):

@@ -33,7 +33,6 @@ from countersign_retriever.search.index import NEIGHBOURS, Hit, Passage, Snapsho
 from countersign_retriever.tables import articles, chunks, help_center
 from countersign_runtime.models.embedding import Vectors
 from countersign_runtime.store.database import Database
-from countersign_runtime.store.direct import as_sql
 
 Embedded = Mapping[str, tuple[Sequence[Chunk], Vectors]]
 """Each article's chunks and their vectors, by the article's digest."""
@@ -43,7 +42,6 @@ _STORED_FLOAT = "<f4"
 _ROWS_AT_ONCE = 500
 
 _REVISION = select(help_center.c.revision)
-_REVISION_SQL = as_sql(_REVISION)
 
 
 class ArticleStore:
@@ -59,8 +57,8 @@ class ArticleStore:
         )
 
     async def revision(self) -> int:
-        [row] = await self._database.direct.rows(_REVISION_SQL, {})
-        return int(row["revision"])
+        async with self._database.reading() as db:
+            return int((await db.execute(_REVISION)).scalar_one())
 
     async def embedded_digests(self) -> set[str]:
         async with self._database.reading() as db:

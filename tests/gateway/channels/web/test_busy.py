@@ -1,24 +1,15 @@
-"""Turns that share their commits."""
+"""Many turns at once."""
 
 import asyncio
-
-from opentelemetry.trace import INVALID_SPAN
 
 from countersign_contracts.conversation import Handoff, HandoffRequested, Outcome, Reply
 from countersign_contracts.topology import GATEWAY
 from countersign_gateway.conversations.turns import WITH_A_PERSON
-from countersign_runtime.store import group_commit
 
 TEXTS = [f"message {n}" for n in range(8)]
 
 
-async def test_each_gets_its_own_reply_and_ticket_unless_a_person_took_over(
-    harness, open_chat, monkeypatch
-):
-    # Tests record every trace, and a recorded turn goes alone.
-    monkeypatch.setattr(group_commit, "get_current_span", lambda: INVALID_SPAN)
-    monkeypatch.setattr(group_commit, "CROWD", 1)
-    monkeypatch.setattr(group_commit, "QUIET_SECONDS", 1)
+async def test_each_gets_its_own_reply_and_ticket_unless_a_person_took_over(harness, open_chat):
     chat = await open_chat(rate_limit_per_minute=0)
     responses = [chat.send(text) for text in TEXTS]
     turns = [await chat.turn(text) for text in TEXTS]
@@ -40,4 +31,3 @@ async def test_each_gets_its_own_reply_and_ticket_unless_a_person_took_over(
     ]
     closed = await harness.sql(GATEWAY, "SELECT outcome FROM turns WHERE state = 'closed'")
     assert closed == [{"outcome": Outcome.HANDOFF}] * len(TEXTS)
-    assert len(await harness.sql(GATEWAY, "SELECT DISTINCT xmin::text FROM messages")) < len(TEXTS)

@@ -88,12 +88,10 @@ class Listeners:
 
     def wake_after(self, work: UnitOfWork, conversation_id: UUID, message: Message) -> None:
         async def wake_everywhere() -> None:
-            here = self._listeners.get(conversation_id, ())
-            for listener in here:
+            for listener in self._listeners.get(conversation_id, ()):
                 listener.latest = message
                 listener.wake()
-            changed = ConversationChanged(conversation_id=conversation_id)
-            await self._bus.announce(changed, at_once=not here)
+            await self._bus.announce(ConversationChanged(conversation_id=conversation_id))
 
         work.after_commit.append(wake_everywhere)
 

@@ -1,7 +1,5 @@
 """The routes behind the demo page. None of them can decide or pay anything."""
 
-import time
-from collections import deque
 from typing import Annotated
 from uuid import UUID
 
@@ -16,7 +14,7 @@ from countersign_gateway.conversations.turn_store import TurnState
 from countersign_gateway.identity.tokens import InvalidToken, Tokens
 from countersign_gateway.tables import turns
 from countersign_runtime.http.internal import Peer
-from countersign_runtime.http.throttle import too_many
+from countersign_runtime.http.throttle import Throttle, too_many
 from countersign_runtime.store.database import Database
 
 VISITS_PER_MINUTE = 60
@@ -52,7 +50,7 @@ def demo_routes(access: Access, tokens: Tokens, database: Database, refunds: Pee
     router = APIRouter(prefix="/demo", tags=["demo"])
     customers = load_customers()
     # Anyone may start one, and each stores orders.
-    visits = deque[float](maxlen=VISITS_PER_MINUTE)
+    visits = Throttle(VISITS_PER_MINUTE)
 
     @router.post("/visits")
     async def start_visit(choice: Choice) -> Visit:
@@ -60,9 +58,8 @@ def demo_routes(access: Access, tokens: Tokens, database: Database, refunds: Pee
         customer = customers.get(choice.customer)
         if customer is None:
             raise HTTPException(404, f"The demo's customers are: {', '.join(customers)}.")
-        if len(visits) == visits.maxlen and (wait := visits[0] + 60 - time.monotonic()) > 0:
+        if wait := visits.hit():
             raise too_many("Too many new visitors", wait)
-        visits.append(time.monotonic())
         copy = await refunds.ask("/demo/customer-copy", {"email": customer.email})
         customer = customer.as_copy(copy["email"], copy["order_ids"])
         try:
