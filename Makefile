@@ -41,7 +41,7 @@ models: install
 
 install: .venv/installed
 
-# Each tunes one of the second opinion's models. PyTorch is large, so it stays out of .venv.
+# Each tunes one of the reranker's models. PyTorch is large, so it stays out of .venv.
 reader embedder: install
 	$(BIN)/uv run --system-certs --no-project --python $(BIN)/python --with torch --with peft \
 		python -m training.tune_$@

@@ -1,1 +1,1 @@
-"""Teaches the second opinion's models about help centers. See docs/answers.md."""
+"""Teaches the reranker's models about help centers. See docs/answers.md."""

@@ -32,7 +32,7 @@ async def assert_quality(harness, name, least_right, most_mistakes):
     rows = [json.loads(line) for line in (DATA / questions).read_text("utf-8").splitlines()]
     events = []
 
-    # A few at a time, or on a busy machine some would go without a second opinion.
+    # A few at a time, or on a busy machine some would not be reranked.
     for first in range(0, len(rows), 6):
         for row in rows[first : first + 6]:
             events.append(question(row["question"]))

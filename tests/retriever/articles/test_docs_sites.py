@@ -38,6 +38,7 @@ def test_a_page_that_its_site_withholds_is_left_out(tmp_path, top, reason):
     "top",
     [
         "---\ntitle: Hire\nhidden: false\nhide: [toc]\nrobots: index\ndate: 2020-01-01\n---",
+        "---\ntitle: Hire\nrobots: index, max-image-preview:none\npassword: false\n---",
         '+++\ntitle = "Hire"\ndraft = false\nweight = 3\n+++',
     ],
 )

@@ -49,13 +49,13 @@ def add_answering(
     try:
         models = load_models(settings)
     except ModelUnavailable as error:
-        log.warning("answering without a second opinion", reason=str(error))
+        log.warning("answering without the reranker", reason=str(error))
         models = None
     reranker = Reranker(*models) if models else None
     shortlister = Shortlister(help_center, CloseReader(embedder, reranker), settings.min_relevance)
     worder = None
     if claude := claude_if_keyed(settings):
-        # Claude judges its passages itself, and the second opinion reads only English.
+        # Claude judges its passages itself, and the reranker reads only English.
         quick = Shortlister(help_center, CloseReader(embedder, None), settings.min_relevance)
         worder = Worder(quick, Writer(claude, settings))
         service.on_stop.append(claude.close)

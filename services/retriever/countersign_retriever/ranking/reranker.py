@@ -65,7 +65,7 @@ class Reranker:
             async with asyncio.timeout(PATIENCE_SECONDS):
                 return await loop.run_in_executor(self._threads, self._best, question, close)
         except Exception as error:
-            log.warning("no second opinion, so the first stands", reason=describe(error))
+            log.warning("not reranked, so the first opinion stands", reason=describe(error))
             return first
 
     def _best(self, typed: str, candidates: Sequence[Candidate]) -> Candidate:

@@ -35,9 +35,9 @@ _WITHHOLDING = {
     Reason.HIDDEN: rf"""(hidden|ishidden|hide|unlisted|noindex|headless|searchexclude)=({_YES})
         | (excludefromsearch|eleventyexcludefromcollections|sidebarhidden|seonoindex)=({_YES})
         | (search|searchable|pagefind|permalink|visible)=({_NO}) | buildrender=(never|{_NO})
-        | (seo|meta)?robots=.*\b(noindex|none)\b.* | (status|state|visibility)=(hidden|unlisted)""",
+        | (seo|meta)?robots=(.*\bnoindex\b.*|none) | (status|state|visibility)=(hidden|unlisted)""",
     Reason.ARCHIVED: rf"archived=({_YES})|(status|state)=archived",
-    Reason.RESTRICTED: rf"""(private|internal)=({_YES}) | public=({_NO}) | (password|if)=.+
+    Reason.RESTRICTED: rf"""(private|internal)=({_YES}) | public=({_NO}) | (password|if)=(?!false).+
         | (status|state|visibility|access|audience)=(private|internal|staff|restricted)""",
 }
 _MOMENT = TypeAdapter(datetime)

@@ -71,7 +71,7 @@ def _explaining_failure() -> Iterator[None]:
         yield
     except Exception as error:
         raise ModelUnavailable(
-            f"Could not load the second opinion's models ({error}), so more questions will go to "
+            f"Could not load the reranker's models ({error}), so more questions will go to "
             "a person. Check that huggingface.co can be reached, name a folder of copies in "
             "COUNTERSIGN_SECOND_OPINION_FOLDER, or set COUNTERSIGN_SECOND_OPINION=false."
         ) from error
