@@ -16,6 +16,7 @@ from countersign_refunds.api.demo import demo_routes
 from countersign_refunds.api.orders import customer_routes, import_routes, push_routes
 from countersign_refunds.api.payouts import payout_routes
 from countersign_refunds.api.policy import policy_routes
+from countersign_refunds.api.products import product_routes
 from countersign_refunds.api.review import review_routes
 from countersign_refunds.dialogue.turns import OrderTurns, forget_turns
 from countersign_refunds.payouts import controls
@@ -46,6 +47,7 @@ def build(settings: RefundsSettings) -> Service:
     _add_payouts(service, database, settings)
 
     service.serve_internally(import_routes(database))
+    service.serve_internally(product_routes(database))
     service.serve_internally(policy_routes(database, publisher))
     service.serve_internally(review_routes(database), APPROVALS)
     shop = {"shop": settings.shop_token} if settings.shop_token else {}

@@ -1,30 +1,21 @@
 """Orders in, from the command line and the shop's backend, and out, to the gateway."""
 
 import asyncio
-from collections.abc import Callable, Iterable, Iterator
-from io import BytesIO
 from typing import Any
 
 from fastapi import APIRouter, HTTPException, Request
 from pydantic import BaseModel
 
 from countersign_contracts.base import Email
+from countersign_refunds.api.uploads import IMPORT_LIMIT, MEGABYTE, Reader, Upload
 from countersign_refunds.books.purchase import Purchase
 from countersign_refunds.orders.importing.json_lines import read_orders
-from countersign_refunds.orders.importing.reading import Reading
 from countersign_refunds.orders.order import Order
 from countersign_refunds.requests import superseding
-from countersign_refunds.store import orders, policies, purchases
+from countersign_refunds.store import orders, purchases
 from countersign_runtime.store.database import Database
-from countersign_runtime.text.files import read_lines
 
-MEGABYTE = 1024 * 1024
-IMPORT_LIMIT = 512 * MEGABYTE
 PUSH_LIMIT = 4 * MEGABYTE
-ORDERS_BETWEEN_PAUSES = 25
-
-
-Reader = Callable[[Iterable[str], Reading], Iterator[Order]]
 
 
 class CustomerQuery(BaseModel):
@@ -39,41 +30,13 @@ class Intake:
         # Writers queue here, because waiting in Postgres would use up the chat's connections.
         self._turn = asyncio.Lock()
 
-    async def take(self, request: Request, read: Reader = read_orders) -> dict[str, int]:
-        # All is validated before the transaction opens, so that it never sits idle.
-        prepared = await self._validated(await self._body(request), read)
+    async def take(self, request: Request, read: Reader[Order] = read_orders) -> dict[str, int]:
+        upload = Upload(self._database, request, "order", self._limit)
+        prepared = await upload.validated(read, orders.Prepared.of)
         async with self._turn, self._database.transaction() as work:
             written = await orders.upsert(work.db, prepared)
             await superseding.reassess_waiting(work, written.revised)
         return {"orders": len(prepared), "changed": written.added + len(written.revised)}
-
-    async def _body(self, request: Request) -> BytesIO:
-        body, size = BytesIO(), 0
-        async for chunk in request.stream():
-            size += len(chunk)
-            if size <= self._limit:
-                body.write(chunk)
-            elif size > 2 * self._limit:  # read on a while, or the client never sees the answer
-                break
-        if size > self._limit:
-            limit = f"{self._limit // MEGABYTE} MB"
-            raise HTTPException(413, f"No order was imported: send at most {limit} at a time.")
-        return body
-
-    async def _validated(self, body: BytesIO, read: Reader) -> list[orders.Prepared]:
-        async with self._database.reading() as db:
-            policy = await policies.current(db)
-        reading = Reading(policy.zone, shop_currency=policy.currency)
-        prepared = []
-        try:
-            for order in read(read_lines(body), reading):
-                prepared.append(orders.Prepared.of(order))
-                # Pauses let chat turns in sooner than a thread, which would hold the GIL for 5 ms.
-                if len(prepared) % ORDERS_BETWEEN_PAUSES == 0:
-                    await asyncio.sleep(0)
-        except ValueError as error:
-            raise HTTPException(422, f"No order was imported: {error}") from None
-        return prepared
 
 
 def import_routes(database: Database) -> APIRouter:

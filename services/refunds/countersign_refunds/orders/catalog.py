@@ -10,6 +10,7 @@ from countersign_refunds.orders.order import Line
 
 class Variant(Frozen):
     id: str
+    sku: str | None = None
     options: dict[str, str] = {}
     price_minor: int
     available: bool

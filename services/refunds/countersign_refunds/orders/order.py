@@ -8,7 +8,7 @@ from functools import cached_property
 from pydantic import AwareDatetime
 
 from countersign_contracts.base import Frozen
-from countersign_contracts.requests import Address, LineTerms
+from countersign_contracts.requests import LineTerms
 
 
 class Status(StrEnum):
@@ -27,6 +27,7 @@ class Line(Frozen):
     name: str
     product_id: str | None = None
     variant_id: str | None = None
+    sku: str | None = None
     options: dict[str, str] = {}
     quantity: int = 1
     unit_price_minor: int
@@ -40,6 +41,22 @@ class Line(Frozen):
     @property
     def value_minor(self) -> int:
         return self.unit_price_minor * self.quantity - self.discount_minor
+
+
+class ShippingAddress(Frozen):
+    """As the shop has it, which may be less than a customer must give to change it."""
+
+    line1: str | None = None
+    line2: str | None = None
+    city: str | None = None
+    region: str | None = None
+    postal_code: str | None = None
+    country: str | None = None
+    """A two-letter code, or None if the shop names no country that is known."""
+
+    def __str__(self) -> str:
+        place = " ".join(filter(None, [self.region, self.postal_code]))
+        return ", ".join(filter(None, [self.line1, self.line2, self.city, place, self.country]))
 
 
 class Payment(Frozen):
@@ -76,7 +93,7 @@ class Order(Frozen):
     renews_at: AwareDatetime | None = None
     ends_at: AwareDatetime | None = None
     """Of a subscription that will not renew."""
-    shipping_address: Address | None = None
+    shipping_address: ShippingAddress | None = None
     tracking_number: str | None = None
     discount_minor: int = 0
     shipping_minor: int = 0

@@ -1,15 +1,57 @@
 """The catalog."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple, Self
 
-from sqlalchemy import bindparam, select
+from pydantic_core import to_json
+from sqlalchemy import bindparam, func, select, text
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from countersign_refunds.orders.catalog import Product, keys_of
 from countersign_refunds.orders.order import Order
 from countersign_refunds.store.tables import products
 
+BATCH = 250
+
 _WITH_A_KEY = select(products.c.document).where(products.c["keys"].overlap(bindparam("wanted")))
+_TAKE_TURN = select(func.pg_advisory_xact_lock(func.hashtext("products.upsert")))
+_UPSERT = text("""
+    INSERT INTO products (id, keys, document)
+    SELECT document->>'id', keys, document
+    FROM jsonb_to_recordset(CAST(:batch AS jsonb)) AS incoming (keys text[], document jsonb)
+    ON CONFLICT (id) DO UPDATE SET keys = excluded.keys, document = excluded.document
+    WHERE (products.keys, products.document) <> (excluded.keys, excluded.document)
+""")
+_DROP_OTHERS = text("""
+    DELETE FROM products
+    WHERE NOT EXISTS (SELECT FROM unnest(CAST(:ids AS text[])) AS kept WHERE kept = products.id)
+""")
+
+
+class Prepared(NamedTuple):
+    """A product ready to write, in far less memory than its model."""
+
+    id: str
+    json: bytes
+
+    @classmethod
+    def of(cls, product: Product) -> Self:
+        document = product.model_dump(exclude_defaults=True)
+        return cls(product.id, to_json({"keys": list(product.keys), "document": document}))
+
+
+async def upsert(db: AsyncConnection, incoming: Sequence[Prepared]) -> int:
+    """Returns how many were new or changed. Writers take turns, so two cannot deadlock."""
+    await db.execute(_TAKE_TURN)
+    changed = 0
+    for start in range(0, len(incoming), BATCH):
+        batch = b",".join(product.json for product in incoming[start : start + BATCH]).decode()
+        changed += (await db.execute(_UPSERT, {"batch": f"[{batch}]"})).rowcount
+    return changed
+
+
+async def drop_all_but(db: AsyncConnection, ids: Sequence[str]) -> int:
+    return (await db.execute(_DROP_OTHERS, {"ids": ids})).rowcount
 
 
 async def of_orders(db: AsyncConnection, orders: Iterable[Order]) -> list[Product]:

@@ -75,8 +75,8 @@ def test_refunded_units_that_cannot_be_told_apart_are_not_guessed():
     order = read(ADVANCED.replace("59.5", "64.5").replace("1,15", "1,20"))["71"]
 
     assert [(line.quantity, line.final_sale) for line in order.lines] == [
-        (1, False),
-        (1, False),
+        (1, None),
+        (1, None),
         (1, True),
     ]
     assert order.total_minor == 6450

@@ -1,51 +1,74 @@
-"""Orders as JSON Lines, as an array, or as objects that span lines."""
+"""Orders or products as JSON Lines, as an array, or as objects that span lines."""
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from decimal import Decimal
 from itertools import chain
-from typing import Any
+from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
+from countersign_refunds.orders.catalog import Product
 from countersign_refunds.orders.importing.dates import read_moment
+from countersign_refunds.orders.importing.product_record import ProductRecord
 from countersign_refunds.orders.importing.reading import NO_CURRENCY, InvalidOrders, Reading
 from countersign_refunds.orders.importing.record import OrderRecord
 from countersign_refunds.orders.order import Order
 from countersign_runtime.failures import describe
 
-MOMENTS = ("placed_at", "shipped_at", "delivered_at", "starts_at", "renews_at", "updated_at")
+MOMENTS = (
+    "placed_at",
+    "shipped_at",
+    "delivered_at",
+    "starts_at",
+    "renews_at",
+    "ends_at",
+    "updated_at",
+)
+
+Item = TypeVar("Item", Order, Product)
 
 _DECODER = json.JSONDecoder(parse_float=Decimal)
 _BETWEEN = re.compile(r"[\s,\ufeff]*")
 
 
 def read_orders(lines: Iterable[str], reading: Reading) -> Iterator[Order]:
+    return _read(lines, reading, "order", _order)
+
+
+def read_products(lines: Iterable[str], reading: Reading) -> Iterator[Product]:
+    return _read(lines, reading, "product", _product)
+
+
+def _read(
+    lines: Iterable[str],
+    reading: Reading,
+    noun: str,
+    build: Callable[[dict[str, Any], Reading], Item],
+) -> Iterator[Item]:
     """The lines keep their endings."""
     seen: dict[str, int] = {}
     for number, fields in _values(iter(lines)):
+        if not isinstance(fields, dict):
+            raise InvalidOrders(f"line {number}: each {noun} is a JSON object")
+        fields["currency"] = fields.get("currency") or reading.currency or reading.shop_currency
+        if not fields["currency"]:
+            raise InvalidOrders(f"line {number}: the {noun} {NO_CURRENCY}")
         try:
-            order = _order(fields, reading)
+            item = build(fields, reading)
         except ValidationError as error:
             cause = describe(error).replace("Value error, ", "").removeprefix("body: ")
             raise InvalidOrders(f"line {number}: {cause}") from None
         except ValueError as error:
             raise InvalidOrders(f"line {number}: {error}") from None
-        if order.id in seen:
-            raise InvalidOrders(
-                f"line {number}: the id {order.id} is also on line {seen[order.id]}"
-            )
-        seen[order.id] = number
-        yield order
+        if item.id in seen:
+            raise InvalidOrders(f"line {number}: the id {item.id} is also on line {seen[item.id]}")
+        seen[item.id] = number
+        yield item
 
 
-def _order(fields: Any, reading: Reading) -> Order:
-    if not isinstance(fields, dict):
-        raise ValueError("an order is a JSON object")
-    fields["currency"] = fields.get("currency") or reading.currency or reading.shop_currency
-    if not fields["currency"]:
-        raise ValueError(f"the order {NO_CURRENCY}")
+def _order(fields: dict[str, Any], reading: Reading) -> Order:
     for name in MOMENTS:
         if isinstance(text := fields.get(name), str) and text:
             try:
@@ -53,6 +76,10 @@ def _order(fields: Any, reading: Reading) -> Order:
             except ValueError as error:
                 raise ValueError(f"{name}: {error}") from None
     return OrderRecord.model_validate(fields).to_order()
+
+
+def _product(fields: dict[str, Any], _: Reading) -> Product:
+    return ProductRecord.model_validate(fields).to_product()
 
 
 def _values(lines: Iterator[str]) -> Iterator[tuple[int, Any]]:

@@ -22,6 +22,7 @@ from pydantic_core import to_json
 from countersign_contracts.base import Email, Text
 from countersign_contracts.money import MAX_MINOR, Currency, format_money, to_major, to_minor
 from countersign_contracts.requests import Name
+from countersign_refunds.orders.importing.addresses import read_address
 from countersign_refunds.orders.order import (
     Line,
     Order,
@@ -55,6 +56,7 @@ def _status(value: Any) -> Any:
 Moment = Annotated[AwareDatetime, AfterValidator(_plausible)]
 Label = Annotated[Text, Field(min_length=1, max_length=500)]
 Id = Annotated[Text, Field(min_length=1, max_length=100)]
+Options = Annotated[dict[Label, Label], Field(max_length=50)]
 
 
 class Record(BaseModel):
@@ -91,13 +93,26 @@ def _unknown(key: str, known: frozenset[str]) -> str:
 class LineRecord(Record):
     id: Id | None = None
     name: Label
+    product_id: Label | None = None
+    variant_id: Label | None = None
+    sku: Label | None = None
+    options: Options = {}
     quantity: int = Field(1, ge=1, le=1_000_000)
     unit_price: Decimal
     discount: Decimal = Decimal(0)
     tax: Decimal = Decimal(0)
     category: Label | None = None
-    final_sale: bool = False
+    final_sale: bool | None = None
     metadata: Any = None
+
+
+class AddressRecord(Record):
+    line1: Text = ""
+    line2: Text = ""
+    city: Text = ""
+    region: Text = ""
+    postal_code: Text = ""
+    country: Text = ""
 
 
 class PaymentRecord(Record):
@@ -129,7 +144,9 @@ class OrderRecord(Record):
     untracked: bool = False
     starts_at: Moment | None = None
     renews_at: Moment | None = None
+    ends_at: Moment | None = None
     updated_at: Moment | None = None
+    shipping_address: AddressRecord | None = None
     tracking_number: Label | None = None
     discount: Decimal = Decimal(0)
     shipping: Decimal = Decimal(0)
@@ -146,6 +163,7 @@ class OrderRecord(Record):
         order = Order(
             **{name: getattr(self, name) for name in _COPIED},
             lines=tuple(self._line(place, line) for place, line in enumerate(self.lines)),
+            shipping_address=self.shipping_address and read_address(vars(self.shipping_address)),
             discount_minor=self._minor("discount", self.discount),
             shipping_minor=self._minor("shipping", self.shipping),
             tip_minor=self._minor("tip", self.tip),
@@ -162,7 +180,7 @@ class OrderRecord(Record):
             raise ValueError("the order's total is too large")
         if any(line.id for line in order.lines):
             ids = (line.id or id for line, id in zip(order.lines, order.derived_ids, strict=True))
-            _refuse_repeated_ids("lines", ids)
+            refuse_repeated_ids("lines", ids)
         if order.refunds:
             _check_refunds(order)
         return order
@@ -171,6 +189,10 @@ class OrderRecord(Record):
         line = Line(
             id=record.id,
             name=record.name,
+            product_id=record.product_id,
+            variant_id=record.variant_id,
+            sku=record.sku,
+            options=record.options,
             quantity=record.quantity,
             unit_price_minor=self._minor(f"lines.{place}.unit_price", record.unit_price),
             discount_minor=self._minor(f"lines.{place}.discount", record.discount),
@@ -198,10 +220,11 @@ class OrderRecord(Record):
             raise ValueError(f"{field}: {error}") from None
 
 
-_COPIED = (Order.model_fields.keys() & _keys(OrderRecord)) - {"lines", "payments", "refunds"}
+_NESTED = {"lines", "payments", "refunds", "shipping_address"}
+_COPIED = (Order.model_fields.keys() & _keys(OrderRecord)) - _NESTED
 
 
-def _refuse_repeated_ids(field: str, ids: Iterable[str]) -> None:
+def refuse_repeated_ids(field: str, ids: Iterable[str]) -> None:
     seen = set()
     for id in ids:
         if id in seen:
@@ -210,7 +233,7 @@ def _refuse_repeated_ids(field: str, ids: Iterable[str]) -> None:
 
 
 def _check_refunds(order: Order) -> None:
-    _refuse_repeated_ids("refunds", (refund.id for refund in order.refunds))
+    refuse_repeated_ids("refunds", (refund.id for refund in order.refunds))
     bought = {id: line.quantity for id, line in order.lines_by_id.items()}
     refunded: Counter[str] = Counter()
     for refund in order.refunds:

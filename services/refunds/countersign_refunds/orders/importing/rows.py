@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from decimal import Decimal
 from functools import lru_cache
-from typing import Any
+from typing import Any, TypeVar
 
 from countersign_contracts.base import fold_case
 from countersign_contracts.money import to_minor
@@ -21,6 +21,8 @@ from countersign_refunds.orders.importing.reading import (
 
 Fields = dict[str, Any]
 """An order, a line or a payment, with its amounts as `x_minor`."""
+
+Default = TypeVar("Default")
 
 FLAGS = dict.fromkeys(("true", "yes", "y", "1", "x", "wahr", "ja", "vrai", "oui"), True)
 FLAGS |= dict.fromkeys(("false", "no", "n", "0", "falsch", "nein", "faux", "non"), False)
@@ -129,7 +131,7 @@ class Row:
         except ValueError as error:
             raise self.error(field, error) from None
 
-    def flag(self, field: str, *, default: bool) -> bool:
+    def flag(self, field: str, *, default: Default) -> bool | Default:
         if (text := self.narrow(field).lower().rstrip(".")) in NOTHING:
             return default
         if text not in FLAGS:

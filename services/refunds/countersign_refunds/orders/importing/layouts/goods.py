@@ -27,8 +27,8 @@ def is_tip(name: str) -> bool:
 
 @lru_cache(maxsize=4096)
 def marks(name: str, category: str = "", *, ships: bool = True) -> Fields:
-    """The line's `category`, empty if the export does not show it, and `final_sale`."""
-    final_sale = bool(_FINAL_SALE.search(f"{name} {category}"))
+    """The line's `category` and `final_sale`. What the export does not show is left empty."""
+    final_sale = True if _FINAL_SALE.search(f"{name} {category}") else None
     if _is_gift_card(name[:500], category, ships):
         category = GIFT_CARD
     return {"category": category or ("" if ships else DIGITAL), "final_sale": final_sale}

@@ -49,7 +49,7 @@ def _line(row: Row, currency: str) -> Fields:
         "discount_minor": abs(row.amount("line_discount", currency, signed=True)),
         "tax_minor": row.amount("tax", currency),
         "category": row.text("category"),
-        "final_sale": row.flag("final_sale", default=False),
+        "final_sale": row.flag("final_sale", default=None),
     }
 
 
@@ -123,6 +123,7 @@ PLAIN = Layout(
         "delivered_at": ("delivered_at", "delivery_date", "delivered"),
         "starts_at": ("starts_at", "start_time"),
         "renews_at": ("renews_at", "renewal_date"),
+        "ends_at": ("ends_at",),
         "updated_at": ("updated_at",),
         "tracking_number": ("tracking_number", "tracking"),
         "discount": ("discount", "order_discount"),
