@@ -36,6 +36,12 @@ def staff_routes(database: Database, tokens: Tokens, tokens_per_day: int) -> API
         async with database.reading() as db:
             return await transcript.read(db, conversation.id)
 
+    @router.post("/conversation-owner")
+    async def conversation_owner(conversation: ById) -> str | None:
+        async with database.reading() as db:
+            found = await transcript.find(db, conversation.id)
+        return found.customer_email if found else None
+
     @router.post("/turn")
     async def read_turn(turn: ById) -> dict[str, Any] | None:
         async with database.reading() as db:

@@ -30,7 +30,7 @@ class Budget:
 
     async def reserve(self, db: AsyncConnection, turn: StoredTurn, conversation_spent: int) -> int:
         wanted = min(self._per_turn, self._per_conversation - conversation_spent)
-        if wanted <= 0:
+        if wanted <= 0 or turn.submission:
             return 0
         excess = min(wanted, max(0, await _add_to_day(db, turn, wanted) - self._per_day))
         if excess:

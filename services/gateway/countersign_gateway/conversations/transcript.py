@@ -20,6 +20,7 @@ from countersign_contracts.conversation import (
     Focus,
     Outcome,
     Reply,
+    RequestInReply,
     Speaker,
 )
 from countersign_gateway.tables import conversations, messages
@@ -50,6 +51,7 @@ class Message(Frozen):
     text: str
     citations: tuple[Citation, ...] = ()
     approval_id: UUID | None = None
+    requests: tuple[RequestInReply, ...] = ()
     author: str | None = None
     created_at: AwareDatetime = Field(default_factory=now)
 
@@ -63,6 +65,7 @@ class Message(Frozen):
             text=reply.text,
             citations=reply.citations,
             approval_id=reply.approval_id,
+            requests=reply.requests,
         )
 
 
@@ -130,8 +133,9 @@ async def revise_hold(db: AsyncConnection, id: UUID, *, held: bool, revision: in
 async def add(
     db: AsyncConnection, conversation: Conversation, message: Message, focus: Focus | None = None
 ) -> None:
-    documents = to_jsonable_python({"citations": message.citations, "focus": focus})
-    await db.execute(_ADD, vars(message) | documents | {"conversation_id": conversation.id})
+    documents = message.model_dump(mode="json", include={"citations", "requests"})
+    placing = {"conversation_id": conversation.id, "focus": to_jsonable_python(focus)}
+    await db.execute(_ADD, vars(message) | documents | placing)
 
 
 async def message(db: AsyncConnection, id: UUID) -> Message | None:

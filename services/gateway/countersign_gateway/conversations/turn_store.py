@@ -10,6 +10,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from countersign_contracts.base import Frozen, derived_id, now
 from countersign_contracts.conversation import Customer, Reply, Step
+from countersign_gateway.conversations.submission import Submission
 from countersign_gateway.tables import turns
 
 
@@ -28,6 +29,8 @@ class StoredTurn(Frozen):
     text: str
     masked: tuple[str, ...]
     """The kinds of data that were taken out of the text."""
+    submission: Submission | None = None
+    """From a form. The text then only puts it in words."""
     trace: dict[str, str]
     state: TurnState = TurnState.QUEUED
     created_at: AwareDatetime
@@ -53,7 +56,7 @@ _CHANGE = update(turns).where(turns.c.id == bindparam("turn"))
 
 
 async def add(db: AsyncConnection, turn: StoredTurn) -> None:
-    await db.execute(_ADD, vars(turn))
+    await db.execute(_ADD, vars(turn) | turn.model_dump(mode="json", include={"submission"}))
 
 
 async def unfinished(db: AsyncConnection, conversation_id: UUID) -> list[StoredTurn]:

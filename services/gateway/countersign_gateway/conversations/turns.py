@@ -27,6 +27,7 @@ from countersign_gateway.conversations.budget import Budget
 from countersign_gateway.conversations.history import History, history_of
 from countersign_gateway.conversations.messenger import Messenger
 from countersign_gateway.conversations.settings import ConversationSettings
+from countersign_gateway.conversations.submission import Submission
 from countersign_gateway.conversations.transcript import Conversation, Message
 from countersign_gateway.conversations.turn_store import StoredTurn, TurnState
 from countersign_gateway.masking import Masked, for_a_person
@@ -44,14 +45,19 @@ TIMED_OUT = Reply.handing_off(
     Handoff(reason="timeout", priority=Priority.P2, detail="No service replied in time."),
 )
 # These report something that has already happened, so the customer hears them whatever else did.
-NEWS = {Outcome.REFUND_PENDING, Outcome.REFUND_WITHDRAWN}
+NEWS = {Outcome.REFUND_PENDING, Outcome.REQUEST_PENDING, Outcome.REFUND_WITHDRAWN}
+
+
+def _is_silenced(conversation: Conversation, turn: StoredTurn) -> bool:
+    """A form is assessed even while a person has the conversation, since they may ask for it."""
+    return conversation.held and not turn.submission
 
 
 def _own_reply(conversation: Conversation, turn: StoredTurn) -> Reply | None:
     """For a turn that needs no other service and no model."""
     hidden = " and ".join(for_a_person(turn.masked))
     if not hidden:
-        return WITH_A_PERSON if conversation.held else None
+        return WITH_A_PERSON if _is_silenced(conversation, turn) else None
     return Reply.handing_off(
         f"For your safety I've hidden the {hidden} in your message, and kept no copy. "
         "A member of our team will reply here.",
@@ -79,6 +85,7 @@ class Turns:
         masked: Masked,
         key: str | None = None,
         reply: Reply | None = None,
+        submission: Submission | None = None,
     ) -> StoredTurn:
         """The caller holds the conversation's lock. Given a `reply`, the turn closes with it."""
         turn = StoredTurn(
@@ -89,6 +96,7 @@ class Turns:
             idempotency_key=key,
             text=masked.text,
             masked=masked.kinds,
+            submission=submission,
             trace=current_context(),
             created_at=now(),
         )
@@ -110,7 +118,9 @@ class Turns:
                 return
             unfinished = await turn_store.unfinished(work.db, conversation.id)
             if unfinished and unfinished[0].id == event.turn_id:
-                silenced = conversation.held and event.reply.outcome not in NEWS
+                silenced = (
+                    _is_silenced(conversation, unfinished[0]) and event.reply.outcome not in NEWS
+                )
                 reply = WITH_A_PERSON if silenced else event.reply
                 steps = None if event.reply is TIMED_OUT else event.steps
                 await self._close(work, conversation, unfinished[0], reply, steps)
@@ -149,7 +159,7 @@ class Turns:
                 return
 
     async def _dispatch(self, work: UnitOfWork, stored: StoredTurn, history: History) -> StoredTurn:
-        """Sends the turn to the classifier, and returns it as the caller must store it."""
+        """Sends the turn on its way, and returns it as the caller must store it."""
         turn = Turn(
             id=stored.id,
             conversation_id=stored.conversation_id,
@@ -160,7 +170,8 @@ class Turns:
             history=history.messages,
             token_allowance=await self._budget.reserve(work.db, stored, history.tokens_spent),
         )
-        work.emit(MessageReceived(id=turn.id, turn=turn))
+        form = stored.submission
+        work.emit(form.event(turn) if form else MessageReceived(id=turn.id, turn=turn))
         running = turn.model_dump(include={"expires_at", "token_allowance"})
         return stored.model_copy(update=running | {"state": TurnState.RUNNING})
 

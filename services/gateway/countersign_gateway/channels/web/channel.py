@@ -11,7 +11,10 @@ from countersign_gateway.channels.web.intake import Intake
 from countersign_gateway.channels.web.listeners import Listeners
 from countersign_gateway.channels.web.lookup_api import lookup_routes
 from countersign_gateway.channels.web.pages import add_chat_pages
+from countersign_gateway.channels.web.quotes import Quotes
+from countersign_gateway.channels.web.requests_api import request_routes
 from countersign_gateway.channels.web.settings import WebSettings
+from countersign_gateway.channels.web.turn_taking import TurnTaking
 from countersign_gateway.conversations import transcript
 from countersign_gateway.conversations.transcript import Conversation, Message
 from countersign_runtime.http.internal import Peer
@@ -27,8 +30,11 @@ class WebChat:
         core.service.on_stop.append(retriever.close)
 
         access, feed = Access(core.tokens, database), Feed(database, self._listeners)
-        intake = Intake(database, core.turns, core.masker, settings.rate_limit_per_minute)
-        app.include_router(chat_routes(access, intake, feed, database, settings.reply_wait_seconds))
+        quotes = Quotes(core.refunds)
+        intake = Intake(database, core.turns, core.masker, quotes, settings.rate_limit_per_minute)
+        turns = TurnTaking(intake, feed, settings.reply_wait_seconds)
+        app.include_router(chat_routes(access, turns, feed, database))
+        app.include_router(request_routes(access, turns))
         app.include_router(lookup_routes(access, core.refunds, retriever))
         if settings.demo:
             app.include_router(demo_routes(access, core.tokens, database, core.refunds))

@@ -10,10 +10,13 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from countersign_contracts.base import now
 from countersign_contracts.conversation import Customer
+from countersign_gateway.channels.web.quotes import Mistake, Quotes
 from countersign_gateway.conversations import transcript, turn_store
+from countersign_gateway.conversations.submission import Submission
 from countersign_gateway.conversations.transcript import CHAT
 from countersign_gateway.conversations.turn_store import StoredTurn
 from countersign_gateway.conversations.turns import Turns
+from countersign_gateway.masking import Masked
 from countersign_gateway.masking.masker import Masker
 from countersign_gateway.tables import conversations, turns
 from countersign_runtime.http.throttle import Throttle
@@ -30,7 +33,7 @@ class RateLimited:
     wait: timedelta
 
 
-Verdict = StoredTurn | Refusal | RateLimited
+Verdict = StoredTurn | Refusal | RateLimited | Mistake
 
 _EMAIL = bindparam("email", type_=turns.c.customer_email.type)
 _LOCK_CUSTOMER = select(func.pg_advisory_xact_lock(func.hashtextextended(_EMAIL, 0)))
@@ -49,16 +52,22 @@ _OBSTACLES = select(_WITH_KEY.scalar_subquery(), _NTH_LATEST.scalar_subquery(), 
 
 
 class Intake:
-    def __init__(self, database: Database, turns: Turns, masker: Masker, per_minute: int) -> None:
+    def __init__(
+        self, database: Database, turns: Turns, masker: Masker, quotes: Quotes, per_minute: int
+    ) -> None:
         self._database, self._turns, self._masker = database, turns, masker
-        self._per_minute = per_minute
+        self._quotes, self._per_minute = quotes, per_minute
         # A masked message's repeat must be masked to be compared, and leaves no turn to count.
         self._masked_repeats = Throttle(per_minute)
 
     async def accept(
-        self, customer: Customer, typed: str, conversation_id: UUID | None, key: str | None
+        self,
+        customer: Customer,
+        said: str | Submission,
+        conversation_id: UUID | None,
+        key: str | None,
     ) -> Verdict:
-        email = customer.email
+        email, form = customer.email, None if isinstance(said, str) else said
         async with self._masker.one_at_a_time(email):
             async with self._database.reading() as db:
                 obstacle = await self._obstacle(db, email, conversation_id, key)
@@ -66,13 +75,15 @@ class Intake:
                 if self._per_minute and (wait := self._masked_repeats.hit(email)):
                     return RateLimited(timedelta(seconds=wait))
             elif obstacle:
-                return _verdict(obstacle, typed, conversation_id)
-            masked = await self._masker.mask(customer, typed)
+                return _verdict(obstacle, said, conversation_id)
+            masked = await self._as_stored(customer, said)
+            if isinstance(masked, Mistake):
+                return masked
             async with self._database.transaction() as work:
                 # Again, and under a lock, because another replica may have let one in.
                 await work.db.execute(_LOCK_CUSTOMER, {"email": email})
                 if obstacle := await self._obstacle(work.db, email, conversation_id, key):
-                    return _verdict(obstacle, masked.text, conversation_id)
+                    return _verdict(obstacle, form or masked.text, conversation_id)
                 conversation = (
                     await transcript.find(work.db, conversation_id, lock=True)
                     if conversation_id
@@ -80,7 +91,15 @@ class Intake:
                 )
                 if conversation is None:
                     return Refusal.NO_SUCH_CONVERSATION
-                return await self._turns.add(work, conversation, customer, masked, key)
+                return await self._turns.add(
+                    work, conversation, customer, masked, key, submission=form
+                )
+
+    async def _as_stored(self, customer: Customer, said: str | Submission) -> Masked | Mistake:
+        if isinstance(said, str):
+            return await self._masker.mask(customer, said)
+        words = await self._quotes.in_words(customer.email, said)
+        return words if isinstance(words, Mistake) else Masked(words)
 
     async def _obstacle(
         self, db: AsyncConnection, email: str, conversation_id: UUID | None, key: str | None
@@ -98,8 +117,9 @@ class Intake:
         return Refusal.NO_SUCH_CONVERSATION if conversation_id and not is_theirs else None
 
 
-def _verdict(obstacle: Verdict, text: str, conversation: UUID | None) -> Verdict:
+def _verdict(obstacle: Verdict, said: str | Submission, conversation: UUID | None) -> Verdict:
     if not isinstance(obstacle, StoredTurn):
         return obstacle
-    is_repeat = obstacle.text == text and conversation in (None, obstacle.conversation_id)
+    is_same = said == (obstacle.submission or obstacle.text)
+    is_repeat = is_same and conversation in (None, obstacle.conversation_id)
     return obstacle if is_repeat else Refusal.KEY_USED_FOR_ANOTHER_MESSAGE

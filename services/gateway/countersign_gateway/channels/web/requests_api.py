@@ -1,0 +1,53 @@
+"""The routes behind an order's buttons."""
+
+from typing import Annotated
+from uuid import UUID
+
+from fastapi import APIRouter, Depends, Response
+from pydantic import field_validator
+
+from countersign_contracts.base import Strict
+from countersign_contracts.requests import Reason, Request
+from countersign_gateway.channels.web.access import Access
+from countersign_gateway.channels.web.turn_taking import AS_A_TURN, TurnHeaders, TurnTaking
+from countersign_gateway.conversations.submission import NewRequest, Withdrawal
+from countersign_gateway.identity.tokens import Visitor
+
+
+class InConversation(Strict):
+    conversation_id: str | None = None
+
+
+class CustomerRequest(Request, InConversation):
+    @field_validator("reason")
+    @classmethod
+    def _a_customer_may_give(cls, reason: Reason) -> Reason:
+        if reason.is_staff_only:
+            raise ValueError(f"only staff can give the reason {reason}")
+        return reason
+
+
+def request_routes(access: Access, turns: TurnTaking) -> APIRouter:
+    router = APIRouter(prefix="/v1/requests", tags=["requests"])
+    SignedIn = Annotated[Visitor, Depends(access.visitor)]
+
+    @router.post("", **AS_A_TURN)
+    async def submit(body: CustomerRequest, visitor: SignedIn, headers: TurnHeaders) -> Response:
+        """Asks something of an order. It is a turn, and answers as `/v1/chat` does."""
+        submission = NewRequest(request=body.as_request())
+        return await turns.take(visitor.customer, submission, body.conversation_id, headers)
+
+    @router.post("/{approval_id}/withdraw", **AS_A_TURN)
+    async def withdraw(
+        approval_id: UUID,
+        visitor: SignedIn,
+        headers: TurnHeaders,
+        body: InConversation | None = None,
+    ) -> Response:
+        """Takes back a request that still waits for a decision. It is a turn too."""
+        talk = body.conversation_id if body else None
+        return await turns.take(
+            visitor.customer, Withdrawal(approval_id=approval_id), talk, headers
+        )
+
+    return router

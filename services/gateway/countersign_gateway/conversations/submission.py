@@ -1,0 +1,24 @@
+"""What a form or a button sends in place of words, so that there is nothing to interpret."""
+
+from uuid import UUID
+
+from countersign_contracts.base import Event, Frozen
+from countersign_contracts.conversation import RequestSubmitted, Turn, WithdrawalSubmitted
+from countersign_contracts.requests import Request
+
+
+class NewRequest(Frozen):
+    request: Request
+
+    def event(self, turn: Turn) -> Event:
+        return RequestSubmitted(id=turn.id, turn=turn, request=self.request)
+
+
+class Withdrawal(Frozen):
+    approval_id: UUID
+
+    def event(self, turn: Turn) -> Event:
+        return WithdrawalSubmitted(id=turn.id, turn=turn, approval_id=self.approval_id)
+
+
+Submission = NewRequest | Withdrawal
