@@ -45,7 +45,7 @@ def test_a_european_spreadsheet_reads_as_the_clean_file_does(encoding):
         "Discount;Shipping\r\n"
         "'W-310;noor@example.com;Delivered;25/02/2027 10:30;04/03/2027;Linen apron;2;24,50 €;9,2;"
         "kitchen;no;8;5,25\r\n"
-        "W-311;omar@example.com;pending;1 March 2027 4:05 PM;;Rug, small;1;80;;home;;;\r\n;;;\r\n"
+        "W-311;omar@example.com;pending;1 March 2027 4:05 PM;;Rug, small;1;80;;home;no;;\r\n;;;\r\n"
         "W-310;;;;;Crème pot;1;1.250,75 €;;kitchen;yes;;\r\nTotal;;;;;;4;1.355,25;;;;;\r\n"
     )
 
