@@ -26,6 +26,7 @@ from countersign_contracts.conversation import (
     Turn,
 )
 from countersign_contracts.refunds import (
+    ActionExecute,
     ApprovalRequested,
     PayoutReported,
     RefundExecute,
@@ -158,7 +159,7 @@ async def request_refund(harness, text="Cancel BK-7", **fields):
 def command_for(request, key=SIGNING_KEY, **changes):
     """What approvals would send on approving the request in full. No key leaves it unsigned."""
     terms = request.model_dump(exclude={"id"}) | {"reviewer": "rae"} | changes
-    command = RefundExecute.model_validate(terms)
+    command = (RefundExecute if request.is_refund else ActionExecute).model_validate(terms)
     return Signer(SecretStr(key)).sign(command) if key else command
 
 

@@ -14,6 +14,7 @@ from pydantic import (
 )
 
 from countersign_contracts.base import Frozen, Strict, Text
+from countersign_contracts.money import PositiveMinor
 
 REFUND = "refund"
 _REGIONS = set(map(str, Locale("en").territories))
@@ -102,6 +103,7 @@ class Terms(_Given):
     method: Method | None = None
     address: Address | None = None
     starts_at: AwareDatetime | None = None
+    amount_minor: PositiveMinor | None = Field(None, description="Of goodwill.")
 
     @property
     def units(self) -> dict[str, int]:

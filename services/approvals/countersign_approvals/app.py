@@ -18,6 +18,7 @@ from countersign_approvals.api.operator import operator_routes
 from countersign_approvals.api.payouts import operator_payout_routes, payout_routes
 from countersign_approvals.api.people import people_routes
 from countersign_approvals.api.sessions import session_routes
+from countersign_approvals.api.staff_requests import staff_request_routes
 from countersign_approvals.api.tickets import ticket_routes
 from countersign_approvals.approvals import decisions
 from countersign_approvals.audit.log import Audit
@@ -101,6 +102,7 @@ def _add_public_routes(
     app.state.access = Access(store, demo_mode=settings.demo)
     for routes in (
         approval_routes(store, signer, refunds),
+        staff_request_routes(store, refunds, gateway),
         payout_routes(store, refunds),
         ticket_routes(store),
         draft_routes(store),

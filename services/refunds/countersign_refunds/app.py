@@ -2,28 +2,38 @@
 
 from functools import partial
 
-from countersign_contracts.conversation import ConversationsErased, OrderIntentClassified
+from countersign_contracts.conversation import (
+    ConversationsErased,
+    OrderIntentClassified,
+    RequestSubmitted,
+    WithdrawalSubmitted,
+)
 from countersign_contracts.refunds import (
     ActionExecute,
     ApprovalDecided,
+    GoodsReceived,
     PayoutControlsChanged,
     PayoutReported,
     RefundExecute,
 )
 from countersign_contracts.topology import APPROVALS, GATEWAY, REFUNDS
 from countersign_refunds.api.article_publisher import Publisher
+from countersign_refunds.api.customers import customer_routes
 from countersign_refunds.api.demo import demo_routes
-from countersign_refunds.api.orders import customer_routes, import_routes, push_routes
+from countersign_refunds.api.orders import import_routes, push_routes
 from countersign_refunds.api.payouts import payout_routes
 from countersign_refunds.api.policy import policy_routes
 from countersign_refunds.api.products import product_routes
 from countersign_refunds.api.review import review_routes
+from countersign_refunds.api.staff_requests import staff_request_routes
+from countersign_refunds.dialogue import form_turns
 from countersign_refunds.dialogue.turns import OrderTurns, forget_turns
 from countersign_refunds.payouts import controls
 from countersign_refunds.payouts.commands import Commands
 from countersign_refunds.payouts.recorder import Recorder
 from countersign_refunds.payouts.release import Release
 from countersign_refunds.payouts.reports import note_report
+from countersign_refunds.payouts.returns import AwaitedReturns
 from countersign_refunds.payouts.shop_webhook import ShopWebhook
 from countersign_refunds.requests.closing import note_decision
 from countersign_refunds.settings import RefundsSettings
@@ -42,6 +52,8 @@ def build(settings: RefundsSettings) -> Service:
     service.every(24 * 3600, publisher.publish_current)
 
     service.bus.on(OrderIntentClassified, OrderTurns(database).handle)
+    service.bus.on(RequestSubmitted, database.once(form_turns.take_request))
+    service.bus.on(WithdrawalSubmitted, database.once(form_turns.take_withdrawal))
     service.bus.on(ApprovalDecided, partial(note_decision, database))
     service.bus.on(ConversationsErased, database.once(forget_turns))
     _add_payouts(service, database, settings)
@@ -50,6 +62,7 @@ def build(settings: RefundsSettings) -> Service:
     service.serve_internally(product_routes(database))
     service.serve_internally(policy_routes(database, publisher))
     service.serve_internally(review_routes(database), APPROVALS)
+    service.serve_internally(staff_request_routes(database), APPROVALS)
     shop = {"shop": settings.shop_token} if settings.shop_token else {}
     service.internal_app.include_router(
         push_routes(database), dependencies=[only_callers(shop, "shop")]
@@ -72,6 +85,9 @@ def _add_payouts(service: Service, database: Database, settings: RefundsSettings
             await controls.revise(work.db, event)
         resume_held()
 
+    returns = AwaitedReturns(database, recorder, release)
+    service.every(3600, returns.expire_the_overdue)
+    service.bus.on(GoodsReceived, database.once(returns.note_arrival))
     commands = Commands(database, Verifier(settings.verify_keys), release)
     service.bus.on(RefundExecute, commands.handle)
     service.bus.on(ActionExecute, commands.handle)

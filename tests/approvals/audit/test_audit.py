@@ -68,10 +68,10 @@ async def test_a_removed_last_entry_still_shows_after_more_are_written(harness, 
 
 
 async def test_a_payout_must_match_a_logged_decision(harness, approvals):
-    fields = {"approval_id", "order_id", "currency", "amount_minor"}
-    genuine = (await approved(harness, approvals)).model_dump(mode="json", include=fields)
-    unapproved = approval_request().model_dump(mode="json", include=fields)
-    payouts = [genuine, genuine | {"amount_minor": 12001}, unapproved]
+    fields, whole = {"approval_id", "order_id", "currency"}, {"approved_minor": 12000}
+    genuine = (await approved(harness, approvals)).model_dump(mode="json", include=fields) | whole
+    unapproved = approval_request().model_dump(mode="json", include=fields) | whole
+    payouts = [genuine, genuine | {"approved_minor": 12001}, unapproved]
 
     found = (await approvals.internal.post("/audit/check-payouts", json=payouts)).json()
 

@@ -121,7 +121,7 @@ def test_ineligible_lines_are_left_out_and_named():
         ("rug", "left out: final sale"),
         ("jam", "left out: excluded category"),
     ]
-    assert ask(bought, rug=1).bar is Bar.FINAL_SALE
+    assert ask(bought, rug=1).bar == Bar.FINAL_SALE
 
 
 def test_an_unexplained_refund_is_subtracted_only_from_all_that_is_left():

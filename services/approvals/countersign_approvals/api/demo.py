@@ -4,7 +4,7 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from uuid import UUID
 
-from fastapi import APIRouter, FastAPI, Request
+from fastapi import APIRouter, FastAPI, HTTPException, Request
 from fastapi.middleware.cors import CORSMiddleware
 from fastapi.responses import RedirectResponse
 
@@ -12,7 +12,8 @@ from countersign_approvals.api.access import Access
 from countersign_approvals.api.results import accepted, known_id
 from countersign_approvals.api.sessions import set_cookie
 from countersign_approvals.approvals import decisions
-from countersign_approvals.approvals.approval import Approval, Decision
+from countersign_approvals.approvals.approval import Approval
+from countersign_approvals.approvals.decision import Decision
 from countersign_approvals.payouts import tracking
 from countersign_approvals.payouts.tracking import Payout, Sent
 from countersign_approvals.signing import Signer
@@ -57,6 +58,8 @@ def add_demo(app: FastAPI, store: Store, signer: Signer, gateway: Peer, *, https
     async def play_the_reviewer(
         id: str, decision: Decision, request: Request, bearer: Bearer
     ) -> Approval:
+        if decision.lines:
+            raise HTTPException(422, "A visitor decides the whole request.")
         async with as_visitor(id, request, bearer) as (work, own, visitor):
             return accepted(await decisions.decide(work, signer, own, visitor, decision))
 
@@ -64,6 +67,11 @@ def add_demo(app: FastAPI, store: Store, signer: Signer, gateway: Peer, *, https
     async def play_the_shop(id: str, request: Request, bearer: Bearer) -> Payout:
         async with as_visitor(id, request, bearer) as (work, own, visitor):
             return accepted(await tracking.mark_sent(work, own, Sent(), by=visitor.name))
+
+    @router.post("/approvals/{id}/received")
+    async def play_the_warehouse(id: str, request: Request, bearer: Bearer) -> Payout:
+        async with as_visitor(id, request, bearer) as (work, own, visitor):
+            return accepted(await tracking.mark_received(work, own, (), by=visitor.name))
 
     app.include_router(router)
     # Without credentials, so another origin can send a token but never the console's cookie.

@@ -17,8 +17,17 @@ from countersign_runtime.failures import NotYet
 from countersign_runtime.http.internal import Peer
 
 COLUMNS = (
-    *("approval_id", "status", "order_id", "customer_email", "currency", "amount", "by_hand"),
-    *("approved_by", "approved_at", "reference", "detail", "warnings"),
+    *(
+        "approval_id",
+        "status",
+        "kind",
+        "order_id",
+        "customer_email",
+        "currency",
+        "amount",
+        "by_hand",
+    ),
+    *("approved_by", "approved_at", "reference", "summary", "detail", "warnings"),
 )
 _UNCHECKED = {"warnings": ["The order cannot be checked for changes just now."]}
 
@@ -103,10 +112,10 @@ async def payout_page(
 def _csv_rows(listed: list[Payout]) -> str:
     return spreadsheet.rows(
         (
-            *(str(p.id), p.status, p.order_id, p.customer_email, p.currency),
+            *(str(p.id), p.status, p.kind, p.order_id, p.customer_email, p.currency),
             *(to_major(p.amount_minor, p.currency), to_major(p.by_hand_minor, p.currency)),
             *(p.decided_by, p.decided_at.isoformat(timespec="seconds"), p.reference or ""),
-            *(p.detail, " ".join(p.warnings)),
+            *(p.summary, p.detail, " ".join(p.warnings)),
         )
         for p in listed
     )

@@ -1,16 +1,17 @@
 """An approval, and the rules for deciding one."""
 
+from collections import Counter
 from datetime import datetime
-from typing import Literal, Self
+from typing import Self
 from uuid import UUID
 
 from pydantic import AwareDatetime, Field
 
+from countersign_approvals.approvals.decision import Decision, Part
 from countersign_approvals.refusals import Cause, Refusal
 from countersign_approvals.staff.reviewers import Reviewer
-from countersign_contracts.base import Strict, Text, derived_id
+from countersign_contracts.base import derived_id
 from countersign_contracts.conversation import Focus, Outcome, Reply
-from countersign_contracts.money import PositiveMinor, format_money, to_minor
 from countersign_contracts.refunds import (
     ActionExecute,
     ApprovalDecided,
@@ -24,16 +25,7 @@ from countersign_contracts.refunds import (
     RefundExecute,
     Role,
 )
-
-
-class Decision(Strict):
-    action: Literal["approve", "reject"]
-    amount_minor: PositiveMinor | None = Field(None, description="To approve less than is owed.")
-    amount_major: Text | None = Field(None, description='The same as people write it: "12.50".')
-    note: Text | None = Field(None, max_length=2000, description="For staff and the audit log.")
-    customer_message: Text | None = Field(
-        None, max_length=2000, description="Added to the customer's notice."
-    )
+from countersign_contracts.requests import LineTerms
 
 
 class Approval(PricedRequest):
@@ -47,9 +39,15 @@ class Approval(PricedRequest):
     policy_version: str
     required_role: Role
     requested_at: AwareDatetime
+    requested_by: str | None = Field(None, description="Null for a customer.")
+    request_note: str = ""
+    needs_second_person: bool = False
+    awaits_return: bool = False
+    instructions: str = ""
     traceparent: str
     """Of the turn that asked for it."""
     approved_minor: int | None = None
+    approved_part: Part | None = Field(None, description="If only some lines were approved.")
     decided_by: str | None = None
     decided_at: AwareDatetime | None = None
     note: str = ""
@@ -71,48 +69,48 @@ class Approval(PricedRequest):
             }
         )
 
-    def decide(self, reviewer: Reviewer, decision: Decision, at: datetime) -> Self | Refusal:
+    def refusal_for(self, reviewer: Reviewer) -> Refusal | None:
+        """Why this person cannot decide it now, if they cannot."""
         if not reviewer.role.covers(self.required_role):
             return Refusal(Cause.ROLE_TOO_LOW, f"This request needs a {self.required_role}.")
+        if self.needs_second_person and reviewer.name == self.requested_by:
+            return Refusal(Cause.ROLE_TOO_LOW, "You started this, so someone else must decide it.")
         if self.status is ApprovalStatus.SUPERSEDED:
-            return Refusal(
-                Cause.ALREADY_SETTLED, f"This request is superseded. {self.what_changed}"
-            )
+            return Refusal(Cause.ALREADY_SETTLED, f"This was superseded. {self.what_changed}")
         if self.status is not ApprovalStatus.PENDING:
             by = f" by {self.decided_by}" if self.decided_by else ""
             return Refusal(Cause.ALREADY_SETTLED, f"This request was already {self.status}{by}.")
+        return None
+
+    def decide(
+        self, reviewer: Reviewer, decision: Decision, part: Part | None, at: datetime
+    ) -> Self | Refusal:
+        """`part` is what the decision's `lines` come to."""
+        if refusal := self.refusal_for(reviewer):
+            return refusal
         decided = {"decided_by": reviewer.name, "decided_at": at, "note": decision.note or ""}
         if decision.action == "reject":
-            if decision.amount_minor is not None or decision.amount_major is not None:
-                return Refusal(Cause.NOT_ALLOWED, "A rejection takes no amount.")
+            if decision.names_an_amount or decision.lines:
+                return Refusal(Cause.NOT_ALLOWED, "A rejection takes no amount and no lines.")
             return self.model_copy(update={"status": ApprovalStatus.REJECTED, **decided})
-        amount = self._amount(decision)
+        is_whole = part is None or part.terms == self.terms
+        approved = self.model_copy(update={"approved_part": None if is_whole else part, **decided})
+        amount = decision.amount_for(approved.in_part())
         if isinstance(amount, Refusal):
             return amount
-        return self.model_copy(
-            update={"status": ApprovalStatus.APPROVED, "approved_minor": amount, **decided}
+        return approved.model_copy(
+            update={"status": ApprovalStatus.APPROVED, "approved_minor": amount}
         )
 
-    def _amount(self, decision: Decision) -> int | Refusal:
-        amount = decision.amount_minor or self.amount_minor
-        if not self.is_refund:
-            lowered = decision.amount_minor or decision.amount_major
-            return (
-                Refusal(Cause.NOT_ALLOWED, "Only a refund can be lowered.") if lowered else amount
-            )
-        if decision.amount_major is not None:
-            if decision.amount_minor:
-                return Refusal(Cause.NOT_ALLOWED, "Give amount_minor or amount_major, not both.")
-            try:
-                amount = to_minor(decision.amount_major, self.currency)
-            except ValueError as error:
-                return Refusal(Cause.NOT_ALLOWED, f"{error}.")
-        if not 0 < amount <= self.amount_minor:
-            most = format_money(self.amount_minor, self.currency)
-            return Refusal(
-                Cause.NOT_ALLOWED, f"Approve more than zero, and at most the policy's {most}."
-            )
-        return amount
+    def in_part(self) -> Self:
+        """With only the lines that were approved."""
+        return self.model_copy(update=dict(self.approved_part or {}))
+
+    @property
+    def left_out(self) -> tuple[LineTerms, ...]:
+        rest = Counter(self.terms.units) - Counter(self.in_part().terms.units)
+        lines = {line.line_id: line for line in self.terms.lines}
+        return tuple(lines[id].model_copy(update={"quantity": n}) for id, n in rest.items())
 
     def closed_undecided(self, status: ApprovalStatus, at: datetime) -> Self:
         return self.model_copy(update={"status": status, "decided_at": at})
@@ -134,7 +132,7 @@ class Approval(PricedRequest):
             outcome = Outcome.REFUND_WITHDRAWN
             text = f"I've withdrawn the {'refund ' if self.is_refund else ''}request. {unchanged}"
         elif self.status is ApprovalStatus.APPROVED:
-            approved = self.model_copy(update={"amount_minor": self.approved_minor})
+            approved = self.in_part().model_copy(update={"amount_minor": self.approved_minor})
             text = (
                 f"Our team has already approved the {approved.described}, so I can't withdraw it. "
                 "Ask for a person if you need to."
@@ -146,7 +144,9 @@ class Approval(PricedRequest):
 
     def news(self, customer_message: str = "") -> ApprovalDecided:
         told = {"id": derived_id(self.id, "decided"), "customer_message": customer_message}
-        return ApprovalDecided.model_validate(dict(self) | {"approval_id": self.id} | told)
+        return ApprovalDecided.model_validate(
+            dict(self.in_part()) | {"approval_id": self.id, "left_out": self.left_out} | told
+        )
 
     def command(self, controls_revision: int) -> Execute | None:
         """Unsigned, and only for what a person has approved."""
@@ -161,5 +161,5 @@ class Approval(PricedRequest):
             reviewer=self.decided_by,
             controls_revision=controls_revision,
             request_traceparent=self.traceparent,
-            **dict(self.as_request()),
+            **dict(self.in_part().as_request()),
         )

@@ -6,7 +6,8 @@ from sqlalchemy import bindparam, select, update
 from sqlalchemy.dialects.postgresql import insert
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from countersign_approvals.approvals.approval import Approval, Decision
+from countersign_approvals.approvals.approval import Approval
+from countersign_approvals.approvals.decision import Decision, Part
 from countersign_approvals.payouts import controls
 from countersign_approvals.refusals import Cause, Refusal
 from countersign_approvals.signing import Signer
@@ -29,7 +30,7 @@ from countersign_runtime.telemetry.tracing import current_context
 _FIND = select(approvals).where(approvals.c.id == bindparam("id"))
 _LOCK = _FIND.with_for_update()
 _OUTCOME = {"status", "approved_minor", "decided_by", "decided_at", "note"}
-_OUTCOME |= {"replaced_by", "what_changed"}
+_OUTCOME |= {"approved_part", "replaced_by", "what_changed"}
 _UNKNOWN = Refusal(Cause.NOT_FOUND, "There is no approval with that id.")
 
 
@@ -48,20 +49,26 @@ async def open_approval(event: ApprovalRequested, work: Work) -> None:
     opening = insert(approvals).values(approval.model_dump(mode="json")).on_conflict_do_nothing()
     if await work.db.scalar(opening.returning(approvals.c.id)):
         await work.alert(
-            "refunds", approval.id, f"The {approval.described} waits for a {approval.required_role}"
+            "refunds", approval.id, f"{_headline(approval)} waits for a {approval.required_role}"
         )
-        await _audit(work, REFUNDS_SERVICE, "approval.requested", approval, approval.rule)
+        by, why = approval.requested_by or REFUNDS_SERVICE, approval.request_note or approval.rule
+        await _audit(work, by, "approval.requested", approval, why)
 
 
 async def decide(
-    work: Work, signer: Signer, id: UUID, reviewer: Reviewer, decision: Decision
+    work: Work,
+    signer: Signer,
+    id: UUID,
+    reviewer: Reviewer,
+    decision: Decision,
+    part: Part | None = None,
 ) -> Approval | Refusal:
     """The decision, its audit entry and its signed command commit together."""
     pending = await _lock(work, id)
     if isinstance(pending, Refusal):
         return pending
     link_back(pending.traceparent)
-    approval = pending.decide(reviewer, decision, now())
+    approval = pending.decide(reviewer, decision, part, now())
     if isinstance(approval, Refusal):
         return approval
     # Held steady, so that it includes every pause that the audit log shows first.
@@ -106,6 +113,13 @@ async def supersede(event: ApprovalSuperseded, work: Work) -> None:
         await _save(work, approval.superseded(event), REFUNDS_SERVICE, event.what_changed)
 
 
+def _headline(approval: Approval) -> str:
+    """An alert never quotes the customer, and a summary may hold their address."""
+    if approval.is_refund:
+        return f"A {approval.described}"
+    return f"A request ({approval.kind.replace('_', ' ')}) for {approval.order_id}"
+
+
 async def _close(work: Work, approval: Approval, actor: str, customer_message: str = "") -> None:
     await _save(work, approval, actor, approval.note)
     work.emit(approval.news(customer_message))
@@ -114,12 +128,13 @@ async def _close(work: Work, approval: Approval, actor: str, customer_message: s
 async def _save(work: Work, approval: Approval, actor: str, why: str) -> None:
     await work.db.execute(
         update(approvals).where(approvals.c.id == approval.id),
-        approval.model_dump(include=_OUTCOME),
+        approval.model_dump(mode="json", include=_OUTCOME),
     )
     await _audit(work, actor, f"approval.{approval.status}", approval, why)
 
 
 async def _audit(work: Work, actor: str, action: str, approval: Approval, why: str) -> None:
     terms = {"order_id", "currency", "amount_minor", "approved_minor", "policy_version"}
-    details = approval.model_dump(mode="json", include=terms | {"kind", "terms"}, exclude_none=True)
+    details = approval.model_dump(include=terms | {"kind"}, exclude_none=True)
+    details["terms"] = approval.in_part().terms.model_dump(mode="json")
     await work.record(actor, action, approval.id, why, grounds=approval.reason, **details)

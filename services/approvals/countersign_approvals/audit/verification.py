@@ -24,7 +24,7 @@ class Payout(Frozen):
     approval_id: UUID
     order_id: str
     currency: str
-    amount_minor: int
+    approved_minor: int
 
 
 async def check_log(db: AsyncConnection, audit: Audit) -> Verdict:
@@ -61,7 +61,7 @@ async def check_payouts(db: AsyncConnection, payouts: Sequence[Payout]) -> list[
     return [
         f"The payout {paid.approval_id} on {paid.order_id} has no decision for that amount."
         for paid in payouts
-        if (str(paid.approval_id), paid.order_id, paid.currency, paid.amount_minor) not in decided
+        if (str(paid.approval_id), paid.order_id, paid.currency, paid.approved_minor) not in decided
     ]
 
 

@@ -12,7 +12,8 @@ from countersign_approvals.tables import approvals
 from countersign_approvals.unit_of_work import REFUNDS_SERVICE, Work
 from countersign_contracts.base import Frozen, Strict, Text, derived_id
 from countersign_contracts.money import format_money
-from countersign_contracts.refunds import PayoutReported, PayoutStatus, RefundSettled
+from countersign_contracts.refunds import GoodsReceived, PayoutReported, PayoutStatus, RefundSettled
+from countersign_contracts.requests import LineTerms
 
 _ROW = approvals.c
 PAYOUTS = (
@@ -20,8 +21,9 @@ PAYOUTS = (
         *(_ROW.id, _ROW.id.label("approval_id"), _ROW.position, _ROW.conversation_id),
         *(_ROW.order_id, _ROW.customer_email, _ROW.currency, _ROW.by_hand_minor),
         *(_ROW.decided_by, _ROW.decided_at, _ROW.reported_by, _ROW.reported_at),
-        *(_ROW.kind, _ROW.summary),
-        _ROW.approved_minor.label("amount_minor"),
+        *(_ROW.kind, _ROW.received_by),
+        _ROW.payout_summary.label("summary"),
+        _ROW.payout_minor.label("amount_minor"),
         _ROW.payout_status.label("status"),
         _ROW.payout_detail.label("detail"),
         _ROW.sent_reference.label("reference"),
@@ -46,6 +48,7 @@ class Payout(Frozen):
     by_hand_minor: int = Field(description="The part that the shop sends itself.")
     decided_by: str
     decided_at: AwareDatetime
+    received_by: str | None
     reported_by: str | None = Field(description="Who marked it as sent, or called it off.")
     reported_at: AwareDatetime | None
     reference: str | None
@@ -81,12 +84,14 @@ async def note_progress(event: RefundSettled, work: Work) -> None:
             payout_status=event.status,
             payout_detail=event.detail,
             payout_revision=event.revision,
+            payout_minor=event.amount_minor,
+            payout_summary=event.summary,
             by_hand_minor=func.coalesce(event.by_hand_minor or None, _ROW.by_hand_minor),
         )
     )
     if event.status is PayoutStatus.TO_SEND:
         amount = format_money(event.by_hand_minor, event.currency)
-        task = f"Send {amount}" if event.is_refund else f"Carry out the {event.kind}"
+        task = f"Send {amount}" if event.is_refund else f"Do the {event.kind.replace('_', ' ')}"
         await work.alert("refunds", event.approval_id, f"{task} for {event.order_id}")
     await work.record(
         REFUNDS_SERVICE,
@@ -115,13 +120,38 @@ async def call_off(work: Work, id: UUID, why: CalledOff, *, by: str) -> Payout |
     return await _report(work, payout.changed(status=PayoutStatus.FAILED), by, note=why.note)
 
 
-async def _lock_unsent(work: Work, id: UUID) -> Payout | Refusal:
+async def mark_received(
+    work: Work, id: UUID, lines: tuple[LineTerms, ...], *, by: str
+) -> Payout | Refusal:
+    payout = await _lock(work, id)
+    if isinstance(payout, Refusal):
+        return payout
+    if payout.received_by or payout.status is not PayoutStatus.AWAITING_RETURN:
+        return Refusal(Cause.ALREADY_SETTLED, "This payout is not waiting for any goods.")
+    await work.db.execute(update(approvals).where(_ROW.id == id).values(received_by=by))
+    work.emit(
+        GoodsReceived(
+            id=derived_id(id, "received"), approval_id=id, order_id=payout.order_id, lines=lines
+        )
+    )
+    only = [line.model_dump() for line in lines]
+    await work.record(by, "return.received", id, order_id=payout.order_id, only=only)
+    return payout.changed(received_by=by)
+
+
+async def _lock(work: Work, id: UUID) -> Payout | Refusal:
     if not await work.db.scalar(select(_ROW.id).where(_ROW.id == id).with_for_update()):
         return Refusal(Cause.NOT_FOUND, "There is no approval with that id.")
     row = (await work.db.execute(select(PAYOUTS).where(PAYOUTS.c.id == id))).mappings().first()
     if row is None:
         return Refusal(Cause.ALREADY_SETTLED, "This approval has no payout.")
-    payout = Payout.model_validate(row)
+    return Payout.model_validate(row)
+
+
+async def _lock_unsent(work: Work, id: UUID) -> Payout | Refusal:
+    payout = await _lock(work, id)
+    if isinstance(payout, Refusal):
+        return payout
     if payout.reported_by:
         return Refusal(Cause.ALREADY_SETTLED, f"{payout.reported_by} has already dealt with this.")
     if payout.status is not PayoutStatus.TO_SEND:

@@ -13,7 +13,7 @@ from countersign_contracts.refunds import (
     RefundSettled,
     RequestEvent,
 )
-from countersign_contracts.requests import Method
+from countersign_contracts.requests import Method, Reason
 from countersign_gateway.conversations import transcript
 from countersign_gateway.conversations.messenger import Messenger
 from countersign_gateway.conversations.transcript import Message
@@ -30,6 +30,9 @@ _MILESTONES = (Outcome.REFUND_APPROVED, Outcome.REFUND_FAILED, Outcome.REFUND_SU
 
 
 def decision_notice(event: ApprovalDecided) -> Message | None:
+    # Goodwill is staff's own idea, so the customer hears of it only if they get it.
+    if event.reason is Reason.GOODWILL and not (event.approved_minor or event.customer_message):
+        return None
     if event.status is ApprovalStatus.REJECTED:
         text = f"Our team has reviewed the {event.described} and declined it."
         return _notice(event, Outcome.REFUND_REJECTED, text, event.customer_message)
@@ -153,6 +156,9 @@ class Notices:
         told = await transcript.among(work.db, [approved, *final, *(n.id for n in notices)])
         # A failure or a supersession is final, so any news that arrives after it is stale.
         if conversation is None or told & {*final, *(notice.id for notice in notices)}:
+            return
+        unheard_of = event.reason is Reason.GOODWILL and approved not in told
+        if unheard_of and isinstance(event, ApprovalSuperseded):
             return
         if isinstance(event, RefundSettled) and approved not in told:
             raise NotYet("the customer has not yet been told of the approval")

@@ -1,25 +1,17 @@
-"""Orders in, from the command line and the shop's backend, and out, to the gateway."""
+"""Takes orders from the command line and from the shop's backend."""
 
 import asyncio
-from typing import Any
 
 from fastapi import APIRouter, HTTPException, Request
-from pydantic import BaseModel
 
-from countersign_contracts.base import Email
 from countersign_refunds.api.uploads import IMPORT_LIMIT, MEGABYTE, Reader, Upload
-from countersign_refunds.books.purchase import Purchase
 from countersign_refunds.orders.importing.json_lines import read_orders
 from countersign_refunds.orders.order import Order
 from countersign_refunds.requests import superseding
-from countersign_refunds.store import orders, purchases
+from countersign_refunds.store import orders
 from countersign_runtime.store.database import Database
 
 PUSH_LIMIT = 4 * MEGABYTE
-
-
-class CustomerQuery(BaseModel):
-    email: Email
 
 
 class Intake:
@@ -67,27 +59,3 @@ def push_routes(database: Database) -> APIRouter:
         return counts
 
     return router
-
-
-def customer_routes(database: Database) -> APIRouter:
-    router = APIRouter()
-
-    @router.post("/customer-orders")
-    async def customer_orders(query: CustomerQuery) -> dict[str, Any]:
-        async with database.reading() as db:
-            account = await purchases.of_customer(db, query.email)
-        return {"items": [_for_customer(purchase) for purchase in account]}
-
-    return router
-
-
-def _for_customer(purchase: Purchase) -> dict[str, Any]:
-    order = purchase.order
-    shown = {"approval_id", "state", "amount_minor", "approved_minor", "asked_at"}
-    shown |= {"kind", "reason", "terms", "summary"}
-    return order.model_dump(exclude={"payments", "discrepancy"}) | {
-        "status": purchase.status,
-        "lines": [line.model_dump() | {"id": id} for id, line in order.lines_by_id.items()],
-        "total_minor": order.total_minor,
-        "refunds": [request.model_dump(include=shown) for request in purchase.requests],
-    }

@@ -9,6 +9,7 @@ from sqlalchemy import func, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from countersign_contracts.base import Text
+from countersign_refunds.api.views import order_for_staff
 from countersign_refunds.books.changes import changes_between, reasons_not_to_send
 from countersign_refunds.books.purchase import Purchase
 from countersign_refunds.orders.references import lookup_key, possible_keys
@@ -52,7 +53,8 @@ def review_routes(database: Database) -> APIRouter:
         return {
             "order": order_for_staff(now),
             "terms": now.request(query.approval_id).terms,
-            "order_changes": changes_between(then, now),
+            "cancels": now.request(query.approval_id).grant.cancels,
+            "order_changes": changes_between(then, now, now.request(query.approval_id)),
             "manual_minor": _beyond_the_card(now, query.approval_id),
         }
 
@@ -105,18 +107,3 @@ def _beyond_the_card(purchase: Purchase, approval_id: UUID) -> int:
         for request in purchase.undecided
         if request.approval_id == approval_id
     )
-
-
-def order_for_staff(purchase: Purchase) -> dict[str, Any]:
-    order = purchase.order
-    shown = {"approval_id", "state", "amount_minor", "approved_minor", "asked_at"}
-    shown |= {"kind", "reason", "terms", "summary"}
-    return order.model_dump() | {
-        "status": purchase.status,
-        "lines": [line.model_dump() | {"id": id} for id, line in order.lines_by_id.items()],
-        "total_minor": order.total_minor,
-        "paid_minor": order.paid_minor,
-        "refunded_minor": purchase.elsewhere.total_minor,
-        "disputed": purchase.disputed,
-        "refunds": [request.model_dump(include=shown) for request in purchase.requests],
-    }

@@ -1,16 +1,20 @@
 """What has happened to an order, in words for staff."""
 
 from collections import Counter
+from collections.abc import Collection
 from datetime import UTC, datetime
 
 from countersign_contracts.money import format_money
+from countersign_contracts.requests import Request
 from countersign_refunds.books.payout import Payout
 from countersign_refunds.books.purchase import Purchase
 from countersign_refunds.orders.order import Line
 
 
-def changes_between(then: Purchase, now: Purchase) -> list[str]:
-    before, after = _facts(then), _facts(now)
+def changes_between(then: Purchase, now: Purchase, request: Request) -> list[str]:
+    variants = {line.new_variant_id or line.variant_id for line in request.terms.lines}
+    in_stock = set() if request.is_refund else variants
+    before, after = _facts(then, in_stock), _facts(now, in_stock)
     return [
         f"{name}: was {before.get(name, 'none')}, now {after.get(name, 'none')}"
         for name in before | after
@@ -44,6 +48,8 @@ def reasons_not_to_send(then: Purchase, now: Purchase, payout: Payout) -> list[s
         ),
         f"The shop's records show {payout.money(since)} refunded since the request. Check that "
         "this is not sent twice.": since > 0,
+        f"The order is now {now.status}.": not now.request(payout.approval_id).is_refund
+        and now.status is not then.status,
         "The payment is now disputed.": now.disputed,
         "The order now has another customer.": now.order.customer_email
         != then.order.customer_email,
@@ -52,7 +58,7 @@ def reasons_not_to_send(then: Purchase, now: Purchase, payout: Payout) -> list[s
     return [reason for reason, applies in reasons.items() if applies]
 
 
-def _facts(purchase: Purchase) -> dict[str, str]:
+def _facts(purchase: Purchase, variants: Collection[str | None]) -> dict[str, str]:
     order = purchase.order
 
     def money(minor: int) -> str:
@@ -64,6 +70,8 @@ def _facts(purchase: Purchase) -> dict[str, str]:
         "Start": _moment(order.starts_at),
         "Dispatch": _moment(order.shipped_at),
         "Delivery": _moment(order.delivered_at),
+        "Address": order.shipping_address and str(order.shipping_address),
+        "Renewal": _moment(order.renews_at),
         "Tracking number": order.tracking_number,
         "Discount": money(order.discount_minor),
         "Shipping": money(order.shipping_minor),
@@ -79,6 +87,10 @@ def _facts(purchase: Purchase) -> dict[str, str]:
     for id, line in order.lines_by_id.items():
         label = f"Line “{line.name}”" + (f" ({id})" if names[line.name] > 1 else "")
         facts[label] = _line(line, order.currency)
+    for product in purchase.products:
+        for variant in product.variants:
+            stock = money(variant.price_minor) if variant.available else "out of stock"
+            facts[f"{product.name}, {variant.label}"] = stock if variant.id in variants else None
     return {name: fact for name, fact in facts.items() if fact}
 
 

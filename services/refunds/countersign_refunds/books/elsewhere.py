@@ -90,14 +90,18 @@ def _shops_own(
     The shop may have recorded a payout under an id of its own, or lumped it in with others.
     """
     listed = {refund.id for refund in order.refunds}
-    unlisted = [payout for payout in payouts if payout.is_released and not payout.ids & listed]
+    unlisted = [
+        payout
+        for payout in payouts
+        if payout.is_released and payout.amount_minor and not payout.ids & listed
+    ]
     bought = Counter({key: line.quantity for key, line in order.lines_by_id.items()})
     own, lookalike_minor = {}, 0
     for refund in (refund for refund in order.refunds if refund.id not in ours):
         amount, units = refund.amount_minor, Counter(_units(order, refund))
         for payout in list(unlisted):
             its_units = Counter(asked[str(payout.approval_id)])
-            within = its_units <= units and payout.amount_minor <= amount
+            within = bool(its_units) and its_units <= units and payout.amount_minor <= amount
             if not (within or (not units and amount == payout.amount_minor)):
                 continue
             no_others = bool(units) and not units + its_units <= bought

@@ -11,6 +11,7 @@ from countersign_contracts.refunds import PayoutStatus
 
 LEDGER = "ledger"
 """The provider that is the shop itself."""
+_UNRELEASED = (PayoutStatus.AWAITING_RETURN, PayoutStatus.HELD, PayoutStatus.FAILED)
 
 
 class Payout(Frozen):
@@ -29,6 +30,11 @@ class Payout(Frozen):
     provider_refund_id: str | None = None
     attempted: bool = False
     """The provider may have been asked, so the amount is fixed."""
+    due_back_at: AwareDatetime | None = None
+    received_at: AwareDatetime | None = None
+    """Of the goods, if it waits for them."""
+    withheld_minor: int = 0
+    """Approved for goods that did not come back with the others."""
     sent_at: AwareDatetime | None = None
     """When a person said that the shop had sent its part."""
     sent_reference: str | None = None
@@ -46,7 +52,7 @@ class Payout(Frozen):
 
     @property
     def is_released(self) -> bool:
-        return self.status not in (PayoutStatus.HELD, PayoutStatus.FAILED)
+        return self.status not in _UNRELEASED
 
     @property
     def is_to_send(self) -> bool:
@@ -64,6 +70,10 @@ class Payout(Frozen):
 
     def changed(self, **fields: object) -> Self:
         return self.model_copy(update=fields)
+
+    def lowered_to(self, minor: int) -> Self:
+        withheld = max(0, self.amount_minor - minor)
+        return self.changed(amount_minor=self.amount_minor - withheld, withheld_minor=withheld)
 
     def now(self, status: PayoutStatus, detail: str = "") -> Self:
         return self.changed(status=status, detail=detail)

@@ -7,6 +7,7 @@ from typing import Self
 from uuid import UUID
 
 from countersign_contracts.base import Frozen
+from countersign_contracts.requests import Reason
 from countersign_refunds.books.elsewhere import (
     Elsewhere,
     ExportTotal,
@@ -22,7 +23,8 @@ from countersign_refunds.books.request import (
     RequestState,
     Units,
 )
-from countersign_refunds.orders.order import Order, Status
+from countersign_refunds.orders.catalog import Product
+from countersign_refunds.orders.order import Line, Order, Status
 
 
 class Purchase(Frozen):
@@ -33,12 +35,17 @@ class Purchase(Frozen):
     provider_refunds: tuple[ProviderRefund, ...] = ()
     export_total: ExportTotal = ExportTotal()
     disputed: bool = False
+    products: tuple[Product, ...] = ()
+    """Those of its lines, where it is to be assessed."""
 
     def request(self, approval_id: UUID) -> OpenedRequest:
         return next(request for request in self.requests if request.approval_id == approval_id)
 
     def payout(self, approval_id: UUID) -> Payout | None:
         return next((payout for payout in self.payouts if payout.approval_id == approval_id), None)
+
+    def product_of(self, line: Line) -> Product | None:
+        return next((product for product in self.products if product.id == line.product_id), None)
 
     def changed(self, **fields: object) -> Self:
         """Unlike `model_copy`, it does not carry over what was derived."""
@@ -71,17 +78,27 @@ class Purchase(Frozen):
         return [request for request in self.requests if request.state in UNDECIDED]
 
     @property
+    def known_to_the_customer(self) -> list[OpenedRequest]:
+        """Goodwill is staff's own idea, until it is approved."""
+        return [r for r in self.requests if r.reason is not Reason.GOODWILL or r.approved_minor]
+
+    @property
     def granted(self) -> list[OpenedRequest]:
         return [request for request in self.requests if request.state in GRANTED]
 
     @property
     def firm_grants(self) -> list[Grant]:
-        """Those that another request may count on: one that waits can yet be withdrawn."""
-        return [*(request.grant for request in self.granted), *self.elsewhere.grants]
+        """The refunds that another request may count on: one that waits can yet be withdrawn."""
+        return [*(r.grant for r in self.granted if r.is_refund), *self.elsewhere.grants]
+
+    @property
+    def swapped(self) -> Counter[str]:
+        """The units that the customer has other goods in place of."""
+        return units_in(r.grant for r in self._holding if r.state in GRANTED and not r.is_refund)
 
     @cached_property
     def claimed(self) -> Counter[str]:
-        return units_in([*(claim.grant for claim in self.claims), *self.elsewhere.grants])
+        return units_in([*(claim.grant for claim in self._holding), *self.elsewhere.grants])
 
     @cached_property
     def remaining(self) -> Units:
@@ -90,7 +107,7 @@ class Purchase(Frozen):
 
     @property
     def unrefunded(self) -> Units:
-        """What remains, and what requests still wait for."""
+        """What remains, what requests still wait for, and what was swapped."""
         return self._left_after(units_in(self.firm_grants))
 
     @property
@@ -119,6 +136,10 @@ class Purchase(Frozen):
             key not in lines or units > lines[key].quantity
             for key, units in units_in(self.firm_grants).items()
         )
+
+    @property
+    def _holding(self) -> list[OpenedRequest]:
+        return [r for r in self.claims if not (r.is_done and r.grant.frees_when_done)]
 
     def _left_after(self, taken: Counter[str]) -> Units:
         left = {key: line.quantity - taken[key] for key, line in self.order.lines_by_id.items()}

@@ -1,12 +1,15 @@
 """A request that has been opened, and what it takes from its order."""
 
 from enum import StrEnum
+from typing import Any, Self
 from uuid import UUID
 
 from pydantic import AwareDatetime
+from pydantic_core import to_jsonable_python
 
 from countersign_contracts.base import Frozen
 from countersign_contracts.refunds import PricedRequest
+from countersign_refunds.orders.order import Order
 
 Units = dict[str, int]
 """A number of units for each of an order's line ids."""
@@ -23,6 +26,17 @@ class Grant(Frozen):
     deducted_minor: int = 0
     """Returned elsewhere for no known item. Only a request for all that is left allows for it."""
     cancels: bool = False
+    awaits_return: bool = False
+    frees_when_done: bool = False
+    """Its units are then worth what they were, and can be asked for again."""
+    before: dict[str, Any] = {}
+    after: dict[str, Any] = {}
+    """The fields of the order that it changes."""
+
+    @classmethod
+    def changing(cls, order: Order, **fields: object) -> Self:
+        before = order.model_dump(mode="json", include=set(fields))
+        return cls(before=before, after=to_jsonable_python(fields))
 
 
 class RequestState(StrEnum):
@@ -30,6 +44,7 @@ class RequestState(StrEnum):
     WITHDRAWING = "withdrawing"
     APPROVED = "approved"
     PAID = "paid"
+    """Or, for a request that is no refund, done."""
     REJECTED = "rejected"
     WITHDRAWN = "withdrawn"
     EXPIRED = "expired"
@@ -47,6 +62,10 @@ class OpenedRequest(PricedRequest):
     turn_id: UUID | None = None
     replaces: UUID | None = None
     approved_minor: int | None = None
+    narrowed_minor: int | None = None
+    """The policy's amount for what is left of it, once some lines have been left out."""
+    requested_by: str | None = None
+    request_note: str = ""
     policy_version: str
     state: RequestState = RequestState.PENDING
     grant: Grant
@@ -54,4 +73,17 @@ class OpenedRequest(PricedRequest):
 
     @property
     def owed_minor(self) -> int:
-        return self.approved_minor or self.amount_minor
+        return min(self.approved_minor or self.amount_minor, self.policy_minor)
+
+    @property
+    def policy_minor(self) -> int:
+        return self.amount_minor if self.narrowed_minor is None else self.narrowed_minor
+
+    @property
+    def worth_minor(self) -> int:
+        """What it gives away: money, or else goods."""
+        return self.owed_minor if self.is_refund else sum(self.grant.values.values())
+
+    @property
+    def is_done(self) -> bool:
+        return self.state is RequestState.PAID

@@ -17,7 +17,7 @@ from countersign_refunds.books.request import OpenedRequest, Units
 from countersign_refunds.dialogue import wording, words
 from countersign_refunds.dialogue.memory import REQUEST_CHARACTERS, Memory, Question
 from countersign_refunds.dialogue.mentions import find_mentions
-from countersign_refunds.dialogue.replies import about, already_asked, refund_of, refusal
+from countersign_refunds.dialogue.replies import about, already_asked, refund_of, refusal, shown
 from countersign_refunds.dialogue.which_items import Unclear, which_items
 from countersign_refunds.dialogue.which_order import Candidates, Reading, which_order
 from countersign_refunds.kinds.kind import Declined, NeedsPerson
@@ -92,14 +92,14 @@ class Dialogue:
         if len(found) > 1:
             return self._listing(Outcome.ORDER_STATUS, "Here is what I found:", found, Memory())
         [purchase] = found
-        waiting = purchase.claims[-3:]
+        waiting = [r for r in purchase.known_to_the_customer if r in purchase.claims][-3:]
         sentences = [wording.status(purchase, self._policy)]
-        sentences += [wording.request_status(request) for request in waiting]
+        sentences += [wording.request_status(request, purchase) for request in waiting]
         return about(purchase, Outcome.ORDER_STATUS, " ".join(sentences))
 
     def _refund_status(self, candidates: Candidates, lead: str = "") -> Reply:
         def refunded(purchases: Sequence[Purchase]) -> list[Purchase]:
-            return [p for p in purchases if p.requests or p.elsewhere.total_minor]
+            return [p for p in purchases if p.known_to_the_customer or p.elsewhere.total_minor]
 
         by_reference = bool(self._reading.references.known)
         found = refunded(candidates.purchases) or (
@@ -107,9 +107,9 @@ class Dialogue:
         )
         found = found[:LISTED_ORDERS]
         sentences = [
-            wording.request_status(request)
+            wording.request_status(request, purchase)
             for purchase in found
-            for request in purchase.requests[-3:]
+            for request in purchase.known_to_the_customer[-3:]
         ] + [wording.returned_elsewhere(p) for p in found if p.elsewhere.total_minor]
         if not sentences:
             found = candidates.purchases[:LISTED_ORDERS] if by_reference else []
@@ -159,7 +159,12 @@ class Dialogue:
         # A vague answer continues the quote. Only a yes, or a request of its own, opens anything.
         memory = Memory(order_ids=(purchase.order.id,), question=Question.GO_AHEAD, units=units)
         text = wording.quote(verdict, purchase.order)
-        return Reply(outcome=Outcome.REFUND_QUOTE, text=text, focus=memory.focus(self._intent))
+        return Reply(
+            outcome=Outcome.REFUND_QUOTE,
+            text=text,
+            focus=memory.focus(self._intent),
+            requests=(shown(verdict, asked, None),),
+        )
 
     def _withdrawal(self) -> Reply | Withdraw:
         awaited = self._turn.focus.awaiting
@@ -220,10 +225,7 @@ class Dialogue:
         return Reply(outcome=Outcome.NEEDS_DETAILS, text=text, focus=memory.focus(self._intent))
 
     def _not_found(self, typed: str) -> Reply:
-        text = (
-            f"I can't find {typed} on your account. Please check the reference, and that you are "
-            "signed in. You can also ask me to list your orders, or ask for a person."
-        )
+        text = wording.not_found(typed)
         request = self._memory.request or self._reading.references.rest[:REQUEST_CHARACTERS]
         focus = Memory(question=Question.WHICH_ORDER, request=request).focus(self._intent)
         return Reply(outcome=Outcome.ORDER_NOT_FOUND, text=text, focus=focus)
@@ -254,4 +256,5 @@ def _requests_meant(reading: Reading, purchase: Purchase) -> list[OpenedRequest]
     """The order's waiting requests, or just those for the items that are named."""
     names = {key: line.name for key, line in purchase.order.lines_by_id.items()}
     named = {key for mention in find_mentions(reading.clauses, names) for key in mention.keys}
-    return [r for r in purchase.undecided if not named or named & r.grant.units.keys()]
+    waiting = (r for r in purchase.known_to_the_customer if r in purchase.undecided)
+    return [r for r in waiting if not named or named & r.grant.units.keys()]

@@ -2,15 +2,15 @@
 
 from uuid import UUID
 
-from countersign_contracts.conversation import Handoff, Outcome, Reply
+from countersign_contracts.conversation import Handoff, Outcome, Reply, RequestInReply
 from countersign_contracts.money import format_money
 from countersign_contracts.requests import Request, Terms
 from countersign_refunds.books.changes import cautions
 from countersign_refunds.books.purchase import Purchase
-from countersign_refunds.books.request import RequestState, Units
+from countersign_refunds.books.request import OpenedRequest, RequestState, Units
 from countersign_refunds.dialogue import wording
 from countersign_refunds.dialogue.memory import Memory
-from countersign_refunds.kinds.kind import Assessment, Declined, Entitlement, NeedsPerson
+from countersign_refunds.kinds.kind import Declined, Entitlement, NeedsPerson, why_a_person
 from countersign_refunds.policy.policy import Policy
 
 
@@ -28,23 +28,44 @@ def already_asked(purchase: Purchase, units: Units, *, additional: bool) -> Repl
         repeats = request.grant.units == units and not additional
         overlaps = nothing_new and request.grant.units.keys() & units.keys()
         if request.state is not RequestState.PAID and (repeats or overlaps):
-            text = wording.request_status(request)
-            return about(purchase, Outcome.REFUND_STATUS, text, request.approval_id)
+            return status_of(request, purchase)
     return None
+
+
+def already_submitted(purchase: Purchase, asked: Request) -> Reply | None:
+    """A form says how many, so only a request for what is no longer free is a repeat."""
+    for request in purchase.claims:
+        is_twin = (request.kind, request.terms) == (asked.kind, asked.terms)
+        if is_twin and not request.terms.lines and not request.is_done:
+            return status_of(request, purchase)
+    units = asked.terms.units or (
+        Terms(lines=purchase.order.listing()).units if asked.is_refund else {}
+    )
+    return already_asked(purchase, units, additional=True)
+
+
+def status_of(request: OpenedRequest, purchase: Purchase) -> Reply:
+    text = wording.request_status(request, purchase)
+    return about(purchase, Outcome.REFUND_STATUS, text, request.approval_id)
 
 
 def refund_of(purchase: Purchase, units: Units) -> Request:
     return Request(order_id=purchase.order.id, terms=Terms(lines=purchase.order.listing(units)))
 
 
-def to_assessment(
-    verdict: Assessment, asked: Request, purchase: Purchase, policy: Policy, approval_id: UUID
+def opened(
+    entitlement: Entitlement, asked: Request, purchase: Purchase, approval_id: UUID
 ) -> Reply:
-    if not isinstance(verdict, Entitlement):
-        return refusal(verdict, asked, purchase, policy)
     outcome = Outcome.REFUND_PENDING if asked.is_refund else Outcome.REQUEST_PENDING
-    text = wording.requested(verdict, is_refund=asked.is_refund)
-    return about(purchase, outcome, text, approval_id)
+    text = wording.requested(entitlement, is_refund=asked.is_refund)
+    reply = about(purchase, outcome, text, approval_id)
+    return reply.model_copy(update={"requests": (shown(entitlement, asked, approval_id),)})
+
+
+def shown(entitlement: Entitlement, asked: Request, approval_id: UUID | None) -> RequestInReply:
+    return RequestInReply.model_validate(
+        dict(asked) | vars(entitlement) | {"approval_id": approval_id}
+    )
 
 
 def refusal(
@@ -54,7 +75,7 @@ def refusal(
     if isinstance(verdict, Declined):
         outcome = Outcome.REFUND_DECLINED if asked.is_refund else Outcome.REQUEST_DECLINED
         return about(purchase, outcome, wording.declined(verdict))
-    why = wording.HANDOFFS[verdict].format(id=order.id)
+    why = why_a_person(verdict, order)
     paid = format_money(order.paid_minor, order.currency)
     facts = [wording.status(purchase, policy), f"Paid: {paid}.", *cautions(purchase)]
     handoff = Handoff(reason=verdict, detail=" ".join(facts))

@@ -1,8 +1,8 @@
-"""Handles a turn about orders: reads the account, lets the dialogue decide, and carries it out."""
+"""Handles a message about orders: reads the account, lets the dialogue decide, and acts."""
 
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from countersign_contracts.base import derived_id, now
+from countersign_contracts.base import now
 from countersign_contracts.conversation import (
     ConversationsErased,
     OrderIntentClassified,
@@ -11,15 +11,12 @@ from countersign_contracts.conversation import (
     Route,
     Turn,
 )
-from countersign_contracts.refunds import WithdrawalRequested
 from countersign_contracts.topology import REFUNDS
-from countersign_refunds.books.request import OpenedRequest, RequestState
-from countersign_refunds.dialogue import replies
+from countersign_refunds.dialogue import acting, replies
 from countersign_refunds.dialogue.dialogue import AskForRefund, Dialogue, Withdraw
 from countersign_refunds.orders.references import lookup_key, possible_keys
 from countersign_refunds.policy.policy import Policy
-from countersign_refunds.requests.opening import Origin, open_request
-from countersign_refunds.store import policies, purchases, requests
+from countersign_refunds.store import policies, purchases
 from countersign_runtime.failures import NotYet
 from countersign_runtime.store.database import Database, UnitOfWork
 from countersign_runtime.store.forgetting import forget_sent
@@ -51,7 +48,7 @@ class OrderTurns:
         policy = await policies.current(work.db)
         move = (await _dialogue(work.db, event, policy)).next_move()
         if isinstance(move, Withdraw):
-            return await _withdraw(
+            return await acting.withdraw(
                 work, turn.after(watch.step(outcome="withdrawing")), move.request
             )
         reply = await _request(work, turn, policy, move) if isinstance(move, AskForRefund) else move
@@ -67,30 +64,15 @@ async def _dialogue(db: AsyncConnection, event: OrderIntentClassified, policy: P
     turn = event.turn
     keys = possible_keys(turn.text) | set(map(lookup_key, turn.focus.order_ids))
     account = await purchases.of_customer(db, turn.customer.email, keys)
+    if event.intent.route is Route.REFUND_REQUEST:
+        account = await purchases.with_catalog(db, account)
     return Dialogue(turn, event.intent, account, policy)
 
 
 async def _request(work: UnitOfWork, turn: Turn, policy: Policy, ask: AskForRefund) -> Reply:
-    purchase = await purchases.lock(work.db, ask.order_id)
-    if purchase is None or purchase.order.customer_email != turn.customer.email:
+    if (purchase := await acting.lock_own(work, turn, ask.order_id)) is None:
         raise NotYet("the order changed while it was being read")
-    if any(request.state is RequestState.WITHDRAWING for request in purchase.requests):
-        raise NotYet("a withdrawal on this order is being settled")
     if repeat := replies.already_asked(purchase, ask.units, additional=ask.additional):
         return repeat
     asked = replies.refund_of(purchase, ask.units)
-    origin = Origin(derived_id(turn.id, "approval"), turn.asked_at, turn.conversation_id, turn.id)
-    verdict = await open_request(work, policy, purchase, asked, origin)
-    return replies.to_assessment(verdict, asked, purchase, policy, origin.approval_id)
-
-
-async def _withdraw(work: UnitOfWork, turn: Turn, request: OpenedRequest) -> None:
-    purchase = await purchases.lock_existing(work.db, request.order_id)
-    if purchase.request(request.approval_id) != request:
-        raise NotYet("the request changed while it was being read")
-    await requests.move(work.db, request.approval_id, RequestState.WITHDRAWING)
-    work.emit(
-        WithdrawalRequested(
-            id=derived_id(turn.id, "withdrawal"), approval_id=request.approval_id, turn=turn
-        )
-    )
+    return await acting.request(work, turn, policy, purchase, asked)

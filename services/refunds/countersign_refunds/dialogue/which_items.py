@@ -140,7 +140,7 @@ def _named(
         available = _all_of(purchase, keys)
         quantity = count if count is not None and distinct == 1 else mention.quantity
         lines = [purchase.order.lines_by_id[key] for key in keys]
-        alike = len({line.model_copy(update={"quantity": 1}) for line in lines}) == 1
+        alike = len({line.model_dump_json(exclude={"id", "quantity"}) for line in lines}) == 1
         # "The mugs" is every mug, but "the socks" could be either of two kinds.
         every_one = mention.plural and (alike or not any(is_plural(line.name) for line in lines))
         if quantity is None and units.keys() & set(keys):

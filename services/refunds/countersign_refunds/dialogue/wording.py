@@ -4,28 +4,15 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from countersign_contracts.money import format_money
+from countersign_contracts.refunds import PayoutStatus
 from countersign_refunds.books.purchase import Purchase
 from countersign_refunds.books.request import OpenedRequest, RequestState
-from countersign_refunds.kinds.kind import Declined, Entitlement, NeedsPerson
+from countersign_refunds.kinds.kind import Declined, Entitlement
 from countersign_refunds.orders.order import Order, Status
 from countersign_refunds.orders.phrases import day, items, moment
 from countersign_refunds.policy.policy import Policy
 
 ASK_FOR_A_PERSON = "If you'd like someone to take a look, just ask for a person."
-
-HANDOFFS = {
-    NeedsPerson.COMPLETED_WORK: "{id} has taken place, so a refund is for our team to judge.",
-    NeedsPerson.SUBSCRIPTION: "{id} is a subscription, and our team handles those personally.",
-    NeedsPerson.DISPUTED_PAYMENT: "The payment for {id} is disputed with your bank.",
-    NeedsPerson.FAILED_PAYOUT: "{id} is cancelled, but its refund did not go through.",
-    NeedsPerson.NO_POLICY: "I can't work out a refund for {id} myself.",
-    NeedsPerson.MISSING_DATE: "I don't have the date that I need to work out a refund for {id}.",
-    NeedsPerson.ORDER_CHANGED: "{id} has changed since an earlier refund.",
-    NeedsPerson.DOES_NOT_ADD_UP: "I can't work out a refund for {id} myself.",
-    NeedsPerson.PARTLY_PAID: "{id} is only partly paid, so I can't refund a part of it myself.",
-    NeedsPerson.UNEXPLAINED_REFUND: "{id} has an earlier refund, and I can't tell what it was for.",
-    NeedsPerson.REFUND_IN_DOUBT: "{id} has an earlier refund that our team needs to check.",
-}
 _OF_AN_ACTION = {
     RequestState.APPROVED: "is approved, but not yet done. I'll tell you when it is",
     RequestState.PAID: "is done",
@@ -57,6 +44,8 @@ def status(purchase: Purchase, policy: Policy) -> str:
             state = "is booked"
         case Status.COMPLETED:
             state = f"was completed{_on(order.starts_at, policy)}"
+        case Status.ACTIVE if order.ends_at:
+            state = f"will not renew, and ends{_on(order.ends_at, policy)}"
         case Status.ACTIVE:
             renews = _on(order.renews_at, policy)
             state = f"is active and renews{renews}" if renews else "is active"
@@ -67,7 +56,7 @@ def status(purchase: Purchase, policy: Policy) -> str:
     return f"{order.id} ({items(order.listing())}) {state}.{tracking}"
 
 
-def request_status(request: OpenedRequest) -> str:
+def request_status(request: OpenedRequest, purchase: Purchase) -> str:
     state = {
         RequestState.PENDING: "is waiting for a member of our team to review it",
         RequestState.WITHDRAWING: "is being withdrawn, as you asked",
@@ -79,6 +68,11 @@ def request_status(request: OpenedRequest) -> str:
         RequestState.SUPERSEDED: "was closed, because the order changed after you asked",
         RequestState.FAILED: "did not go through. Our team has been told",
     }[request.state]
+    if payout := purchase.payout(request.approval_id):
+        if payout.status is PayoutStatus.AWAITING_RETURN:
+            state = "is approved, and will be paid once the goods are back with us"
+        elif request.state is RequestState.EXPIRED:
+            state = "expired, because the goods did not reach us"
     if not request.is_refund:
         return f"Your {request.described} {_OF_AN_ACTION.get(request.state, state)}."
     refund = (
@@ -109,6 +103,13 @@ def quote(entitlement: Entitlement, order: Order) -> str:
         f"{format_money(entitlement.amount_minor, order.currency)} back.",
         entitlement.explanation,
         "I haven't requested anything. Shall I?",
+    )
+
+
+def not_found(typed: str) -> str:
+    return (
+        f"I can't find {typed} on your account. Please check the reference, and that you are "
+        "signed in. You can also ask me to list your orders, or ask for a person."
     )
 
 

@@ -1,14 +1,15 @@
 """What a kind of request is, what its rule is given, and what the rule can answer."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence, Set
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
+from functools import cached_property
 
 from countersign_contracts.refunds import BreakdownLine
-from countersign_contracts.requests import Request, Terms
+from countersign_contracts.requests import Reason, Request, Terms
 from countersign_refunds.books.purchase import Purchase
-from countersign_refunds.books.request import Grant, OpenedRequest
+from countersign_refunds.books.request import Grant, OpenedRequest, Units
 from countersign_refunds.orders.order import Order
 from countersign_refunds.policy.policy import Policy
 
@@ -29,6 +30,12 @@ class Case:
     def order(self) -> Order:
         return self.purchase.order
 
+    @cached_property
+    def wanted(self) -> Units:
+        """Naming no line means all that is left."""
+        everything = Terms(lines=self.order.listing()).units
+        return self.request.terms.units or self.purchase.remaining or everything
+
 
 @dataclass(frozen=True)
 class Entitlement:
@@ -39,10 +46,13 @@ class Entitlement:
     terms: Terms
     """As far as they are allowed, with every line listed."""
     amount_minor: int = 0
+    due_minor: int = 0
     breakdown: tuple[BreakdownLine, ...] = ()
     grant: Grant = field(default_factory=Grant)
     explanation: str = ""
     """For the customer, where the result is not simply what they asked for."""
+    instructions: str = ""
+    """For the customer, once it is approved."""
 
 
 @dataclass(frozen=True)
@@ -66,15 +76,57 @@ class NeedsPerson(StrEnum):
     PARTLY_PAID = "partly_paid"
     UNEXPLAINED_REFUND = "unexplained_earlier_refund"
     REFUND_IN_DOUBT = "earlier_refund_in_doubt"
+    EXCHANGED = "already_exchanged"
+    NOT_IN_CATALOG = "not_in_catalog"
 
 
-Assessment = Entitlement | Declined | NeedsPerson
+_WHY_A_PERSON = {
+    NeedsPerson.COMPLETED_WORK: "{} has taken place, so a refund is for our team to judge.",
+    NeedsPerson.SUBSCRIPTION: "{} is a subscription, and our team handles its refunds personally.",
+    NeedsPerson.DISPUTED_PAYMENT: "The payment for {} is disputed with the bank.",
+    NeedsPerson.FAILED_PAYOUT: "{} is cancelled, but its refund did not go through.",
+    NeedsPerson.NO_POLICY: "Our written policy does not cover that for {}.",
+    NeedsPerson.MISSING_DATE: "I don't have the date that I need to work that out for {}.",
+    NeedsPerson.ORDER_CHANGED: "{} has changed since an earlier request.",
+    NeedsPerson.DOES_NOT_ADD_UP: "I can't work that out for {} myself.",
+    NeedsPerson.PARTLY_PAID: "{} is not fully paid, so I can't work that out myself.",
+    NeedsPerson.UNEXPLAINED_REFUND: "{} has an earlier refund, and I can't tell what it was for.",
+    NeedsPerson.REFUND_IN_DOUBT: "{} has an earlier refund that our team needs to check.",
+    NeedsPerson.EXCHANGED: "That item of {} has already been exchanged.",
+    NeedsPerson.NOT_IN_CATALOG: "I can't see what that item of {} could be swapped for.",
+}
+
+
+Refusal = Declined | NeedsPerson
+Assessment = Entitlement | Refusal
+
+
+@dataclass(frozen=True)
+class Offer:
+    """A button, which an order shows if the kind's rule would allow it."""
+
+    label: str
+    reason: Reason = Reason.CHANGED_MIND
+    takes: tuple[str, ...] = ()
+    """The parts of its form: lines, variants, address, starts_at."""
 
 
 @dataclass(frozen=True)
 class Kind:
     name: str
     rule: Callable[[Case], Assessment]
+    """To see whether an offer applies, it is also tried without an address or a time."""
+    offers: Callable[[Order], Iterable[Offer]]
+    as_asked: Callable[[Request, Order], str]
+    """The request in words that follow "Please"."""
+    needs: Set[str] = frozenset()
+    """Of the fields of `Terms`."""
+    may_have: Set[str] = frozenset()
+    takes_claims: bool = True
+
+
+def why_a_person(reason: NeedsPerson, order: Order) -> str:
+    return _WHY_A_PERSON[reason].format(order.id)
 
 
 def verdict_of(assessment: Assessment) -> str:

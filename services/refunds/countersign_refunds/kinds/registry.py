@@ -6,11 +6,28 @@ from datetime import datetime
 from countersign_contracts.requests import Request
 from countersign_refunds.books.purchase import Purchase
 from countersign_refunds.books.request import OpenedRequest
-from countersign_refunds.kinds import refund
-from countersign_refunds.kinds.kind import Assessment, Case
+from countersign_refunds.kinds import (
+    address_change,
+    exchange,
+    item_change,
+    refund,
+    reschedule,
+    subscription_cancel,
+)
+from countersign_refunds.kinds.kind import Assessment, Case, NeedsPerson
 from countersign_refunds.policy.policy import Policy
 
-KINDS = {kind.name: kind for kind in (refund.KIND,)}
+KINDS = {
+    kind.name: kind
+    for kind in (
+        refund.KIND,
+        exchange.KIND,
+        item_change.KIND,
+        address_change.KIND,
+        reschedule.KIND,
+        subscription_cancel.KIND,
+    )
+}
 
 
 def assess(
@@ -20,5 +37,7 @@ def assess(
     at: datetime,
     rounded_after: Sequence[OpenedRequest] | None = None,
 ) -> Assessment:
+    if request.terms.units.keys() - purchase.order.lines_by_id.keys():
+        return NeedsPerson.ORDER_CHANGED
     earlier = purchase.claims if rounded_after is None else rounded_after
     return KINDS[request.kind].rule(Case(policy, purchase, request, at, earlier))

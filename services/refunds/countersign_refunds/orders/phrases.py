@@ -6,9 +6,14 @@ from zoneinfo import ZoneInfo
 
 from babel.dates import format_date, format_datetime
 
-from countersign_contracts.requests import LineTerms
+from countersign_contracts.requests import LineTerms, Reason
 
 LISTED_ITEMS = 20
+PROBLEMS = {
+    Reason.DAMAGED: "it arrived damaged",
+    Reason.WRONG_ITEM: "it is the wrong item",
+    Reason.NOT_RECEIVED: "it never came",
+}
 _LOCALE = "en_US"
 
 

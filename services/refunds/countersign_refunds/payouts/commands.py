@@ -11,6 +11,7 @@ from countersign_refunds.books.request import OpenedRequest, RequestState
 from countersign_refunds.payouts import controls
 from countersign_refunds.payouts.release import Release
 from countersign_refunds.requests import superseding
+from countersign_refunds.requests.narrowing import narrowed
 from countersign_refunds.signatures import Verifier
 from countersign_refunds.store import purchases, requests
 from countersign_refunds.store.tables import commands
@@ -47,6 +48,9 @@ class Commands:
         if purchase is None or request is None or not _is_open(purchase, request):
             work.emit(_mismatch(command))
             return
+        if not await _agree_on_terms(work, request, command):
+            work.emit(_mismatch(command))
+            return
         await requests.move(
             work.db, request.approval_id, RequestState.APPROVED, command.amount_minor
         )
@@ -68,12 +72,23 @@ def _request_for(purchase: Purchase | None, command: Execute) -> OpenedRequest |
             (request.approval_id, request.currency, request.policy_version)
             == (command.approval_id, command.currency, command.policy_version)
             and (request.kind, request.reason) == (command.kind, command.reason)
-            and (request.terms == command.terms or command.predates_terms)
             and command.amount_minor <= request.amount_minor
             and request.approved_minor in (None, command.amount_minor)
         ):
             return request
     return None
+
+
+async def _agree_on_terms(work: UnitOfWork, request: OpenedRequest, command: Execute) -> bool:
+    """A command for some of the request's lines frees the others."""
+    if request.terms == command.terms or command.predates_terms:
+        return True
+    part = await narrowed(work.db, request, command.terms.lines)
+    if isinstance(part, str) or part.terms != command.terms:
+        return False
+    if agreed := command.amount_minor <= part.amount_minor:
+        await requests.narrow(work.db, request.approval_id, part)
+    return agreed
 
 
 def _is_open(purchase: Purchase, request: OpenedRequest) -> bool:

@@ -60,7 +60,7 @@ async def hold_on(db: AsyncConnection, steady: Controls, payout: Payout) -> Hold
     if steady.stop:
         return Hold(steady.stop)
     cap = steady.daily_caps.get(payout.currency)
-    if cap is None:
+    if cap is None or not payout.amount_minor:
         return None
     if payout.amount_minor > cap:
         return Hold(f"It is more than the whole daily cap of {payout.money(cap)}.", True)

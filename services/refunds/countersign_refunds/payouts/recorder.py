@@ -42,6 +42,12 @@ class Recorder:
         await superseding.reassess_waiting(work, [payout.order_id])
         return True
 
+    async def expire(self, work: UnitOfWork, purchase: Purchase, payout: Payout) -> None:
+        expired = payout.now(PayoutStatus.FAILED, "The goods never arrived.")
+        await self._write(work, purchase, payout, expired, cause="never_arrived")
+        await requests.move(work.db, payout.approval_id, RequestState.EXPIRED)
+        await superseding.reassess_waiting(work, [payout.order_id])
+
     async def _write(
         self,
         work: UnitOfWork,

@@ -1,15 +1,18 @@
 """Hands a new or held payout to a provider, if it is still owed and the controls allow it."""
 
 from collections.abc import Sequence
+from datetime import timedelta
 
+from countersign_contracts.base import now
 from countersign_contracts.refunds import PayoutStatus
 from countersign_refunds.books.payout import Payout
 from countersign_refunds.books.purchase import Purchase
+from countersign_refunds.orders.phrases import day
 from countersign_refunds.payouts import controls, tickets
 from countersign_refunds.payouts.controls import Controls
 from countersign_refunds.payouts.provider import Provider
 from countersign_refunds.payouts.recorder import Recorder
-from countersign_refunds.store import payouts, purchases
+from countersign_refunds.store import payouts, purchases, requests
 from countersign_runtime.store.database import Database, UnitOfWork
 
 
@@ -25,7 +28,9 @@ class Release:
         """The caller holds the order's lock."""
         if await self._recorder.stop_if_outdated(work, purchase, before):
             return
-        if hold := await controls.hold_on(work.db, steady, before):
+        if purchase.request(before.approval_id).grant.awaits_return and not before.received_at:
+            payout = await _awaiting_return(work, before)
+        elif hold := await controls.hold_on(work.db, steady, before):
             payout = before.now(PayoutStatus.HELD, hold.reason)
             if hold.needs_person and payout != before:
                 work.emit(tickets.over_the_cap(purchase, payout))
@@ -63,3 +68,11 @@ class Release:
             if taken := await provider.take(work, purchase, payout):
                 return taken
         raise LookupError("no provider takes the payout, though the last should take any")
+
+
+async def _awaiting_return(work: UnitOfWork, payout: Payout) -> Payout:
+    policy, _ = await requests.as_asked(work.db, payout.approval_id)
+    days = policy.returns.receive_within_days if policy.returns else 0
+    due = now() + timedelta(days=days)
+    detail = f"The goods are due back by {day(due.astimezone(policy.zone))}."
+    return payout.now(PayoutStatus.AWAITING_RETURN, detail).changed(due_back_at=due)

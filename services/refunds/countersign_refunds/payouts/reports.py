@@ -8,12 +8,14 @@ from countersign_refunds.store import orders, purchases
 from countersign_runtime.failures import NotYet, Unacceptable
 from countersign_runtime.store.database import UnitOfWork
 
+_NOT_YET_RELEASED = (PayoutStatus.AWAITING_RETURN, PayoutStatus.HELD)
+
 
 async def note_report(recorder: Recorder, report: PayoutReported, work: UnitOfWork) -> None:
     purchase = await purchases.lock(work.db, report.order_id)
     before = purchase.payout(report.approval_id) if purchase else None
     # After a restore, the report can overtake the payout's own command.
-    if purchase is None or before is None or before.status is PayoutStatus.HELD:
+    if purchase is None or before is None or before.status in _NOT_YET_RELEASED:
         raise NotYet("the payout that is reported on has not been released")
     if before.status is PayoutStatus.FAILED or before.sent_at:
         return

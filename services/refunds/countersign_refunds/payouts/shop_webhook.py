@@ -51,14 +51,15 @@ class ShopWebhook:
             await self._add(work, "order.cancelled", purchase, payout, whole_order=whole)
         if payout.status is not before.status and payout.status in _TOLD:
             result = payout.model_dump(include=_RESULT) | {"by_hand_minor": payout.by_hand_minor}
-            await self._add(work, f"payout.{payout.status}", purchase, payout, **result)
+            subject = "payout" if purchase.request(payout.approval_id).is_refund else "task"
+            await self._add(work, f"{subject}.{payout.status}", purchase, payout, **result)
 
     async def _add(
         self, work: UnitOfWork, kind: str, purchase: Purchase, payout: Payout, **more: Any
     ) -> None:
         request = purchase.request(payout.approval_id)
         data = payout.model_dump(mode="json", include=_FACTS) | more
-        data |= request.model_dump(mode="json", include={"kind", "reason", "terms"})
+        data |= request.model_dump(mode="json", include={"kind", "reason", "terms", "due_minor"})
         data["lines"] = [
             line.model_dump(include={"name", "quantity"}) for line in request.terms.lines
         ]

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 from countersign_contracts.refunds import PayoutStatus
+from countersign_contracts.requests import Method
 from countersign_refunds.books.payout import LEDGER, Payout
 from countersign_refunds.books.purchase import Purchase
 from countersign_refunds.orders.order import Order, Payment
@@ -31,6 +32,8 @@ def shares(order: Order, amount_minor: int, already_by_card_minor: int = 0) -> S
 
 
 def shares_of(purchase: Purchase, payout: Payout) -> Shares:
+    if purchase.request(payout.approval_id).terms.method is Method.STORE_CREDIT:
+        return Shares(0, payout.amount_minor, None)
     others = (p for p in purchase.payouts if p.approval_id != payout.approval_id)
     by_card = sum(other.card_minor for other in others if other.is_released)
     return shares(purchase.order, payout.amount_minor, by_card + purchase.elsewhere.total_minor)
@@ -40,6 +43,8 @@ def for_the_shop(purchase: Purchase, payout: Payout) -> Payout:
     """All of it left to a person."""
     manual = shares_of(purchase, payout).manual_minor
     detail = f"{payout.money(manual)} of it cannot go back to a card." if manual else ""
+    if purchase.request(payout.approval_id).terms.method is Method.STORE_CREDIT:
+        detail = "Issue it as store credit, not as money."
     unsent = payout.changed(provider=LEDGER, reference=None, manual_minor=manual)
     return unsent.now(PayoutStatus.TO_SEND, detail)
 

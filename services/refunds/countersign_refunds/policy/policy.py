@@ -2,104 +2,40 @@
 
 import hashlib
 import json
-import re
 import tomllib
 from collections.abc import Sequence
 from difflib import get_close_matches
 from functools import cached_property
-from itertools import pairwise
-from typing import Annotated
 from zoneinfo import ZoneInfo, available_timezones
 
-from pydantic import ConfigDict, Field, StrictBool, ValidationError, field_validator
+from pydantic import ValidationError, field_validator
 from pydantic_core import ErrorDetails
 
-from countersign_contracts.base import Frozen, Text
-from countersign_contracts.money import Currency, known_currency, to_minor
+from countersign_contracts.base import Strict
+from countersign_contracts.money import Currency
 from countersign_contracts.refunds import Role
 from countersign_refunds.books.purchase import Purchase
 from countersign_refunds.books.request import OpenedRequest
+from countersign_refunds.policy import sections
 
 
 class InvalidPolicy(ValueError):
     pass
 
 
-def category_key(category: str) -> str:
-    return re.sub(r"[\s_-]+", "_", category.strip().casefold())
-
-
-class Section(Frozen):
-    # A misspelt key would otherwise fall back to a default, and cost money in silence.
-    model_config = ConfigDict(extra="forbid")
-
-
-class Tier(Section):
-    hours_before: Annotated[int, Field(strict=True, ge=0, le=87_600)]
-    percent: Annotated[int, Field(strict=True, ge=0, le=100)]
-
-
-class Bookings(Section):
-    tiers: tuple[Tier, ...]
-
-    @field_validator("tiers")
-    @classmethod
-    def _longest_notice_first(cls, tiers: tuple[Tier, ...]) -> tuple[Tier, ...]:
-        ordered = sorted(tiers, key=lambda tier: -tier.hours_before)
-        for earlier, later in pairwise(ordered):
-            if earlier.hours_before == later.hours_before:
-                raise ValueError(f"two tiers have hours_before = {later.hours_before}")
-            if earlier.percent < later.percent:
-                raise ValueError(
-                    f"{earlier.hours_before} hours' notice gets a lower percent "
-                    f"than {later.hours_before} hours'"
-                )
-        return tuple(ordered)
-
-
-class Returns(Section):
-    window_days: Annotated[int, Field(strict=True, ge=0, le=36_500)]
-    transit_days: Annotated[int, Field(strict=True, ge=0, le=365)] = 7
-    """From dispatch to delivery, where the shop never reports a delivery."""
-    excluded_categories: tuple[Text, ...] = ()
-    refund_shipping: StrictBool = False
-    cancel_before_shipping: StrictBool = True
-
-    @field_validator("excluded_categories")
-    @classmethod
-    def _as_keys(cls, categories: tuple[str, ...]) -> tuple[str, ...]:
-        return tuple(sorted(set(map(category_key, categories))))
-
-    def excludes(self, category: str) -> bool:
-        """Exports give several in one cell, and paths: "Gifts, Food > Perishable"."""
-        named = [category, *re.split(r"[,>|;]", category)]
-        return any(category_key(each) in self.excluded_categories for each in named)
-
-
-class Approval(Section):
-    lead_above: dict[str, int] = {}
-    """Minor units by currency. The file has them in major units."""
-
-    @field_validator("lead_above", mode="before")
-    @classmethod
-    def _in_minor_units(cls, limits: object) -> dict[str, int]:
-        if not isinstance(limits, dict):
-            raise ValueError('should be a table such as { USD = "500.00" }')
-        return {
-            known_currency(code): to_minor(str(limit), known_currency(code))
-            for code, limit in limits.items()
-        }
-
-
-class Policy(Section):
-    """Without a section for its kind of order, a request goes to a person."""
+class Policy(Strict):
+    """Without a section for its kind, a request goes to a person."""
 
     time_zone: str
     currency: Currency | None = None
     """Of imported orders that name none."""
-    bookings: Bookings | None = None
-    returns: Returns | None = None
-    approval: Approval = Approval()
+    bookings: sections.Bookings | None = None
+    returns: sections.Returns | None = None
+    exchanges: sections.Exchanges | None = None
+    changes: sections.Changes | None = None
+    claims: sections.Claims | None = None
+    subscriptions: sections.Subscriptions | None = None
+    approval: sections.Approval = sections.Approval()
 
     @field_validator("time_zone")
     @classmethod
@@ -117,17 +53,26 @@ class Policy(Section):
     @cached_property
     def version(self) -> str:
         """Unchanged by comments, layout, the order of keys, or writing out a default."""
-        meaning = json.dumps(self.model_dump(exclude_defaults=True), sort_keys=True)
+        meaning = json.dumps(self.model_dump(mode="json", exclude_defaults=True), sort_keys=True)
         return hashlib.sha256(meaning.encode()).hexdigest()[:12]
 
     def required_role(
         self, purchase: Purchase, amount_minor: int, beside: Sequence[OpenedRequest] | None = None
     ) -> Role:
         """The order's other refunds count too, so that splitting one does not avoid the lead."""
+        if not amount_minor:
+            return Role.REVIEWER
         others = sum(r.owed_minor for r in (purchase.claims if beside is None else beside))
         in_all = amount_minor + others + purchase.elsewhere.total_minor
         limit = self.approval.lead_above.get(purchase.order.currency)
         return Role.LEAD if limit is None or in_all > limit else Role.REVIEWER
+
+    def needs_second_person(self, purchase: Purchase, request: OpenedRequest) -> bool:
+        """What staff give beyond the policy is summed for the order, in money or in goods."""
+        if not request.reason.is_staff_only:
+            return False
+        given = sum(r.worth_minor for r in (*purchase.claims, request) if r.reason.is_staff_only)
+        return given > self.approval.second_person_above.get(request.currency, 0)
 
 
 NO_POLICY = Policy(time_zone="UTC")
@@ -148,8 +93,8 @@ def _explain(mistake: ErrorDetails) -> str:
     )[1:]
     match mistake["type"]:
         case "extra_forbidden":
-            sections: list[type[Section]] = [Policy, Bookings, Tier, Returns, Approval]
-            known = {name for section in sections for name in section.model_fields}
+            models = [m for m in Strict.__subclasses__() if m.__module__ == sections.__name__]
+            known = {*Policy.model_fields, *(name for m in models for name in m.model_fields)}
             name = str(mistake["loc"][-1])
             what = "is in the wrong section" if name in known else "is not a known key"
             return f"{key}: {what}{_suggestion(name, known - {name})}"

@@ -23,25 +23,33 @@ class Origin:
     asked_at: datetime
     conversation_id: UUID | None = None
     turn_id: UUID | None = None
+    requested_by: str | None = None
+    request_note: str = ""
     replaces: UUID | None = None
     what_changed: str = ""
 
 
 async def open_request(
     work: UnitOfWork, policy: Policy, purchase: Purchase, asked: Request, origin: Origin
-) -> Assessment:
+) -> tuple[Assessment, ApprovalRequested | None]:
     """Only an entitlement opens anything, but every assessment is recorded."""
     id, order = origin.approval_id, purchase.order
     verdict = assess(policy, purchase, asked, origin.asked_at)
     await requests.record_assessment(work.db, id, origin.asked_at, purchase, asked, verdict)
     if not isinstance(verdict, Entitlement):
-        return verdict
+        return verdict, None
     # What was asked, then where it came from, then what the policy makes of it.
     facts = dict(asked.as_request()) | vars(origin) | vars(verdict)
     facts |= {"currency": order.currency, "policy_version": policy.version}
-    await requests.add(work.db, id, OpenedRequest.model_validate(facts))
-    role = policy.required_role(purchase, verdict.amount_minor)
-    work.emit(
-        ApprovalRequested(id=id, customer_email=order.customer_email, required_role=role, **facts)
+    request = OpenedRequest.model_validate(facts)
+    await requests.add(work.db, id, request)
+    event = ApprovalRequested(
+        id=id,
+        customer_email=order.customer_email,
+        required_role=policy.required_role(purchase, verdict.amount_minor),
+        needs_second_person=policy.needs_second_person(purchase, request),
+        awaits_return=verdict.grant.awaits_return,
+        **facts,
     )
-    return verdict
+    work.emit(event)
+    return verdict, event

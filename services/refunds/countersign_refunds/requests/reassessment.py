@@ -27,7 +27,7 @@ def reassess(
 ) -> Outdated | None:
     """Under the policy and at the moment of asking, so that waiting costs the customer nothing."""
     present = _before_cancelling(then, now, request).without(request)
-    changes = changes_between(then, now)
+    changes = changes_between(then, now, request)
     if {r.approval_id for r in then.granted} != {r.approval_id for r in present.granted}:
         changes.append("Another request on this order has been settled")
 
@@ -46,17 +46,22 @@ def reassess(
     )
     if not (takes_the_same and same_deed):
         return outdated("It can no longer be done as it was asked.")
-    role = policy.required_role(then, request.amount_minor)
+    role = policy.required_role(then, request.policy_minor)
     role_now = policy.required_role(present, verdict.amount_minor, beside=then.claims)
-    if verdict.amount_minor == request.amount_minor and role.covers(role_now):
+    if _money(verdict) == (request.policy_minor, request.due_minor) and role.covers(role_now):
         return None
     fresh = assess(policy, present, request, request.asked_at)
     if not isinstance(fresh, Entitlement):
         return outdated(f"{verdict_of(fresh)}.")
-    if fresh.amount_minor == request.amount_minor:
+    if _money(fresh) == (request.policy_minor, request.due_minor):
         return outdated("With the order's other refunds, it now needs a lead.", fresh)
-    was, gives = (format_money(r.amount_minor, request.currency) for r in (request, fresh))
+    nets = request.policy_minor - request.due_minor, fresh.amount_minor - fresh.due_minor
+    was, gives = (format_money(net, request.currency) for net in nets)
     return outdated(f"The policy now gives {gives}, not {was}.", fresh)
+
+
+def _money(entitlement: Entitlement) -> tuple[int, int]:
+    return entitlement.amount_minor, entitlement.due_minor
 
 
 def _before_cancelling(then: Purchase, now: Purchase, request: OpenedRequest) -> Purchase:

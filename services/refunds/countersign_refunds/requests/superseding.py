@@ -32,6 +32,8 @@ async def supersede_if_outdated(
             request.asked_at,
             request.conversation_id,
             request.turn_id,
+            request.requested_by,
+            request.request_note,
             replaces=id,
             what_changed=outdated.what_changed,
         )

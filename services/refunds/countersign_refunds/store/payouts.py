@@ -45,3 +45,9 @@ async def save(db: AsyncConnection, before: Payout, payout: Payout) -> None:
         await db.execute(update(payouts).where(payouts.c.approval_id == payout.approval_id), row)
     else:
         await db.execute(insert(payouts), row | payout.model_dump(include=_FIXED))
+
+
+async def note_arrival(db: AsyncConnection, payout: Payout) -> None:
+    """The one change that may lower the amount."""
+    row = payout.model_dump(include={"received_at", "amount_minor", "withheld_minor"})
+    await db.execute(update(payouts).where(payouts.c.approval_id == payout.approval_id), row)

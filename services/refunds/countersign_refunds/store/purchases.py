@@ -1,13 +1,15 @@
 """Reads orders, each with every fact about its refunds."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 from sqlalchemy import ColumnElement, Table, Text, any_, bindparam, func, select
 from sqlalchemy.dialects.postgresql import ARRAY, aggregate_order_by
 from sqlalchemy.ext.asyncio import AsyncConnection
 
+from countersign_refunds.books import current
 from countersign_refunds.books.purchase import Purchase
+from countersign_refunds.store import products
 from countersign_refunds.store.tables import orders, outside_refunds, payouts, requests
 
 ORDERS_IN_REACH = 200
@@ -48,17 +50,28 @@ async def of_customer(
 ) -> list[Purchase]:
     """Those with one of the lookup `keys`, then the newest."""
     rows = await db.execute(_OF_CUSTOMER, {"email": email, "keys": list(keys)})
-    return [from_row(row) for row in rows.mappings()]
+    return [current.with_changes_made(from_row(row)) for row in rows.mappings()]
 
 
 async def find(db: AsyncConnection, order_id: str) -> Purchase | None:
     row = (await db.execute(_FIND, {"id": order_id})).mappings().first()
-    return from_row(row) if row else None
+    if row is None:
+        return None
+    [purchase] = await with_catalog(db, [current.with_changes_made(from_row(row))])
+    return purchase
+
+
+async def with_catalog(db: AsyncConnection, account: Sequence[Purchase]) -> list[Purchase]:
+    """What an assessment needs, and a status does not."""
+    sold = await products.of_orders(db, (purchase.order for purchase in account))
+    return [current.with_catalog(purchase, sold) for purchase in account]
 
 
 async def get(db: AsyncConnection, order_id: str) -> Purchase:
     """For an id from another of our tables: orders are never removed."""
-    return from_row((await db.execute(_FIND, {"id": order_id})).mappings().one())
+    if purchase := await find(db, order_id):
+        return purchase
+    raise LookupError(f"there is no order {order_id}")
 
 
 async def lock(db: AsyncConnection, order_id: str) -> Purchase | None:

@@ -53,6 +53,17 @@ async def move(
     await db.execute(update(requests).where(requests.c.approval_id == approval_id).values(change))
 
 
+async def narrow(db: AsyncConnection, approval_id: UUID, part: Entitlement) -> None:
+    change = {
+        "terms": part.terms.model_dump(mode="json"),
+        "grant": part.grant.model_dump(mode="json"),
+        "summary": part.summary,
+        "narrowed_minor": part.amount_minor,
+        "due_minor": part.due_minor,
+    }
+    await db.execute(update(requests).where(requests.c.approval_id == approval_id), change)
+
+
 async def as_asked(db: AsyncConnection, approval_id: UUID) -> tuple[Policy, Purchase]:
     """The policy and the order that the request was worked out from."""
     toml = select(tables.policies.c.toml).filter_by(version=requests.c.policy_version).limit(1)

@@ -1,7 +1,28 @@
-"""Money back for goods that are returned, or for an order or a booking that is cancelled."""
+"""Money back: for a return, a cancellation or a claim, or as goodwill."""
 
-from countersign_contracts.requests import REFUND
-from countersign_refunds.kinds.kind import Kind
+from collections.abc import Iterator
+
+from countersign_contracts.requests import REFUND, Reason, Request
+from countersign_refunds.kinds.kind import Kind, Offer
 from countersign_refunds.kinds.refund.rule import assess_refund
+from countersign_refunds.orders.order import Order, Status
+from countersign_refunds.orders.phrases import PROBLEMS, items
 
-KIND = Kind(REFUND, assess_refund)
+
+def _offers(order: Order) -> Iterator[Offer]:
+    if order.status in (Status.PENDING, Status.SCHEDULED):
+        yield Offer("Cancel", takes=("lines",))
+    else:
+        yield Offer("Return", takes=("lines",))
+        for reason, problem in PROBLEMS.items():
+            yield Offer(f"Refund: {problem}", reason, takes=("lines",))
+
+
+def _as_asked(request: Request, order: Order) -> str:
+    what = f"{items(order.listing(request.terms.units))} ({order.id})"
+    if request.reason is not Reason.CHANGED_MIND:
+        return f"refund {what}"
+    return f"{'cancel' if order.status in (Status.PENDING, Status.SCHEDULED) else 'return'} {what}"
+
+
+KIND = Kind(REFUND, assess_refund, _offers, _as_asked, may_have={"lines", "method", "amount_minor"})

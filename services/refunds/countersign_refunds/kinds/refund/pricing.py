@@ -7,24 +7,16 @@ from countersign_contracts.money import format_money
 from countersign_contracts.refunds import BreakdownLine
 from countersign_refunds.books.purchase import Purchase, units_in
 from countersign_refunds.books.request import Grant, OpenedRequest, Units
+from countersign_refunds.kinds.refund.allowance import Allowance
 from countersign_refunds.orders.amounts import paid_by_line, running_share
 from countersign_refunds.orders.order import Line, Order
-
-
-@dataclass(frozen=True)
-class Allowance:
-    """What the rule that applies allows."""
-
-    rule: str
-    cancels: bool
-    percent: int = 100
-    shares_shipping: bool = False
-    excludes_categories: bool = False
+from countersign_refunds.orders.phrases import listed
 
 
 @dataclass(frozen=True)
 class Price:
     amount_minor: int
+    fees_minor: int
     grant: Grant
     lines: tuple[BreakdownLine, ...]
     adjustments: tuple[BreakdownLine, ...]
@@ -34,43 +26,51 @@ def price(
     purchase: Purchase, units: Units, allowance: Allowance, rounded_after: Sequence[OpenedRequest]
 ) -> Price:
     """A request that still waits can change another's rounding, and nothing else."""
-    order = purchase.order
+    order, is_whole = purchase.order, units == purchase.unrefunded
     lines, paid = order.lines_by_id, paid_by_line(order)
-    earlier = [*(request.grant for request in rounded_after), *purchase.elsewhere.grants]
+    earlier = [request.grant for request in rounded_after if request.is_refund]
+    earlier += purchase.elsewhere.grants
     taken = units_in(earlier)
     values = {
-        key: running_share(
-            paid[key],
-            taken=taken[key] + count,
-            of=lines[key].quantity,
-            granted=sum(grant.values.get(key, 0) for grant in earlier),
+        id: running_share(
+            paid[id],
+            taken=taken[id] + count,
+            of=lines[id].quantity,
+            granted=sum(grant.values.get(id, 0) for grant in earlier),
         )
-        for key, count in units.items()
+        for id, count in units.items()
     }
-    shipping = tip = 0
-    if allowance.cancels and units == purchase.unrefunded:
-        firm = purchase.firm_grants
+    firm, rules = purchase.firm_grants, {id: allowance.lines[id] for id in units if allowance.lines}
+    if is_whole and allowance.whole_takes_shipping:
         shipping = max(0, order.shipping_minor - sum(grant.shipping_minor for grant in firm))
-        tip = max(0, order.tip_minor - sum(grant.tip_minor for grant in firm))
-    elif allowance.shares_shipping:
-        shipping = _share_of_shipping(order, values, earlier, last=units == purchase.unrefunded)
+    else:
+        shipping = _share_of_shipping(order, allowance, values, earlier, last=is_whole)
+    tip_left = max(0, order.tip_minor - sum(grant.tip_minor for grant in firm))
+    tip = tip_left if is_whole and allowance.cancels else 0
 
     returned = sum(values.values()) + shipping + tip
     # A tier's percent is of what was paid, which for a deposit is less than the price.
-    paid_for = max(0, returned - order.unpaid_minor)
+    paid_for = max(0, returned - order.unpaid_minor) if is_whole else returned
     owed = paid_for * allowance.percent // 100
-    deducted = min(owed, purchase.unexplained_minor)
-    amount = min(owed - deducted, purchase.balance_minor)
+    restocking = sum(values[id] * rule.restocking_percent // 100 for id, rule in rules.items())
+    restocking = min(owed, restocking) if allowance.charges_restocking else 0
+    fee = min(owed - restocking, allowance.fee_minor)
+    after_fees = owed - restocking - fee
+    deducted = min(after_fees, purchase.unexplained_minor) if is_whole else 0
+    amount = min(after_fees - deducted, purchase.balance_minor)
     adjustments = {
         "Shipping": shipping,
         "Tip": tip,
         "Not paid": paid_for - returned,
         f"Not refunded at this notice ({100 - allowance.percent}%)": owed - paid_for,
+        "Restocking": -restocking,
+        "Return fee": -fee,
         "Already returned elsewhere": -deducted,
-        "Beyond what was paid": amount - (owed - deducted),
+        "Beyond what is left of the payment": amount - (after_fees - deducted),
     }
     return Price(
         amount,
+        restocking + fee,
         Grant(
             units=units,
             values=values,
@@ -78,15 +78,17 @@ def price(
             tip_minor=tip,
             deducted_minor=deducted,
             cancels=allowance.cancels,
+            awaits_return=any(rule.refund_on == "receipt" for rule in rules.values()),
         ),
         lines=tuple(
             BreakdownLine(
-                label=lines[key].name,
+                label=lines[id].name,
                 quantity=count,
-                amount_minor=values[key],
-                note=_working(lines[key], paid[key], order.currency, allowance),
+                amount_minor=values[id],
+                note=_working(lines[id], paid[id], order.currency)
+                + (_caution(rules[id].unknowns) if allowance.charges_restocking else ""),
             )
-            for key, count in units.items()
+            for id, count in units.items()
         ),
         adjustments=tuple(
             BreakdownLine(label=label, amount_minor=by) for label, by in adjustments.items() if by
@@ -95,24 +97,33 @@ def price(
 
 
 def _share_of_shipping(
-    order: Order, values: dict[str, int], earlier: list[Grant], *, last: bool
+    order: Order, allowance: Allowance, values: dict[str, int], earlier: list[Grant], *, last: bool
 ) -> int:
-    """By value."""
+    """By value, for the lines whose rule gives one."""
+    sharing = {id for id, rule in allowance.lines.items() if rule.refund_shipping}
+    if sharing.isdisjoint(values):
+        return 0
     granted = sum(grant.shipping_minor for grant in earlier)
     goods = order.total_minor - order.shipping_minor - order.tip_minor
     if goods == 0:
         return max(0, order.shipping_minor - granted) if last else 0
-    taken = sum(values.values()) + sum(sum(grant.values.values()) for grant in earlier)
+    returned = (values, *(grant.values for grant in earlier))
+    taken = sum(value for each in returned for id, value in each.items() if id in sharing)
     return running_share(order.shipping_minor, taken, goods, granted)
 
 
-def _working(line: Line, paid: int, currency: str, allowance: Allowance) -> str:
+def _working(line: Line, paid: int, currency: str) -> str:
     discount = line.unit_price_minor * line.quantity + line.tax_minor - paid
     parts = [f"{line.quantity} bought at {format_money(line.unit_price_minor, currency)}"]
     if discount:
         parts.append(f"less {format_money(discount, currency)} discount")
     if line.tax_minor:
         parts.append(f"plus {format_money(line.tax_minor, currency)} tax")
-    unchecked = allowance.excludes_categories and not line.category
-    caution = "; its category is unknown, so check that it can be returned" if unchecked else ""
-    return ", ".join(parts) + caution
+    return ", ".join(parts)
+
+
+def _caution(unknowns: Sequence[str]) -> str:
+    if not unknowns:
+        return ""
+    verb = "is" if len(unknowns) == 1 else "are"
+    return f"; its {listed(unknowns)} {verb} unknown, so check that the usual terms apply"

@@ -1,160 +1,135 @@
 """Which of the lines that are asked for the policy refunds."""
 
-from datetime import UTC, date, datetime, timedelta
-
+from countersign_contracts.money import format_money
 from countersign_contracts.refunds import BreakdownLine
-from countersign_contracts.requests import Terms
-from countersign_refunds.books.purchase import Purchase
-from countersign_refunds.books.request import RequestState, Units
-from countersign_refunds.kinds.kind import Assessment, Case, Declined, Entitlement, NeedsPerson
+from countersign_contracts.requests import Method, Reason, Terms
+from countersign_refunds.books.changes import cautions
+from countersign_refunds.books.request import Units
+from countersign_refunds.kinds import goods
+from countersign_refunds.kinds.kind import (
+    Assessment,
+    Case,
+    Declined,
+    Entitlement,
+    NeedsPerson,
+    Refusal,
+)
 from countersign_refunds.kinds.refund import wording
-from countersign_refunds.kinds.refund.pricing import Allowance, price
+from countersign_refunds.kinds.refund.allowance import Allowance, allowance_for
+from countersign_refunds.kinds.refund.pricing import price
 from countersign_refunds.kinds.refund.wording import Bar, declined
-from countersign_refunds.orders.order import Line, Status
-from countersign_refunds.policy.policy import Bookings, Returns
 
 
 def assess_refund(case: Case) -> Assessment:
     """For the units that are asked for, or for as many of them as remain."""
-    purchase, order, wanted = case.purchase, case.order, case.request.terms.units
-    if obstacle := _obstacle(purchase):
+    if obstacle := _obstacle(case):
         return obstacle
-    if wanted.keys() - order.lines_by_id.keys():
-        return NeedsPerson.ORDER_CHANGED
-    remaining = purchase.remaining
-    units = {id: min(count, remaining[id]) for id, count in wanted.items() if id in remaining}
+    if case.request.reason is Reason.GOODWILL:
+        return _goodwill(case)
+    purchase, order, remaining = case.purchase, case.order, case.purchase.remaining
+    units = {id: min(count, remaining[id]) for id, count in case.wanted.items() if id in remaining}
     if not units:
-        return declined(Bar.ALREADY_REFUNDED, order)
-    allowance = _allowance(case)
+        swapped = case.wanted.keys() & purchase.unrefunded.keys() & purchase.swapped.keys()
+        return NeedsPerson.EXCHANGED if swapped else declined(Bar.ALREADY_REFUNDED, order)
+    allowance = allowance_for(case)
     if not isinstance(allowance, Allowance):
         return allowance
-    returns = None if allowance.cancels else case.policy.returns
-    left_out = {
-        id: bar for id in units if returns and (bar := _bar(order.lines_by_id[id], returns))
-    }
+    left_out = {id: allowance.barred[id] for id in units if id in allowance.barred}
     eligible = {id: count for id, count in units.items() if id not in left_out}
     if not eligible:
         return wording.lines_declined(left_out, order)
     # Money that belongs to no item can be set only against all of them.
-    if eligible != purchase.unrefunded and purchase.unexplained_minor:
-        return NeedsPerson.UNEXPLAINED_REFUND
-    if eligible != purchase.unrefunded and order.unpaid_minor:
-        return NeedsPerson.PARTLY_PAID
-    left_out |= {id: Bar.ALREADY_REFUNDED for id in wanted if id not in units}
+    if eligible != purchase.unrefunded and not case.request.reason.is_staff_only:
+        if purchase.unexplained_minor:
+            return NeedsPerson.UNEXPLAINED_REFUND
+        if order.unpaid_minor:
+            return NeedsPerson.PARTLY_PAID
+    taken = (id for id in case.wanted if id not in units)
+    left_out |= {id: wording.line_taken(order.lines_by_id[id]) for id in taken}
     return _entitlement(case, eligible, allowance, left_out)
 
 
-def _obstacle(purchase: Purchase) -> Declined | NeedsPerson | None:
-    """What stands against any refund of the order."""
-    if purchase.disputed:
-        return NeedsPerson.DISPUTED_PAYMENT
-    if purchase.order.discrepancy:
-        return NeedsPerson.DOES_NOT_ADD_UP
-    if purchase.order.paid_minor == 0:
-        return declined(Bar.NOTHING_PAID, purchase.order)
-    if purchase.elsewhere.in_doubt_minor and purchase.remaining:
-        return NeedsPerson.REFUND_IN_DOUBT
-    if purchase.contradicts_claims and purchase.remaining:
-        return NeedsPerson.ORDER_CHANGED
+def _obstacle(case: Case) -> Refusal | None:
+    """What stands against any refund of the order. Staff may act on figures that are in doubt."""
+    purchase, returns, by_staff = (
+        case.purchase,
+        case.policy.returns,
+        case.request.reason.is_staff_only,
+    )
+    doubt = goods.doubt_about(purchase)
+    if doubt is NeedsPerson.DISPUTED_PAYMENT or (doubt and not by_staff):
+        return doubt
+    if case.order.paid_minor == 0:
+        return declined(Bar.NOTHING_PAID, case.order)
     if purchase.balance_minor <= 0:
-        return declined(Bar.ALREADY_REFUNDED, purchase.order)
+        return declined(Bar.ALREADY_REFUNDED, case.order)
+    wants_credit = case.request.terms.method is Method.STORE_CREDIT
+    if wants_credit and not (by_staff or (returns and returns.store_credit)):
+        return declined(Bar.NO_STORE_CREDIT, case.order)
     return None
 
 
-def _allowance(case: Case) -> Allowance | Declined | NeedsPerson:
-    policy, purchase, order = case.policy, case.purchase, case.order
-    match purchase.status:
-        case Status.CANCELLED if any(r.state is RequestState.FAILED for r in purchase.requests):
-            return NeedsPerson.FAILED_PAYOUT
-        case Status.CANCELLED:
-            return declined(Bar.ALREADY_CANCELLED, order)
-        case Status.COMPLETED:
-            return NeedsPerson.COMPLETED_WORK
-        case Status.ACTIVE:
-            return NeedsPerson.SUBSCRIPTION
-        case Status.SCHEDULED if policy.bookings:
-            return _for_a_booking(case, policy.bookings)
-        case Status.PENDING if policy.returns:
-            if not policy.returns.cancel_before_shipping:
-                return declined(Bar.NOT_CANCELLABLE, order)
-            return Allowance("Cancelled before shipping", cancels=True)
-        case Status.SHIPPED if policy.returns and not order.untracked:
-            return declined(Bar.NOT_YET_DELIVERED, order)
-        case Status.SHIPPED | Status.DELIVERED if policy.returns:
-            return _for_a_return(case, policy.returns)
-    return NeedsPerson.NO_POLICY
-
-
-def _for_a_booking(case: Case, bookings: Bookings) -> Allowance | Declined | NeedsPerson:
-    if case.order.starts_at is None:
-        return NeedsPerson.MISSING_DATE
-    # In UTC, because subtracting two times in one zone ignores a clock change between them.
-    notice = case.order.starts_at.astimezone(UTC) - case.at.astimezone(UTC)
-    paying = [tier for tier in bookings.tiers if tier.percent]
-    for tier in paying:
-        if notice >= timedelta(hours=tier.hours_before):
-            rule = f"Booking cancelled {tier.hours_before} hours or more ahead: {tier.percent}%"
-            return Allowance(rule, cancels=True, percent=tier.percent)
-    return wording.too_little_notice(case.order, paying[-1].hours_before if paying else None)
-
-
-def _for_a_return(case: Case, returns: Returns) -> Allowance | Declined | NeedsPerson:
-    order, zone = case.order, case.policy.zone
-    transit = returns.transit_days if order.untracked and not order.delivered_at else 0
-
-    def last_day(since: datetime) -> date:
-        return since.astimezone(zone).date() + timedelta(days=transit + returns.window_days)
-
-    today = case.at.astimezone(zone).date()
-    if known := order.delivered_at or (order.shipped_at if order.untracked else None):
-        if today > last_day(known):
-            return wording.window_closed(order, returns.window_days, last_day(known))
-    # An earlier date can show that the window is open, but not that it is closed.
-    elif not (earlier := order.shipped_at or order.placed_at) or today > last_day(earlier):
-        return NeedsPerson.MISSING_DATE
-    rule = f"Returned within {returns.window_days} days of delivery"
-    if order.status is Status.SHIPPED:
-        rule += f", which the shop does not report: {transit} days allowed for transit"
-    return Allowance(
-        rule,
-        cancels=False,
-        shares_shipping=returns.refund_shipping,
-        excludes_categories=bool(returns.excluded_categories),
+def _goodwill(case: Case) -> Entitlement | Declined:
+    order, left, amount = (
+        case.order,
+        case.purchase.balance_minor,
+        case.request.terms.amount_minor or 0,
+    )
+    if amount > left:
+        most = format_money(left, order.currency)
+        return Declined("more_than_is_left", f"Only {most} of {order.id} is left to refund.")
+    terms = Terms(method=case.request.terms.method or Method.ORIGINAL, amount_minor=amount)
+    return Entitlement(
+        rule=_with_cautions("Goodwill: the customer keeps everything", case),
+        summary=f"refund {wording.amount(amount, order, terms)} for {order.id} as goodwill",
+        terms=terms,
+        amount_minor=amount,
+        breakdown=(BreakdownLine(label="Goodwill", amount_minor=amount),),
     )
 
 
-def _bar(line: Line, returns: Returns) -> Bar | None:
-    if line.final_sale:
-        return Bar.FINAL_SALE
-    if line.category and returns.excludes(line.category):
-        return Bar.EXCLUDED_CATEGORY
-    return None
-
-
 def _entitlement(
-    case: Case, units: Units, allowance: Allowance, left_out: dict[str, Bar]
+    case: Case, units: Units, allowance: Allowance, left_out: dict[str, Declined]
 ) -> Entitlement | Declined:
     order = case.order
     priced = price(case.purchase, units, allowance, case.rounded_after)
     if priced.amount_minor == 0:
-        return declined(
-            Bar.ALREADY_REFUNDED if priced.grant.deducted_minor else Bar.NOTHING_PAID, order
-        )
+        why = Bar.ALREADY_REFUNDED if priced.grant.deducted_minor else Bar.NOTHING_PAID
+        return declined(Bar.FEES_TAKE_ALL if priced.fees_minor else why, order)
     named = (
         BreakdownLine(
             label=order.lines_by_id[id].name,
             amount_minor=0,
-            note=f"left out: {bar.replace('_', ' ')}",
+            note=f"left out: {why.bar.replace('_', ' ')}",
         )
-        for id, bar in left_out.items()
+        for id, why in left_out.items()
     )
-    terms = Terms(lines=order.listing(units))
+    terms = Terms(lines=order.listing(units), method=case.request.terms.method or Method.ORIGINAL)
     return Entitlement(
-        rule=allowance.rule,
-        summary=wording.summary(order, terms, priced),
+        rule=_with_cautions(allowance.rule, case),
+        summary=wording.summary(order, terms, priced.amount_minor, cancels=allowance.cancels),
         terms=terms,
         amount_minor=priced.amount_minor,
         breakdown=(*priced.lines, *named, *priced.adjustments),
         grant=priced.grant,
-        explanation=wording.explanation(order, allowance, priced, left_out),
+        explanation=wording.explanation(
+            order, allowance.percent, priced.grant, priced.fees_minor, left_out
+        ),
+        instructions=_instructions(case, awaits_return=priced.grant.awaits_return)
+        if allowance.lines
+        else "",
     )
+
+
+def _with_cautions(rule: str, case: Case) -> str:
+    """Staff overrule what would otherwise go to a person, so whoever decides must see it."""
+    warnings = cautions(case.purchase) if case.request.reason.is_staff_only else []
+    return " ".join([f"{rule}.", *warnings]) if warnings else rule
+
+
+def _instructions(case: Case, *, awaits_return: bool) -> str:
+    if (returns := case.policy.returns) is None:
+        return ""
+    days = returns.receive_within_days
+    wait = f"We refund it once the goods reach us, which must be within {days} days."
+    return "\n\n".join(filter(None, [returns.instructions, wait if awaits_return else ""]))

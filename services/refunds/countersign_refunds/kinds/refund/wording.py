@@ -5,11 +5,13 @@ from datetime import date
 from enum import StrEnum
 
 from countersign_contracts.money import format_money
-from countersign_contracts.requests import Terms
+from countersign_contracts.requests import Method, Terms
+from countersign_refunds.books.request import Grant
+from countersign_refunds.kinds import goods
 from countersign_refunds.kinds.kind import Declined
-from countersign_refunds.kinds.refund.pricing import Allowance, Price
-from countersign_refunds.orders.order import Order
+from countersign_refunds.orders.order import Line, Order
 from countersign_refunds.orders.phrases import day, items, listed
+from countersign_refunds.policy.line_rules import LineRule
 
 
 class Bar(StrEnum):
@@ -18,12 +20,14 @@ class Bar(StrEnum):
     ALREADY_REFUNDED = "already_refunded"
     ALREADY_CANCELLED = "already_cancelled"
     NOTHING_PAID = "nothing_paid"
+    FEES_TAKE_ALL = "fees_take_all"
+    NO_STORE_CREDIT = "no_store_credit"
     TOO_LITTLE_NOTICE = "too_little_notice"
     NOT_CANCELLABLE = "not_cancellable"
     NOT_YET_DELIVERED = "not_yet_delivered"
-    WINDOW_CLOSED = "window_closed"
-    FINAL_SALE = "final_sale"
-    EXCLUDED_CATEGORY = "excluded_category"
+    WINDOW_CLOSED = goods.WINDOW_CLOSED
+    FINAL_SALE = goods.FINAL_SALE
+    EXCLUDED_CATEGORY = goods.EXCLUDED_CATEGORY
 
 
 _OF_AN_ORDER = {
@@ -31,14 +35,11 @@ _OF_AN_ORDER = {
     Bar.NOT_CANCELLABLE: "Sorry, {} can't be cancelled. You can return it once it is delivered.",
     Bar.ALREADY_CANCELLED: "{} is already cancelled, so I can't open a refund for it.",
     Bar.NOTHING_PAID: "I can see no payment for that on {}, so there is nothing to refund.",
+    Bar.FEES_TAKE_ALL: "The fees for returning that from {} would come to all that it cost.",
+    Bar.NO_STORE_CREDIT: "Sorry, we don't offer store credit for {}.",
     Bar.ALREADY_REFUNDED: (
         "That has already been refunded for {}, so there is nothing more to pay back."
     ),
-}
-_OF_A_LINE = {
-    Bar.FINAL_SALE: "{} was a final sale",
-    Bar.EXCLUDED_CATEGORY: "{} is in a category that can't be returned",
-    Bar.ALREADY_REFUNDED: "{} is part of an earlier refund",
 }
 
 
@@ -46,9 +47,17 @@ def declined(bar: Bar, order: Order) -> Declined:
     return Declined(bar, _OF_AN_ORDER[bar].format(order.id))
 
 
-def lines_declined(left_out: Mapping[str, Bar], order: Order) -> Declined:
-    text = f"Sorry, I can't refund that from {order.id}: {_reasons(left_out, order)}."
-    return Declined(next(iter(left_out.values())), text)
+def lines_declined(left_out: Mapping[str, Declined], order: Order) -> Declined:
+    text = f"Sorry, I can't refund that from {order.id}: {_reasons(left_out)}."
+    return Declined(next(iter(left_out.values())).bar, text)
+
+
+def line_taken(line: Line) -> Declined:
+    return Declined(Bar.ALREADY_REFUNDED, f"{line.name} is part of an earlier request")
+
+
+def line_too_late(line: Line, last_day: date) -> Declined:
+    return Declined(Bar.WINDOW_CLOSED, f"{line.name} could be returned until {day(last_day)}")
 
 
 def too_little_notice(order: Order, least_hours: int | None) -> Declined:
@@ -61,33 +70,39 @@ def too_little_notice(order: Order, least_hours: int | None) -> Declined:
     return Declined(Bar.TOO_LITTLE_NOTICE, f"Sorry, I can't refund {order.id}: {why}")
 
 
-def window_closed(order: Order, days: int, last_day: date) -> Declined:
-    text = f"Sorry, the {days}-day return window for {order.id} ended on {day(last_day)}."
+def window(rule: LineRule) -> str:
+    return f"by {day(rule.until)}" if rule.until else f"within {rule.window_days} days of delivery"
+
+
+def window_closed(order: Order, rule: LineRule, last_day: date) -> Declined:
+    length = "" if rule.until else f"{rule.window_days}-day "
+    text = f"Sorry, the {length}return window for {order.id} ended on {day(last_day)}."
     return Declined(Bar.WINDOW_CLOSED, text)
 
 
-def summary(order: Order, terms: Terms, priced: Price) -> str:
-    amount = format_money(priced.amount_minor, order.currency)
-    what = f"{items(terms.lines)} ({order.id})"
-    if priced.grant.cancels:
-        return f"cancel {what} and refund {amount}"
-    return f"refund {amount} for {what}"
+def amount(minor: int, order: Order, terms: Terms) -> str:
+    credit = " in store credit" if terms.method is Method.STORE_CREDIT else ""
+    return format_money(minor, order.currency) + credit
+
+
+def summary(order: Order, terms: Terms, amount_minor: int, *, cancels: bool) -> str:
+    back, what = amount(amount_minor, order, terms), f"{items(terms.lines)} ({order.id})"
+    return f"cancel {what} and refund {back}" if cancels else f"refund {back} for {what}"
 
 
 def explanation(
-    order: Order, allowance: Allowance, priced: Price, left_out: Mapping[str, Bar]
+    order: Order, percent: int, grant: Grant, fees_minor: int, left_out: Mapping[str, Declined]
 ) -> str:
-    sentences = []
-    if allowance.percent < 100:
-        sentences.append(f"At this notice the policy returns {allowance.percent}%.")
-    if deducted := priced.grant.deducted_minor:
-        amount = format_money(deducted, order.currency)
-        sentences.append(f"That allows for {amount} already refunded.")
-    if left_out:
-        sentences.append(f"Not included: {_reasons(left_out, order)}.")
-    return " ".join(sentences)
+    fees, deducted = (format_money(n, order.currency) for n in (fees_minor, grant.deducted_minor))
+    sentences = {
+        f"At this notice the policy returns {percent}%.": percent < 100,
+        f"That is after {fees} in fees.": fees_minor,
+        f"That allows for {deducted} already refunded.": grant.deducted_minor,
+        "It is paid once the goods are back with us.": grant.awaits_return,
+    }
+    said = [sentence for sentence, applies in sentences.items() if applies]
+    return " ".join([*said, *([f"Not included: {_reasons(left_out)}."] if left_out else [])])
 
 
-def _reasons(left_out: Mapping[str, Bar], order: Order) -> str:
-    lines = order.lines_by_id
-    return listed(_OF_A_LINE[bar].format(lines[id].name) for id, bar in left_out.items())
+def _reasons(left_out: Mapping[str, Declined]) -> str:
+    return listed(why.text for why in left_out.values())

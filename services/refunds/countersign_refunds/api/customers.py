@@ -1,0 +1,54 @@
+"""What the gateway may ask on behalf of a customer."""
+
+from typing import Any
+
+from fastapi import APIRouter
+from pydantic import BaseModel
+
+from countersign_contracts.base import Email, now
+from countersign_contracts.requests import Request
+from countersign_refunds.api.views import Quote, order_for_customer, quote
+from countersign_refunds.kinds import forms
+from countersign_refunds.store import policies, purchases
+from countersign_runtime.store.database import Database
+
+
+class OrdersQuery(BaseModel):
+    email: Email
+    offers: bool = False
+
+
+class QuoteQuery(BaseModel):
+    email: Email
+    request: Request
+
+
+def customer_routes(database: Database) -> APIRouter:
+    router = APIRouter()
+
+    @router.post("/customer-orders")
+    async def customer_orders(query: OrdersQuery) -> dict[str, Any]:
+        async with database.reading() as db:
+            account = await purchases.of_customer(db, query.email)
+            if not query.offers:
+                return {"items": [order_for_customer(purchase) for purchase in account]}
+            account, policy = await purchases.with_catalog(db, account), await policies.current(db)
+        orders = [
+            order_for_customer(purchase) | {"offers": forms.buttons(policy, purchase, now())}
+            for purchase in account
+        ]
+        return {"items": orders, "time_zone": policy.time_zone}
+
+    @router.post("/customer-quote")
+    async def customer_quote(query: QuoteQuery) -> Quote | None:
+        """Null for another's order, as for a missing one."""
+        async with database.reading() as db:
+            purchase, policy = (
+                await purchases.find(db, query.request.order_id),
+                await policies.current(db),
+            )
+        if purchase is None or purchase.order.customer_email != query.email:
+            return None
+        return quote(policy, purchase, query.request, now(), by_staff=False)
+
+    return router

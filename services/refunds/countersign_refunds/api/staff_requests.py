@@ -1,0 +1,113 @@
+"""What approvals may ask on behalf of staff. Opening a request decides nothing."""
+
+from typing import Any
+from uuid import UUID
+
+from fastapi import APIRouter, HTTPException
+from pydantic import BaseModel
+
+from countersign_contracts.base import Email, Frozen, Text, now
+from countersign_contracts.refunds import ApprovalRequested
+from countersign_contracts.requests import LineTerms, Request
+from countersign_refunds.api.views import Quote, order_for_staff, quote, quote_of
+from countersign_refunds.kinds.registry import KINDS
+from countersign_refunds.requests.narrowing import narrowed
+from countersign_refunds.requests.opening import Origin, open_request
+from countersign_refunds.store import policies, purchases, requests
+from countersign_runtime.store.database import Database
+
+
+class CustomerQuery(BaseModel):
+    email: Email
+
+
+class StaffRequest(BaseModel):
+    approval_id: UUID
+    request: Request
+    requested_by: str
+    note: Text
+    conversation_id: UUID | None = None
+    conversation_owner: str | None = None
+
+
+class Opened(Frozen):
+    refusal: str | None = None
+    approval: ApprovalRequested | None = None
+    """Null with no refusal if that id was opened before."""
+
+
+class SomeLines(BaseModel):
+    approval_id: UUID
+    lines: list[LineTerms]
+
+
+def staff_request_routes(database: Database) -> APIRouter:
+    router = APIRouter()
+
+    @router.post("/staff-orders")
+    async def orders_of_customer(query: CustomerQuery) -> list[dict[str, Any]]:
+        async with database.reading() as db:
+            account = await purchases.with_catalog(db, await purchases.of_customer(db, query.email))
+        return [order_for_staff(purchase) for purchase in account]
+
+    @router.post("/kinds")
+    async def kinds() -> dict[str, Any]:
+        async with database.reading() as db:
+            time_zone = (await policies.current(db)).time_zone
+        described = [
+            {
+                "kind": name,
+                "needs": kind.needs,
+                "may_have": kind.may_have,
+                "takes_claims": kind.takes_claims,
+            }
+            for name, kind in KINDS.items()
+        ]
+        return {"kinds": described, "time_zone": time_zone}
+
+    @router.post("/staff-quote")
+    async def staff_quote(request: Request) -> Quote | None:
+        async with database.reading() as db:
+            purchase, policy = (
+                await purchases.find(db, request.order_id),
+                await policies.current(db),
+            )
+        return quote(policy, purchase, request, now(), by_staff=True) if purchase else None
+
+    @router.post("/staff-requests")
+    async def start(asked: StaffRequest) -> Opened:
+        request, at = asked.request, now()
+        async with database.transaction() as work:
+            if (purchase := await purchases.lock(work.db, request.order_id)) is None:
+                return Opened(refusal=f"There is no order {request.order_id[:100]}.")
+            if await requests.order_of(work.db, asked.approval_id):
+                return Opened()
+            if asked.conversation_id and asked.conversation_owner != purchase.order.customer_email:
+                return Opened(refusal="That conversation is not with the order's customer.")
+            policy = await policies.current(work.db)
+            quoted = quote(policy, purchase, request, at, by_staff=True)
+            if quoted.verdict != "allowed":
+                return Opened(refusal=quoted.text)
+            origin = Origin(
+                asked.approval_id,
+                at,
+                asked.conversation_id,
+                requested_by=asked.requested_by,
+                request_note=asked.note,
+            )
+            _, approval = await open_request(work, policy, purchase, request, origin)
+        return Opened(approval=approval)
+
+    @router.post("/some-lines")
+    async def some_lines(query: SomeLines) -> Quote:
+        """What a request comes to if only these of its lines are approved, or come back."""
+        async with database.reading() as db:
+            if (order_id := await requests.order_of(db, query.approval_id)) is None:
+                raise HTTPException(404, "There is no request with that id.")
+            request = (await purchases.get(db, order_id)).request(query.approval_id)
+            part = await narrowed(db, request, query.lines)
+        if isinstance(part, str):
+            return Quote(verdict="mistake", text=part, currency=request.currency)
+        return quote_of(part, request.currency)
+
+    return router

@@ -1,0 +1,100 @@
+"""The checks that returns, exchanges and claims share."""
+
+from datetime import date, datetime, timedelta
+
+from countersign_contracts.requests import Reason
+from countersign_refunds.books.purchase import Purchase
+from countersign_refunds.kinds.kind import Case, Declined, NeedsPerson, Refusal
+from countersign_refunds.orders.order import Line, Order, Status
+from countersign_refunds.orders.phrases import day
+from countersign_refunds.policy.sections import Claims, Returns, is_among
+
+WINDOW_CLOSED, FINAL_SALE, EXCLUDED_CATEGORY = "window_closed", "final_sale", "excluded_category"
+_USUAL_TRANSIT_DAYS = Returns(window_days=0).transit_days
+_CLAIMS = {
+    Reason.DAMAGED: "damaged",
+    Reason.WRONG_ITEM: "the wrong item",
+    Reason.NOT_RECEIVED: "not received",
+}
+
+
+def may_have_arrived(order: Order) -> bool:
+    return order.status is Status.DELIVERED or (order.status is Status.SHIPPED and order.untracked)
+
+
+def doubt_about(purchase: Purchase) -> NeedsPerson | None:
+    """Why the order's figures cannot be relied on."""
+    if purchase.disputed:
+        return NeedsPerson.DISPUTED_PAYMENT
+    if purchase.order.discrepancy:
+        return NeedsPerson.DOES_NOT_ADD_UP
+    if purchase.elsewhere.in_doubt_minor and purchase.remaining:
+        return NeedsPerson.REFUND_IN_DOUBT
+    if purchase.contradicts_claims and purchase.remaining:
+        return NeedsPerson.ORDER_CHANGED
+    return None
+
+
+def bar_on(line: Line, returns: Returns | None) -> Declined | None:
+    """Its text is a clause, since several lines may be barred."""
+    if line.final_sale:
+        return Declined(FINAL_SALE, f"{line.name} was a final sale")
+    if returns and is_among(line.category, returns.excluded_categories):
+        return Declined(EXCLUDED_CATEGORY, f"{line.name} is in a category that can't be returned")
+    return None
+
+
+def transit_days(case: Case) -> int:
+    """What a window is given on top, because it counts from dispatch."""
+    if case.order.delivered_at or case.order.status is not Status.SHIPPED:
+        return 0
+    return case.policy.returns.transit_days if case.policy.returns else _USUAL_TRANSIT_DAYS
+
+
+def window_ended(case: Case, days: int, until: date | None = None) -> date | NeedsPerson | None:
+    """The window's last day, if that has passed."""
+    order, zone = case.order, case.policy.zone
+    today = case.at.astimezone(zone).date()
+
+    def last_day(since: datetime) -> date:
+        return since.astimezone(zone).date() + timedelta(days=transit_days(case) + days)
+
+    since = order.delivered_at or (order.shipped_at if order.untracked else None)
+    if last := until or (since and last_day(since)):
+        return last if today > last else None
+    # An earlier date can show that the window is open, but not that it is closed.
+    earlier = order.shipped_at or order.placed_at
+    return None if earlier and today <= last_day(earlier) else NeedsPerson.MISSING_DATE
+
+
+def claim_rule(case: Case) -> str | Refusal:
+    """The rule that allows a claim for damaged, wrong or missing goods."""
+    order, claims, reason = case.order, case.policy.claims, case.request.reason
+    if case.purchase.status is Status.PENDING:
+        return Declined("not_yet_shipped", f"{order.id} has not shipped yet.")
+    if claims is None or case.purchase.status not in (Status.SHIPPED, Status.DELIVERED):
+        return NeedsPerson.NO_POLICY
+    in_transit = reason is Reason.NOT_RECEIVED and order.status is Status.SHIPPED
+    if in_transit and (too_soon := _not_lost_yet(case, claims)):
+        return too_soon
+    # A tracked parcel that never came has no delivery for a window to count from.
+    ended = None if in_transit and not order.untracked else window_ended(case, claims.window_days)
+    if isinstance(ended, date):
+        text = f"Sorry, the {claims.window_days} days to report a problem with {order.id}"
+        return Declined(WINDOW_CLOSED, f"{text} ended on {day(ended)}.")
+    if reason is Reason.NOT_RECEIVED and order.status is Status.DELIVERED:
+        return ended or "Reported as not received, though the order is marked as delivered"
+    return ended or f"Reported as {_CLAIMS[reason]}"
+
+
+def _not_lost_yet(case: Case, claims: Claims) -> Refusal | None:
+    order, zone = case.order, case.policy.zone
+    if order.shipped_at is None:
+        return NeedsPerson.MISSING_DATE
+    lost_on = order.shipped_at.astimezone(zone).date() + timedelta(days=claims.lost_after_days)
+    if case.at.astimezone(zone).date() >= lost_on:
+        return None
+    text = (
+        f"{order.id} may still be on its way. If it has not come by {day(lost_on)}, tell me then."
+    )
+    return Declined("not_lost_yet", text)

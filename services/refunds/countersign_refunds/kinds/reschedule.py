@@ -1,0 +1,59 @@
+"""A booking moved to another time. Whoever approves it checks that the time is free."""
+
+from datetime import UTC, timedelta
+
+from countersign_contracts.requests import Reason, Terms
+from countersign_refunds.books.request import Grant
+from countersign_refunds.kinds.kind import (
+    Assessment,
+    Case,
+    Declined,
+    Entitlement,
+    Kind,
+    NeedsPerson,
+    Offer,
+)
+from countersign_refunds.kinds.order_changes import another_is_open
+from countersign_refunds.orders.order import Status
+from countersign_refunds.orders.phrases import moment
+
+FURTHEST = timedelta(days=730)
+
+
+def _assess(case: Case) -> Assessment:
+    order, bookings, new = case.order, case.policy.bookings, case.request.terms.starts_at
+    if case.purchase.status is not Status.SCHEDULED:
+        return Declined("not_a_booking", f"{order.id} is not a booking that is still to come.")
+    rule = "An exception to the policy"
+    if case.request.reason is not Reason.EXCEPTION:
+        if (hours := bookings.reschedule_until_hours if bookings else None) is None:
+            return NeedsPerson.NO_POLICY
+        if order.starts_at is None:
+            return NeedsPerson.MISSING_DATE
+        if order.starts_at.astimezone(UTC) - case.at.astimezone(UTC) < timedelta(hours=hours):
+            text = f"Sorry, moving {order.id} needs {hours} hours' notice. It stays as it is."
+            return Declined("too_little_notice", text)
+        rule = f"Moved {hours} hours or more ahead"
+    if refusal := another_is_open(case):
+        return refusal
+    if new and not case.at < new < case.at + FURTHEST:
+        return Declined("impossible_time", "Please choose a time within the next two years.")
+    when = moment(new, case.policy.zone) if new else "another time"
+    if new == order.starts_at:
+        return Declined("no_change", f"{order.id} is already booked for {when}.")
+    return Entitlement(
+        rule=f"{rule}. Check that the new time is free",
+        summary=f"move {order.id} to {when}",
+        terms=Terms(starts_at=new),
+        grant=Grant.changing(order, starts_at=new),
+    )
+
+
+KIND = Kind(
+    "reschedule",
+    _assess,
+    lambda _order: [Offer("Move the booking", takes=("starts_at",))],
+    lambda _request, order: f"move {order.id} to another time",
+    needs={"starts_at"},
+    takes_claims=False,
+)

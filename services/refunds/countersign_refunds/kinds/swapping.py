@@ -1,0 +1,128 @@
+"""What an exchange and a change of item share: the new variants, their stock and the difference."""
+
+from dataclasses import dataclass
+
+from countersign_contracts.money import format_money
+from countersign_contracts.refunds import BreakdownLine
+from countersign_contracts.requests import LineTerms, Request, Terms
+from countersign_refunds.books.request import Grant
+from countersign_refunds.kinds import goods
+from countersign_refunds.kinds.kind import Case, Declined, Entitlement, NeedsPerson, Refusal
+from countersign_refunds.orders.amounts import paid_by_line
+from countersign_refunds.orders.catalog import Variant
+from countersign_refunds.orders.order import Order
+from countersign_refunds.orders.phrases import items, listed
+
+
+@dataclass(frozen=True)
+class Swap:
+    line: LineTerms
+    variant: Variant | None
+    """None for the same again."""
+    back_minor: int = 0
+    """Negative if the new one costs more."""
+
+
+def swaps_in(case: Case) -> list[Swap] | Refusal:
+    purchase, order = case.purchase, case.order
+    doubt = goods.doubt_about(purchase)
+    # A refund for no known item may have been for this one.
+    doubt = doubt or (NeedsPerson.UNEXPLAINED_REFUND if purchase.unexplained_minor else None)
+    if doubt is NeedsPerson.DISPUTED_PAYMENT or (doubt and not case.request.reason.is_staff_only):
+        return doubt
+    for id, count in case.wanted.items():
+        if count > (left := purchase.remaining.get(id, 0)):
+            if id in purchase.swapped:
+                return NeedsPerson.EXCHANGED
+            name = order.lines_by_id[id].name
+            text = f"Only {left} × {name} is left" if left else f"{name} is no longer available"
+            return Declined("already_taken", f"{text} on {order.id}, after an earlier request.")
+    swaps = []
+    for line in case.request.terms.lines:
+        if not isinstance(swap := _swap(case, line), Swap):
+            return swap
+        swaps.append(swap)
+    if order.unpaid_minor and any(swap.back_minor for swap in swaps):
+        return NeedsPerson.PARTLY_PAID
+    return swaps
+
+
+def entitlement(
+    case: Case, swaps: list[Swap], rule: str, verb: str, *, frees_when_done: bool = False
+) -> Entitlement:
+    order, net = case.order, sum(swap.back_minor for swap in swaps)
+    back, due = max(0, min(net, case.purchase.balance_minor)), max(0, -net)
+    summary = f"{listed(_deed(swap, verb) for swap in swaps)} ({order.id})"
+    if back:
+        summary += f" and refund {format_money(back, order.currency)}"
+    elif due:
+        summary += f", with {format_money(due, order.currency)} more to pay"
+    paid, lines = paid_by_line(order), order.lines_by_id
+    return Entitlement(
+        rule=rule,
+        summary=summary,
+        terms=Terms(lines=tuple(swap.line for swap in swaps)),
+        amount_minor=back,
+        due_minor=due,
+        breakdown=tuple(_row(swap, order) for swap in swaps),
+        grant=Grant(
+            units=case.wanted,
+            values={id: paid[id] * n // lines[id].quantity for id, n in case.wanted.items()},
+            frees_when_done=frees_when_done and not any(swap.back_minor for swap in swaps),
+        ),
+        explanation="The shop will tell you how to pay the difference." if due else "",
+    )
+
+
+def as_asked(verb: str, request: Request, order: Order) -> str:
+    return f"{verb} {items(order.listing(request.terms.units))} ({order.id})"
+
+
+def _swap(case: Case, asked: LineTerms) -> Swap | Refusal:
+    order, line = case.order, case.order.lines_by_id[asked.line_id]
+    [listing] = order.listing({asked.line_id: asked.quantity})
+    product = case.purchase.product_of(line)
+    if asked.new_variant_id in (None, line.variant_id):
+        same = product.variant(line.variant_id) if product else None
+        return (
+            _out_of_stock(line.name, same) if same and not same.available else Swap(listing, None)
+        )
+    if product is None or product.currency != order.currency:
+        return NeedsPerson.NOT_IN_CATALOG
+    if (variant := product.variant(asked.new_variant_id)) is None:
+        text = f"{line.name} can be swapped only for another variant of the same product."
+        return Declined("another_product", text)
+    if not variant.available:
+        return _out_of_stock(product.name, variant)
+    listed_difference = (line.unit_price_minor - variant.price_minor) * asked.quantity
+    # The new one keeps the old one's discount and tax, in proportion.
+    at_list = line.unit_price_minor * line.quantity
+    paid = paid_by_line(order)[asked.line_id]
+    size = abs(listed_difference) * paid // at_list if at_list else abs(listed_difference)
+    swapped = listing.model_copy(update={"new_variant_id": variant.id})
+    return Swap(swapped, variant, size if listed_difference > 0 else -size)
+
+
+def _out_of_stock(name: str, variant: Variant) -> Declined:
+    which = f"{name} in {variant.label}" if variant.options else name
+    return Declined("out_of_stock", f"Sorry, {which} is out of stock.")
+
+
+def _deed(swap: Swap, verb: str) -> str:
+    return (
+        f"{verb} {swap.line} for {swap.variant.label}" if swap.variant else f"replace {swap.line}"
+    )
+
+
+def _row(swap: Swap, order: Order) -> BreakdownLine:
+    line, note = order.lines_by_id[swap.line.line_id], "replaced with the same"
+    if swap.variant:
+        was, now = (
+            format_money(minor, order.currency)
+            for minor in (line.unit_price_minor, swap.variant.price_minor)
+        )
+        old = f"{', '.join(line.options.values())} at {was}" if line.options else was
+        note = f"from {old} to {swap.variant.label} ({swap.variant.id}) at {now}"
+    return BreakdownLine(
+        label=line.name, quantity=swap.line.quantity, amount_minor=swap.back_minor, note=note
+    )
