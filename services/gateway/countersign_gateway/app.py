@@ -16,6 +16,7 @@ from countersign_gateway.conversations.notices import Notices, change_hold
 from countersign_gateway.conversations.turns import Turns
 from countersign_gateway.identity.tokens import Tokens
 from countersign_gateway.masking.masker import Masker
+from countersign_gateway.photos.album import Album
 from countersign_gateway.settings import GatewaySettings
 from countersign_runtime.http.internal import Peer
 from countersign_runtime.process import run
@@ -43,7 +44,7 @@ def build(settings: GatewaySettings) -> Service:
 
     app = service.public_app("Countersign chat", settings.port)
     masker = Masker(refunds, settings.phone_region)
-    core = Core(service, app, database, tokens, masker, turns, refunds)
+    core = Core(service, app, database, tokens, masker, turns, Album(database, messenger), refunds)
     for name, open_channel in CHANNELS.items():
         if channel := open_channel(core, settings):
             messenger.channels[name] = channel

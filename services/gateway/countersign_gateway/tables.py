@@ -9,6 +9,7 @@ from sqlalchemy import (
     DateTime,
     Double,
     Integer,
+    LargeBinary,
     MetaData,
     Table,
     Text,
@@ -75,9 +76,19 @@ messages = Table(
     Column("text", Text),
     Column("citations", JSONB),
     Column("requests", JSONB),
+    Column("attachments", JSONB),
     Column("focus", JSONB(none_as_null=True)),
     Column("approval_id", Uuid),
     Column("author", Text),
+    Column("created_at", DateTime(timezone=True)),
+)
+
+attachments = Table(
+    "attachments",
+    metadata,
+    Column("id", Uuid, primary_key=True),
+    Column("conversation_id", Uuid),
+    Column("content", LargeBinary),
     Column("created_at", DateTime(timezone=True)),
 )
 

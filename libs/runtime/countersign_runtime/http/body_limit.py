@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Mapping
+from fnmatch import fnmatchcase
 
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
@@ -12,6 +13,8 @@ from countersign_runtime.http.problems import problem
 DISCARDED_BYTES = 4 * 1024 * 1024
 # A body that never ends must not keep its place among the requests in hand.
 BODY_SECONDS = 15
+# Each of these that arrives earns a second more, for a photo on a slow mobile connection.
+BYTES_PER_SECOND = 64 * 1024
 # Anyone can send one, so the memory that large bodies take is bounded.
 LARGE_AT_ONCE = 16
 
@@ -26,7 +29,8 @@ class BodyLimit:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
-        limit = self._larger.get(scope["path"])
+        paths = (pattern for pattern in self._larger if fnmatchcase(scope["path"], pattern))
+        limit = self._larger.get(next(paths, ""))
         declared = Headers(scope=scope).get("content-length")
         if limit is None or (declared and int(declared) <= self._limit):
             return await self._within(self._limit, scope, receive, send)
@@ -38,7 +42,7 @@ class BodyLimit:
         deadline = asyncio.get_running_loop().time() + BODY_SECONDS
         while more and size <= limit + DISCARDED_BYTES:
             try:
-                async with asyncio.timeout_at(deadline):
+                async with asyncio.timeout_at(deadline + size / BYTES_PER_SECOND):
                     message = await receive()
             except TimeoutError:
                 slow = problem(408, "The request body took too long.", {"Connection": "close"})
@@ -50,7 +54,8 @@ class BodyLimit:
             if size <= limit:
                 chunks.append(message.get("body", b""))
         if size > limit:
-            detail = f"The request body is over the limit of {limit // 1024} KB."
+            most = f"{limit // 1024} KB" if limit < 2**20 else f"{limit // 2**20} MB"
+            detail = f"The request body is over the limit of {most}."
             return await problem(413, detail, {"Connection": "close"})(scope, receive, send)
 
         unread: list[Message] = [{"type": "http.request", "body": b"".join(chunks)}]

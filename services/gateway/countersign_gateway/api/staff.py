@@ -1,5 +1,6 @@
 """What approvals may read here, to show a reviewer a conversation and how it went."""
 
+from base64 import b64encode
 from typing import Any
 from uuid import UUID
 
@@ -11,6 +12,8 @@ from countersign_contracts.conversation import Step
 from countersign_gateway.conversations import stats, transcript, turn_store
 from countersign_gateway.conversations.transcript import Message
 from countersign_gateway.identity.tokens import InvalidToken, Tokens
+from countersign_gateway.photos.album import content_of
+from countersign_gateway.photos.cleaning import CONTENT_TYPE
 from countersign_gateway.tables import turns
 from countersign_runtime.store.database import Database
 from countersign_runtime.telemetry.tracing import trace_id_of
@@ -41,6 +44,14 @@ def staff_routes(database: Database, tokens: Tokens, tokens_per_day: int) -> API
         async with database.reading() as db:
             found = await transcript.find(db, conversation.id)
         return found.customer_email if found else None
+
+    @router.post("/attachment")
+    async def read_attachment(attachment: ById) -> dict[str, str] | None:
+        async with database.reading() as db:
+            content = await content_of(db, attachment.id)
+        if content is None:
+            return None
+        return {"content_type": CONTENT_TYPE, "base64": b64encode(content).decode()}
 
     @router.post("/turn")
     async def read_turn(turn: ById) -> dict[str, Any] | None:

@@ -5,6 +5,7 @@ from fastapi import FastAPI
 from countersign_gateway.conversations.turns import Turns
 from countersign_gateway.identity.tokens import Tokens
 from countersign_gateway.masking.masker import Masker
+from countersign_gateway.photos.album import Album
 from countersign_runtime.http.internal import Peer
 from countersign_runtime.service import Service
 from countersign_runtime.store.database import Database
@@ -21,4 +22,5 @@ class Core:
     tokens: Tokens
     masker: Masker
     turns: Turns
+    album: Album
     refunds: Peer

@@ -7,7 +7,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from countersign_contracts.base import Frozen
 from countersign_contracts.conversation import PastMessage
 from countersign_gateway.conversations.transcript import Conversation
-from countersign_gateway.tables import messages, turns
+from countersign_gateway.tables import attachments, messages, turns
 
 HISTORY_MESSAGES = 10
 HISTORY_CHARACTERS = 2000
@@ -18,6 +18,7 @@ class History(Frozen):
     """The latest, oldest first, without those whose turn is still to come."""
     has_unfinished_turn: bool = False
     tokens_spent: int = 0
+    photos: int = 0
 
 
 _ITS_TURN = turns.c.id == messages.c.turn_id
@@ -31,6 +32,8 @@ _LATEST = (
     .where(
         messages.c.conversation_id == bindparam("id"),
         ~exists().where(_OURS, _ITS_TURN, _UNFINISHED),
+        # A photo is no answer, so it must not make the question before it lapse.
+        ~exists().where(attachments.c.id == messages.c.id),
         # A guest, writing on after the customer's token has expired, gets only their own turns.
         bindparam("is_customer", type_=Boolean)
         | exists().where(_OURS, _ITS_TURN, turns.c.customer_email == bindparam("writer")),
@@ -45,6 +48,7 @@ _HISTORY = select(
     ),
     func.bool_or(_UNFINISHED).label("has_unfinished_turn"),
     func.sum(turns.c.tokens).label("tokens_spent"),
+    select(func.count()).where(attachments.c.conversation_id == bindparam("id")).label("photos"),
 ).where(_OURS)
 
 

@@ -4,7 +4,7 @@ from collections import Counter
 from datetime import UTC, date, datetime, time, timedelta
 from typing import Any
 
-from sqlalchemy import Date, cast, func, select
+from sqlalchemy import Date, cast, exists, func, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from countersign_contracts.base import now
@@ -45,7 +45,10 @@ async def of_conversations(db: AsyncConnection, days: int, tokens_per_day: int) 
         if group.handoff_reason:
             reasons[group.handoff_reason] += group.turns
 
-    started = await db.scalar(select(func.count()).where(conversations.c.created_at >= since)) or 0
+    begun = exists().where(turns.c.conversation_id == conversations.c.id)
+    started = (
+        await db.scalar(select(func.count()).where(conversations.c.created_at >= since, begun)) or 0
+    )
     total, for_a_person = outcomes.total(), sum(outcomes[outcome] for outcome in _FOR_A_PERSON)
     unpriced = sum(group.unpriced for group in groups)
     known_cost = sum(group.cost or 0 for group in groups)

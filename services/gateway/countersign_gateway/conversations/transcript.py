@@ -43,6 +43,10 @@ class Conversation:
         return self.channel == CHAT and self.customer_email == email
 
 
+class Attachment(Frozen):
+    id: UUID
+
+
 class Message(Frozen):
     id: UUID
     turn_id: UUID | None = None
@@ -52,6 +56,7 @@ class Message(Frozen):
     citations: tuple[Citation, ...] = ()
     approval_id: UUID | None = None
     requests: tuple[RequestInReply, ...] = ()
+    attachments: tuple[Attachment, ...] = ()
     author: str | None = None
     created_at: AwareDatetime = Field(default_factory=now)
 
@@ -133,7 +138,7 @@ async def revise_hold(db: AsyncConnection, id: UUID, *, held: bool, revision: in
 async def add(
     db: AsyncConnection, conversation: Conversation, message: Message, focus: Focus | None = None
 ) -> None:
-    documents = message.model_dump(mode="json", include={"citations", "requests"})
+    documents = message.model_dump(mode="json", include={"citations", "requests", "attachments"})
     placing = {"conversation_id": conversation.id, "focus": to_jsonable_python(focus)}
     await db.execute(_ADD, vars(message) | documents | placing)
 

@@ -168,6 +168,7 @@ class Turns:
             asked_at=stored.created_at,
             expires_at=now() + self._timeout,
             history=history.messages,
+            photos=history.photos,
             token_allowance=await self._budget.reserve(work.db, stored, history.tokens_spent),
         )
         form = stored.submission

@@ -1,19 +1,21 @@
 """Who is asking, and whether a conversation is theirs."""
 
+from typing import Annotated
 from uuid import UUID
 
-from fastapi import HTTPException, Request
+from fastapi import Depends, HTTPException, Request
+from fastapi.params import Depends as Dependency
 
 from countersign_gateway.conversations import transcript
 from countersign_gateway.identity.tokens import InvalidToken, Tokens, Visitor
 from countersign_runtime.http.internal import Bearer
 from countersign_runtime.http.problems import unauthorized
-from countersign_runtime.http.throttle import FailedTokens
+from countersign_runtime.http.throttle import FailedTokens, Throttle, too_many
 from countersign_runtime.store.database import Database
 
 
 class Access:
-    """Its methods are dependencies of routes."""
+    """Its methods are, or make, dependencies of routes."""
 
     def __init__(self, tokens: Tokens, database: Database) -> None:
         self._tokens, self._database = tokens, database
@@ -37,6 +39,16 @@ class Access:
         if conversation is None or not conversation.is_chat_of(visitor.customer.email):
             raise no_such_conversation()
         return conversation.id
+
+    def at_most(self, per_minute: int, what: str) -> Dependency:
+        """Limits each customer, on a route that leaves no turn to count."""
+        throttle = Throttle(per_minute)
+
+        async def count(visitor: Annotated[Visitor, Depends(self.visitor)]) -> None:
+            if wait := throttle.hit(visitor.customer.email):
+                raise too_many(f"Too many {what}", wait)
+
+        return Dependency(count)
 
 
 def as_uuid(text: str) -> UUID | None:

@@ -11,6 +11,7 @@ from countersign_gateway.channels.web.intake import Intake
 from countersign_gateway.channels.web.listeners import Listeners
 from countersign_gateway.channels.web.lookup_api import lookup_routes
 from countersign_gateway.channels.web.pages import add_chat_pages
+from countersign_gateway.channels.web.photos_api import UPLOAD_BYTES, UPLOAD_PATH, photo_routes
 from countersign_gateway.channels.web.quotes import Quotes
 from countersign_gateway.channels.web.requests_api import request_routes
 from countersign_gateway.channels.web.settings import WebSettings
@@ -34,7 +35,9 @@ class WebChat:
         intake = Intake(database, core.turns, core.masker, quotes, settings.rate_limit_per_minute)
         turns = TurnTaking(intake, feed, settings.reply_wait_seconds)
         app.include_router(chat_routes(access, turns, feed, database))
-        app.include_router(request_routes(access, turns))
+        app.include_router(request_routes(access, turns, quotes))
+        app.include_router(photo_routes(access, core.album, database))
+        core.service.larger_bodies[UPLOAD_PATH] = UPLOAD_BYTES
         app.include_router(lookup_routes(access, core.refunds, retriever))
         if settings.demo:
             app.include_router(demo_routes(access, core.tokens, database, core.refunds))

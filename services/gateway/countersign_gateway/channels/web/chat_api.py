@@ -22,6 +22,8 @@ from countersign_gateway.identity.tokens import Visitor
 from countersign_gateway.masking.masker import MESSAGE_CHARACTERS
 from countersign_runtime.store.database import Database
 
+STARTS_PER_MINUTE = 20
+
 
 class ChatRequest(BaseModel):
     message: Text = Field(max_length=MESSAGE_CHARACTERS)
@@ -38,6 +40,10 @@ class ChatRequest(BaseModel):
         return message.strip()
 
 
+class Started(BaseModel):
+    id: UUID
+
+
 class Transcript(BaseModel):
     messages: list[Message]
 
@@ -50,11 +56,18 @@ def chat_routes(access: Access, turns: TurnTaking, feed: Feed, database: Databas
     router = APIRouter(prefix="/v1", tags=["chat"])
     SignedIn = Annotated[Visitor, Depends(access.visitor)]
     OwnConversation = Annotated[UUID, Depends(access.own_conversation)]
+    few_starts = access.at_most(STARTS_PER_MINUTE, "new conversations")
 
     @router.post("/chat", **AS_A_TURN)
     async def chat(request: ChatRequest, visitor: SignedIn, headers: TurnHeaders) -> Response:
         """Sends a message and waits for its reply. After a 202 it comes in the transcript."""
         return await turns.take(visitor.customer, request.message, request.conversation_id, headers)
+
+    @router.post("/conversations", status_code=201, dependencies=[few_starts])
+    async def start_conversation(visitor: SignedIn) -> Started:
+        """An empty conversation, for photos that come before the first turn."""
+        async with database.transaction() as work:
+            return Started(id=(await transcript.start(work.db, visitor.customer.email)).id)
 
     @router.get("/conversations")
     async def own_conversations(visitor: SignedIn) -> Conversations:

@@ -56,7 +56,7 @@ class Feed:
                     continue
                 for message in fresh:
                     after = message.id
-                    if message.role is Speaker.CUSTOMER:
+                    if message.role is Speaker.CUSTOMER and message.turn_id:
                         open_turns.add(message.turn_id)
                     else:
                         open_turns.discard(message.turn_id)

@@ -15,13 +15,15 @@ def lookup_routes(access: Access, refunds: Peer, retriever: Peer) -> APIRouter:
     router = APIRouter(prefix="/v1", tags=["chat"])
 
     @router.get("/orders")
-    async def own_orders(visitor: Annotated[Visitor, Depends(access.visitor)]) -> dict[str, Any]:
-        """The customer's own orders, newest first."""
-        orders = await refunds.ask("/customer-orders", {"email": visitor.customer.email})
+    async def own_orders(
+        visitor: Annotated[Visitor, Depends(access.visitor)], offers: bool = False
+    ) -> dict[str, Any]:
+        """The customer's own orders, newest first. `offers` adds what can be asked of each."""
+        query = {"email": visitor.customer.email, "offers": offers}
+        orders: dict[str, Any] = await refunds.ask("/customer-orders", query)
         # A browser's own table of currencies can disagree with the one that stored the amounts.
-        return {
-            "items": [o | {"currency_decimals": decimals(o["currency"])} for o in orders["items"]]
-        }
+        items = [o | {"currency_decimals": decimals(o["currency"])} for o in orders["items"]]
+        return orders | {"items": items}
 
     @router.get("/articles/{article_id:path}", dependencies=[Depends(access.visitor)])
     async def read_article(article_id: Text) -> Any:

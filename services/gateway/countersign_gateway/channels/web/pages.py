@@ -10,6 +10,7 @@ from fastapi.responses import HTMLResponse
 from countersign_gateway.channels.web.demo.customers import SHOP_NAME, load_customers
 from countersign_gateway.channels.web.settings import WebSettings
 from countersign_gateway.masking.masker import MESSAGE_CHARACTERS
+from countersign_gateway.photos.album import PHOTO_BYTES
 from countersign_runtime.http.pages import add_pages, content_policy
 
 
@@ -28,6 +29,7 @@ def add_chat_pages(app: FastAPI, settings: WebSettings) -> None:
             origins=settings.allowed_origins,
             demo=settings.demo,
             longest_message=MESSAGE_CHARACTERS,
+            photo_bytes=PHOTO_BYTES,
             **values,
         )
         return HTMLResponse(html, headers={"Content-Security-Policy": policy})

@@ -1,0 +1,1 @@
+"""Photos that customers attach to a conversation."""

@@ -1,0 +1,43 @@
+"""Only a photo's pixels are kept: no location, no other metadata, and nothing appended to it."""
+
+from io import BytesIO
+from typing import BinaryIO
+
+from PIL import Image, ImageOps, UnidentifiedImageError
+from pillow_heif import register_heif_opener
+
+CONTENT_TYPE = "image/jpeg"
+MOST_MEGAPIXELS = 65
+LONGEST_SIDE = 2048
+_FORMATS = ("JPEG", "PNG", "WEBP", "HEIF")
+
+register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
+
+
+class UnusablePhoto(Exception):
+    """Its message is for the customer."""
+
+
+def cleaned(upload: BinaryIO) -> bytes:
+    """An upright JPEG. It takes up to a few seconds, so it belongs on another thread."""
+    try:
+        photo = _decoded(upload)
+    except Image.DecompressionBombError:
+        raise UnusablePhoto(f"That photo has over {MOST_MEGAPIXELS} megapixels.") from None
+    except UnidentifiedImageError:
+        raise UnusablePhoto("That file is not a JPEG, PNG, WebP or HEIC photo.") from None
+    except (OSError, ValueError, SyntaxError, EOFError, RuntimeError):  # as each decoder has it
+        raise UnusablePhoto("That photo is damaged or incomplete.") from None
+    # A new image, because Pillow would write some of the old one's metadata again.
+    sheet, jpeg = Image.new("RGB", photo.size, "white"), BytesIO()
+    sheet.paste(photo, mask=photo)
+    sheet.save(jpeg, "JPEG", quality=85)
+    return jpeg.getvalue()
+
+
+def _decoded(upload: BinaryIO) -> Image.Image:
+    with Image.open(upload, formats=_FORMATS) as photo:
+        if photo.width * photo.height > MOST_MEGAPIXELS * 1_000_000:
+            raise Image.DecompressionBombError
+        photo.thumbnail((LONGEST_SIDE, LONGEST_SIDE), reducing_gap=1)
+        return ImageOps.exif_transpose(photo).convert("RGBA")
