@@ -11,7 +11,7 @@ def upgrade() -> None:
         CREATE TABLE products (
             id       text PRIMARY KEY,
             keys     text[] NOT NULL,
-            document jsonb NOT NULL
+            document json NOT NULL  -- jsonb would sort a variant's options
         );
         CREATE INDEX products_by_key ON products USING gin (keys);
     """)

@@ -18,9 +18,9 @@ _TAKE_TURN = select(func.pg_advisory_xact_lock(func.hashtext("products.upsert"))
 _UPSERT = text("""
     INSERT INTO products (id, keys, document)
     SELECT document->>'id', keys, document
-    FROM jsonb_to_recordset(CAST(:batch AS jsonb)) AS incoming (keys text[], document jsonb)
+    FROM json_to_recordset(CAST(:batch AS json)) AS incoming (keys text[], document json)
     ON CONFLICT (id) DO UPDATE SET keys = excluded.keys, document = excluded.document
-    WHERE (products.keys, products.document) <> (excluded.keys, excluded.document)
+    WHERE (products.keys, products.document::text) <> (excluded.keys, excluded.document::text)
 """)
 _DROP_OTHERS = text("""
     DELETE FROM products
@@ -37,7 +37,7 @@ class Prepared(NamedTuple):
     @classmethod
     def of(cls, product: Product) -> Self:
         document = product.model_dump(exclude_defaults=True)
-        return cls(product.id, to_json({"keys": list(product.keys), "document": document}))
+        return cls(product.id, to_json({"keys": sorted(product.keys), "document": document}))
 
 
 async def upsert(db: AsyncConnection, incoming: Sequence[Prepared]) -> int:

@@ -3,7 +3,7 @@
 from typing import Any
 
 from sqlalchemy import BigInteger, Boolean, Column, DateTime, MetaData, Table, Text, Uuid
-from sqlalchemy.dialects.postgresql import ARRAY, JSONB
+from sqlalchemy.dialects.postgresql import ARRAY, JSON, JSONB
 
 from countersign_runtime.store.deliveries import deliveries
 
@@ -34,7 +34,7 @@ products = Table(
     metadata,
     Column("id", Text, primary_key=True),
     Column("keys", ARRAY(Text)),
-    Column("document", JSONB),
+    Column("document", JSON),
 )
 
 policies = Table(

@@ -1,1 +1,1 @@
-"""Reads orders from the files that shops have. The command line runs these readers."""
+"""Reads orders and products from the files that shops have. The command line runs these readers."""

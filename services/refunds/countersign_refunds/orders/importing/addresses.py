@@ -8,7 +8,10 @@ from functools import cache, lru_cache
 from babel import Locale
 from babel.core import get_global
 
+from countersign_refunds.orders.importing.rows import NOTHING, Rows
 from countersign_refunds.orders.order import ShippingAddress
+
+ADDRESS_PARTS = tuple(ShippingAddress.model_fields)
 
 _LONGEST_PART = 200
 _LANGUAGES = ("ja", "zh", "pl", "sv", "da", "pt", "nl", "it", "es", "fr", "de", "en")
@@ -32,8 +35,29 @@ _OTHER_NAMES = {
 _CODE_AFTER_NAME = re.compile(r"\(([A-Z]{2})\)$")
 
 
+def address_in(order: Rows) -> dict[str, str] | None:
+    """From the first row that names a country, or else the first that has any part."""
+    rows = (
+        row
+        for part in ("country", "line1", "city", "postal_code")
+        for row in order.rows
+        if row.text(part)
+    )
+    if not (row := next(rows, None)):
+        return None
+    if (country := row.text("country")).lower() not in NOTHING and not country_code(country):
+        order.note(f"The country {country[:40]!r} is not known; give its two-letter code.")
+    return {part: row.text(part) for part in ADDRESS_PARTS} | {
+        "postal_code": row.code("postal_code")
+    }
+
+
 def read_address(parts: Mapping[str, str]) -> ShippingAddress | None:
-    filled = {name: " ".join(text.split())[:_LONGEST_PART] for name, text in parts.items() if text}
+    filled = {
+        name: " ".join(text.split())[:_LONGEST_PART]
+        for name, text in parts.items()
+        if text.lower() not in NOTHING or (name, text) == ("country", "NA")  # Namibia
+    }
     country = country_code(typed := filled.pop("country", ""))
     if typed and not country:  # people can still read it
         filled["region"] = ", ".join(filter(None, [filled.get("region"), typed]))
@@ -64,5 +88,5 @@ def _codes() -> dict[str, str]:
 
 
 def _plain(name: str) -> str:
-    words = re.sub(r"^the |\band\b", "", name.casefold().replace("saint ", "st "))
+    words = re.sub("^the | and ", "", name.casefold().replace("saint ", "st "))
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", words)))

@@ -4,12 +4,11 @@ from collections.abc import Iterator
 
 from pydantic import ValidationError
 
-from countersign_contracts.money import known_currency
+from countersign_refunds.orders.importing.addresses import address_in
 from countersign_refunds.orders.importing.layouts import LAYOUTS
-from countersign_refunds.orders.importing.reading import Ambiguous, InvalidOrders, Reading
+from countersign_refunds.orders.importing.reading import Ambiguous, InvalidFile, Reading
 from countersign_refunds.orders.importing.record import OrderRecord, in_major_units
-from countersign_refunds.orders.importing.rows import OrderRows, Table
-from countersign_refunds.orders.importing.spelling import settle
+from countersign_refunds.orders.importing.rows import Rows, Table
 from countersign_refunds.orders.importing.table import read_table
 from countersign_refunds.orders.order import Order
 
@@ -19,17 +18,15 @@ _MISFITS_THAT_SHOW_A_PATTERN = 10
 
 def read_orders(lines: Iterator[str], reading: Reading) -> Iterator[Order]:
     table, orders = read_table(lines, LAYOUTS, reading)
-    reading.note(f"Read as {table.layout.name}.")
     if not table.layout.is_handmade and "refunded" not in table.places:
         title = table.layout.columns["refunded"][0]
         reading.note(f"Without the column {title!r}, the shop's own refunds are not known.")
-    settle(table, orders.values())
     misfits, fitting, imported = [], 0, 0
     for order_id in list(orders):
         rows = orders.pop(order_id)
         try:
             order = _order(table, rows)
-        except InvalidOrders as error:
+        except InvalidFile as error:
             if table.layout.is_handmade or isinstance(error, Ambiguous):
                 raise
             misfits.append(str(error))
@@ -59,11 +56,11 @@ def _refuse_if_misread(table: Table, misfits: list[str], imported: int) -> None:
     ]
     if absent or not imported or len(misfits) >= _MISFITS_THAT_SHOW_A_PATTERN:
         lacks = f", and the file lacks the column {', '.join(absent)}" if absent else ""
-        raise InvalidOrders(f"most orders cannot be read or do not add up{lacks}; {misfits[0]}")
+        raise InvalidFile(f"most orders cannot be read or do not add up{lacks}; {misfits[0]}")
 
 
-def _order(table: Table, rows: OrderRows) -> Order | None:
-    currency = _currency(rows, table.reading)
+def _order(table: Table, rows: Rows) -> Order | None:
+    currency = rows.currency()
     fields = table.layout.read(rows, currency)
     if fields is None:
         return None
@@ -72,6 +69,7 @@ def _order(table: Table, rows: OrderRows) -> Order | None:
         rows.note("Orders with no email address were LEFT OUT, as no customer can ask about them.")
         return None
     fields |= {"id": rows.id, "customer_email": email, "currency": currency}
+    fields["shipping_address"] = address_in(rows)
     fields["discrepancy"] = " ".join(rows.doubts)
     try:
         return OrderRecord.model_validate(in_major_units(fields, currency)).to_order()
@@ -85,16 +83,7 @@ def _order(table: Table, rows: OrderRows) -> Order | None:
         raise _located(rows, path, cause) from None
 
 
-def _currency(rows: OrderRows, reading: Reading) -> str:
-    if not (code := rows.word("currency") or reading.currency):
-        raise rows.error("currency", "is empty; fill it in, or give --currency")
-    try:
-        return known_currency(code)
-    except ValueError as error:
-        raise rows.error("currency", error) from None
-
-
-def _located(rows: OrderRows, path: str, cause: str) -> InvalidOrders:
+def _located(rows: Rows, path: str, cause: str) -> InvalidFile:
     """Turns a record's field, such as lines.1.name, into a row and a column."""
     match path.split("."):
         case ["lines", place, field] if rows.rows[0].table.layout.is_handmade:
@@ -102,4 +91,4 @@ def _located(rows: OrderRows, path: str, cause: str) -> InvalidOrders:
             return rows.rows[int(place)].error(column, cause)
         case [field] if field in rows.rows[0].table.places:
             return rows.error(field, cause)
-    return InvalidOrders(f"row {rows.rows[0].number}: {path}: {cause}".removesuffix(": "))
+    return InvalidFile(f"row {rows.rows[0].number}: {path}: {cause}".removesuffix(": "))

@@ -7,15 +7,12 @@ from decimal import Decimal
 from itertools import chain
 from typing import Any, TypeVar
 
-from pydantic import ValidationError
-
 from countersign_refunds.orders.catalog import Product
 from countersign_refunds.orders.importing.dates import read_moment
-from countersign_refunds.orders.importing.product_record import ProductRecord
-from countersign_refunds.orders.importing.reading import NO_CURRENCY, InvalidOrders, Reading
-from countersign_refunds.orders.importing.record import OrderRecord
+from countersign_refunds.orders.importing.products.record import ProductRecord
+from countersign_refunds.orders.importing.reading import NO_CURRENCY, InvalidFile, Reading
+from countersign_refunds.orders.importing.record import OrderRecord, explained
 from countersign_refunds.orders.order import Order
-from countersign_runtime.failures import describe
 
 MOMENTS = (
     "placed_at",
@@ -51,19 +48,16 @@ def _read(
     seen: dict[str, int] = {}
     for number, fields in _values(iter(lines)):
         if not isinstance(fields, dict):
-            raise InvalidOrders(f"line {number}: each {noun} is a JSON object")
+            raise InvalidFile(f"line {number}: each {noun} is a JSON object")
         fields["currency"] = fields.get("currency") or reading.currency or reading.shop_currency
         if not fields["currency"]:
-            raise InvalidOrders(f"line {number}: the {noun} {NO_CURRENCY}")
+            raise InvalidFile(f"line {number}: the {noun} {NO_CURRENCY}")
         try:
             item = build(fields, reading)
-        except ValidationError as error:
-            cause = describe(error).replace("Value error, ", "").removeprefix("body: ")
-            raise InvalidOrders(f"line {number}: {cause}") from None
         except ValueError as error:
-            raise InvalidOrders(f"line {number}: {error}") from None
+            raise InvalidFile(f"line {number}: {explained(error)}") from None
         if item.id in seen:
-            raise InvalidOrders(f"line {number}: the id {item.id} is also on line {seen[item.id]}")
+            raise InvalidFile(f"line {number}: the id {item.id} is also on line {seen[item.id]}")
         seen[item.id] = number
         yield item
 
@@ -103,14 +97,14 @@ def _values_in(text: str, first_line: int) -> Iterator[tuple[int, Any]]:
             except json.JSONDecodeError as error:
                 where = f"line {first_line + error.lineno - 1}, column {error.colno}"
                 cause = f"not valid JSON ({error.msg} at {where})"
-                raise InvalidOrders(f"line {number}: {cause}") from None
+                raise InvalidFile(f"line {number}: {cause}") from None
             except (RecursionError, ValueError, ArithmeticError):
                 cause = "not valid JSON (nested too deeply, or a number is too long)"
-                raise InvalidOrders(f"line {number}: {cause}") from None
+                raise InvalidFile(f"line {number}: {cause}") from None
             yield number, value
         place = _skip(text, place)
     if in_array:
-        raise InvalidOrders(f"line {number}: the array is never closed; is the file cut short?")
+        raise InvalidFile(f"line {number}: the array is never closed; is the file cut short?")
 
 
 def _skip(text: str, place: int) -> int:

@@ -51,7 +51,7 @@ def check_sign(text: str, currency: str) -> None:
     """A shared sign names no currency, but it rules most out."""
     if shown := currency_shown_by(text):
         if shown != currency:
-            raise Ambiguous(f"{text!r} is in {shown}, but the order's currency is {currency}")
+            raise Ambiguous(f"{text!r} is in {shown}, but the currency is {currency}")
     elif sign := _sign(text):
         names = _NAMES_SHARING_SIGN.get("$" if "$" in sign else sign.rstrip("."))
         if names and not re.search(names, get_currency_name(currency, locale="en").lower()):

@@ -2,8 +2,11 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
+from datetime import datetime
 from typing import Literal
 from zoneinfo import ZoneInfo
+
+from countersign_contracts.base import now
 
 DateOrder = Literal["dmy", "mdy"]
 DecimalMark = Literal[".", ","]
@@ -12,11 +15,11 @@ DecimalMark = Literal[".", ","]
 NO_CURRENCY = "names no currency; add one, give --currency, or set `currency` in the policy"
 
 
-class InvalidOrders(ValueError):
+class InvalidFile(ValueError):
     pass
 
 
-class Ambiguous(InvalidOrders):
+class Ambiguous(InvalidFile):
     """A spelling that puts the whole file in doubt, and not only the order that has it."""
 
 
@@ -29,13 +32,15 @@ class Reading:
     date_order: DateOrder | None = None
     decimal: DecimalMark | None = None
     currency: str | None = None
-    """Of orders that name none."""
+    """Of orders or products that name none."""
     shop_currency: str | None = None
     """The policy's, for a file that shows none."""
+    at: datetime = field(default_factory=now)
+    """Decides which sale prices hold."""
     notes: Counter[str] = field(default_factory=Counter)
     """Each assumption made, for the person who imports."""
     troubles: list[str] = field(default_factory=list)
-    """A sentence for each order that was left out, or that needs a person."""
+    """A sentence for each order or product that was left out, or that needs a person."""
 
     def note(self, assumption: str) -> None:
         self.notes[assumption] += 1

@@ -15,6 +15,7 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
+    ValidationError,
     model_validator,
 )
 from pydantic_core import to_json
@@ -22,6 +23,7 @@ from pydantic_core import to_json
 from countersign_contracts.base import Email, Text
 from countersign_contracts.money import MAX_MINOR, Currency, format_money, to_major, to_minor
 from countersign_contracts.requests import Name
+from countersign_refunds.orders.catalog import Product
 from countersign_refunds.orders.importing.addresses import read_address
 from countersign_refunds.orders.order import (
     Line,
@@ -31,6 +33,7 @@ from countersign_refunds.orders.order import (
     ShopRefund,
     Status,
 )
+from countersign_runtime.failures import describe
 
 # Amounts repeat, and converting them is much of a long import's work.
 _to_minor = lru_cache(maxsize=1 << 16)(to_minor)
@@ -82,11 +85,7 @@ def _unknown(key: str, known: frozenset[str]) -> str:
     spelled = key[:40].lower()
     within = sorted(name for name in known if spelled in name or name in spelled.split("_"))
     close = get_close_matches(spelled, known, 1, 0.8) or within or get_close_matches(spelled, known)
-    hint = (
-        f"did you mean {close[0]!r}?"
-        if close
-        else "an order's or a line's `metadata` takes anything"
-    )
+    hint = f"did you mean {close[0]!r}?" if close else "`metadata` takes anything"
     return f"{key[:40]!r} is not a known key ({hint})"
 
 
@@ -96,7 +95,7 @@ class LineRecord(Record):
     product_id: Label | None = None
     variant_id: Label | None = None
     sku: Label | None = None
-    options: Options = {}
+    options: Options = Field(default_factory=dict)
     quantity: int = Field(1, ge=1, le=1_000_000)
     unit_price: Decimal
     discount: Decimal = Decimal(0)
@@ -113,6 +112,11 @@ class AddressRecord(Record):
     region: Text = ""
     postal_code: Text = ""
     country: Text = ""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _or_one_line(cls, fields: Any) -> Any:
+        return {"line1": fields} if isinstance(fields, str) else fields
 
 
 class PaymentRecord(Record):
@@ -252,10 +256,17 @@ def _check_refunds(order: Order) -> None:
         raise ValueError("refunds: their total is too large")
 
 
-def json_line(order: Order) -> str:
-    """The order in the documented format, which reads back as the same order."""
-    fields = order.model_dump(mode="json", exclude_defaults=True)
-    return to_json(in_major_units(fields, order.currency)).decode()
+def explained(error: ValueError) -> str:
+    """The fields that a record refused, and why."""
+    if isinstance(error, ValidationError):
+        return describe(error).replace("Value error, ", "").removeprefix("body: ")
+    return str(error)
+
+
+def json_line(item: Order | Product) -> str:
+    """In the documented format, which reads back as the same order or product."""
+    fields = item.model_dump(mode="json", exclude_defaults=True)
+    return to_json(in_major_units(fields, item.currency)).decode()
 
 
 def in_major_units(fields: dict[str, Any], currency: str) -> dict[str, Any]:

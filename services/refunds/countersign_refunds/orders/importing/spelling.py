@@ -7,25 +7,25 @@ from babel.core import get_global
 
 from countersign_refunds.orders.importing.dates import order_shown_by
 from countersign_refunds.orders.importing.numbers import currency_shown_by, mark_shown_by
-from countersign_refunds.orders.importing.reading import NO_CURRENCY, InvalidOrders, Reading
-from countersign_refunds.orders.importing.rows import FLAGS, OrderRows, Table
+from countersign_refunds.orders.importing.reading import NO_CURRENCY, InvalidFile, Reading
+from countersign_refunds.orders.importing.rows import FLAGS, Rows, Table
 
 _UNPADDED = re.compile(r"([1-9]/[1-9]\d?|1[0-2]/[1-9])/\d")
 _PADDED = re.compile(r"0\d/|\d+/0")
 
 
-def settle(table: Table, orders: Collection[OrderRows]) -> None:
+def settle(table: Table, groups: Collection[Rows]) -> None:
     reading, layout = table.reading, table.layout
 
     def cells(*fields: str) -> Iterator[str]:
         present = [field for field in fields if field in table.places]
-        found = (row.narrow(field) for order in orders for row in order.rows for field in present)
+        found = (row.narrow(field) for group in groups for row in group.rows for field in present)
         return filter(None, found)
 
     marks = filter(None, map(mark_shown_by, cells(*layout.amounts)))
     reading.decimal = reading.decimal or next(marks, None)
     currencies = {code.upper() for code in cells("currency")}
-    if orders and not reading.currency:
+    if groups and not reading.currency:
         reading.currency = _currency_of_rest(currencies, cells(*layout.amounts), reading)
     date_orders = filter(None, map(order_shown_by, cells(*layout.dates)))
     reading.date_order = reading.date_order or next(date_orders, None)
@@ -43,7 +43,7 @@ def settle(table: Table, orders: Collection[OrderRows]) -> None:
 
 
 def _currency_of_rest(named: set[str], amounts: Iterator[str], reading: Reading) -> str | None:
-    """Of orders that name none. An empty cell among other currencies could be any of them."""
+    """Of rows that name none. An empty cell among other currencies could be any of them."""
     if named:
         return reading.shop_currency if named == {reading.shop_currency} else None
     if currency := next(filter(None, map(currency_shown_by, amounts)), None):
@@ -51,7 +51,7 @@ def _currency_of_rest(named: set[str], amounts: Iterator[str], reading: Reading)
     elif currency := reading.shop_currency:
         reading.note(f"Amounts were read in {currency}, the policy's currency (see --currency).")
     else:
-        raise InvalidOrders(f"the file {NO_CURRENCY}")
+        raise InvalidFile(f"the file {NO_CURRENCY}")
     return currency
 
 

@@ -1,17 +1,19 @@
-"""Finds the table in a saved spreadsheet, and gathers its rows by order."""
+"""Finds the table in a saved spreadsheet, and gathers its rows by order or product."""
 
 import csv
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain, islice
 from operator import itemgetter
 
-from countersign_refunds.orders.importing.reading import InvalidOrders, Reading
-from countersign_refunds.orders.importing.rows import NOTHING, Layout, OrderRows, Row, Table
+from countersign_refunds.orders.importing.addresses import ADDRESS_PARTS
+from countersign_refunds.orders.importing.reading import InvalidFile, Reading
+from countersign_refunds.orders.importing.rows import NOTHING, Layout, Row, Rows, Table
+from countersign_refunds.orders.importing.spelling import settle
 from countersign_refunds.orders.importing.telltales import field_hinted_by
 
 HEADER_WITHIN_LINES = 30
@@ -35,29 +37,26 @@ class _Header:
 
 def read_table(
     lines: Iterator[str], layouts: Sequence[Layout], reading: Reading
-) -> tuple[Table, dict[str, OrderRows]]:
-    """Keeps only the columns in use. An order's rows may be apart, as they are after sorting."""
+) -> tuple[Table, dict[str, Rows]]:
+    """Keeps only the columns in use."""
     start = list(islice(lines, HEADER_WITHIN_LINES))
     header = _find_header(start, layouts)
     _check_titles(header, reading)
-    telltales = _telltales(header)
     titles = {field: header.titles[place].strip() for field, place in header.places.items()}
     table = Table(header.layout, titles, reading)
-    orders: dict[str, OrderRows] = {}
-    order_id, in_use = "", itemgetter(*header.places.values())
-    for number, cells in _records(chain(start[header.line + 1 :], lines), header):
+    groups = header.layout.gather(_rows(chain(start[header.line + 1 :], lines), header, table))
+    reading.note(f"Read as {table.layout.name}.")
+    settle(table, groups.values())
+    return table, groups
+
+
+def _rows(lines: Iterator[str], header: _Header, table: Table) -> Iterator[Row]:
+    telltales, in_use = _telltales(header), itemgetter(*header.places.values())
+    for number, cells in _records(lines, header):
         row = Row(table, number, tuple(map(_clean, in_use(cells))))
-        if "@" not in row.text("customer_email") and _is_aside(row, cells, header):
-            continue
-        _refuse_unread_figures(number, cells, telltales, header)
-        continues = header.layout.names_order_once and not row.text("customer_email")
-        order_id = (
-            row.identifier("id") or row.identifier("other_id") or (order_id if continues else "")
-        )
-        if not order_id:
-            raise row.error("id", "is empty; every row needs its order's id")
-        orders.setdefault(order_id, OrderRows(order_id, [])).rows.append(row)
-    return table, orders
+        if cells != header.titles and (header.layout.is_entry(row) or not _is_aside(row, cells)):
+            _refuse_unread_figures(number, cells, telltales, header)
+            yield row
 
 
 def _key(title: str) -> str:
@@ -77,14 +76,19 @@ def _find_header(lines: list[str], layouts: Sequence[Layout]) -> _Header:
     usable = [header for header in candidates if not header.missing]
     best = max(usable or candidates, key=lambda header: len(header.places), default=None)
     if not best or len(best.places) < 2:
-        raise InvalidOrders(
-            "it is neither JSON nor a CSV with a known header; a plain CSV needs the columns "
-            "id, customer_email, status, name and unit_price"
-        )
+        needs = [
+            f"{layout.name} needs the columns {_titles(layout, layout.required)}"
+            for layout in [layout for layout in layouts if layout.is_handmade] or layouts
+        ]
+        raise InvalidFile(f"it is neither JSON nor a CSV with a known header; {'; '.join(needs)}")
     if best.missing:
-        missing = ", ".join(repr(best.layout.columns[field][0]) for field in best.missing)
-        raise InvalidOrders(f"row {best.line + 1}: {best.layout.name} needs the column {missing}")
+        missing = _titles(best.layout, best.missing)
+        raise InvalidFile(f"row {best.line + 1}: {best.layout.name} needs the column {missing}")
     return best
+
+
+def _titles(layout: Layout, fields: Iterable[str]) -> str:
+    return ", ".join(repr(layout.columns[field][0]) for field in fields)
 
 
 def _places(titles: list[str], layout: Layout) -> dict[str, int]:
@@ -101,10 +105,13 @@ def _places(titles: list[str], layout: Layout) -> dict[str, int]:
 
 def _check_titles(header: _Header, reading: Reading) -> None:
     keys = [_key(title) for title in header.titles]
+    for field, place in list(header.places.items()):
+        if keys.count(keys[place]) == 1:
+            continue
+        if field not in ADDRESS_PARTS:
+            raise InvalidFile(f"row {header.line + 1}: two columns are {header.titles[place]!r}")
+        del header.places[field]  # one is for billing, and nothing says which
     used = set(header.places.values())
-    for place in used:
-        if keys.count(keys[place]) > 1:
-            raise InvalidOrders(f"row {header.line + 1}: two columns are {header.titles[place]!r}")
     unused = [
         title for place, title in enumerate(header.titles) if keys[place] and place not in used
     ]
@@ -128,7 +135,7 @@ def _refuse_unread_figures(
     for place, field in telltales.items():
         title, text = header.titles[place].strip(), _clean(cells[place])
         if text.lower() not in NOTHING and text.strip("0.,"):
-            raise InvalidOrders(
+            raise InvalidFile(
                 f"row {number}, column {title!r}: it would not be read, but seems to change what "
                 f"is refunded; rename it {header.layout.columns[field][0]!r} if it means that, "
                 f"or else 'metadata {title}'"
@@ -153,14 +160,14 @@ def _records(lines: Iterator[str], header: _Header) -> Iterator[tuple[int, list[
                 continue
             if any(map(str.strip, cells[width:])):
                 cause = f"put quotes around any cell that contains {header.delimiter!r}"
-                raise InvalidOrders(f"row {number}: has more cells than the header; {cause}")
+                raise InvalidFile(f"row {number}: has more cells than the header; {cause}")
             if 1 < len(cells) < width:
                 if not ended and not ragged and not any(map(_TOTAL.fullmatch, cells)):
-                    raise InvalidOrders(f"row {number}: stops early; is the file cut short?")
+                    raise InvalidFile(f"row {number}: stops early; is the file cut short?")
                 ragged = True
             yield number, cells + [""] * (width - len(cells))
     except csv.Error as error:
-        raise InvalidOrders(f"row {number + 1}: a quotation mark is unmatched ({error})") from None
+        raise InvalidFile(f"row {number + 1}: a quotation mark is unmatched ({error})") from None
 
 
 # Most cells repeat and every row is held, so the cache saves memory as well as time.
@@ -175,17 +182,16 @@ def _clean(cell: str) -> str:
     return text.removeprefix("'")
 
 
-def _is_aside(row: Row, cells: list[str], header: _Header) -> bool:
-    """A repeated header, a row of totals or units, or a remark."""
-    if cells == header.titles:
-        return True
+def _is_aside(row: Row, cells: list[str]) -> bool:
+    """A row of totals or units, or a remark."""
     filled = [cell.strip() for cell in cells if cell.strip()]
-    order_id = row.text("id")
-    labelled = any(map(_TOTAL.fullmatch, filled[:1] if order_id else filled))
-    sums = not order_id and not any(map(str.isalpha, "".join(filled)))
-    remark = len(filled) == 1 and not row.text("name") and not _ID.fullmatch(filled[0])
-    units = order_id == "-" and not any(map(str.isdigit, "".join(filled)))
-    if labelled or sums or remark or units or _TOTAL.fullmatch(order_id):
+    id = row.text("id")
+    labelled = any(map(_TOTAL.fullmatch, filled[:1] if id else filled))
+    sums = not id and not any(map(str.isalpha, "".join(filled)))
+    is_item = row.text("name") and not cells[0].strip()
+    remark = len(filled) == 1 and not is_item and not _ID.fullmatch(filled[0])
+    units = id == "-" and not any(map(str.isdigit, "".join(filled)))
+    if labelled or sums or remark or units or _TOTAL.fullmatch(id):
         row.table.reading.note(f"Row {row.number} was skipped, as totals or a remark.")
         return True
     return False

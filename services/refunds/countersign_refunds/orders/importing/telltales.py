@@ -40,6 +40,6 @@ def field_hinted_by(title: str, layout: Layout, read: Collection[str]) -> str | 
     # An export's total vouches for the rest.
     for field in _TITLES if layout.is_handmade else ("refunded",):
         given = {field, *_ALSO_READ_AS.get(field, ())}.intersection(read)
-        if not given and re.search(_TITLES[field], words):
+        if field in layout.columns and not given and re.search(_TITLES[field], words):
             return field
     return None

@@ -1,4 +1,4 @@
-"""Every kind of CSV. A new one is a module that defines a `Layout`, and a row here."""
+"""Every kind of CSV of orders. A new one is a module that defines a `Layout`, and a row here."""
 
 from countersign_refunds.orders.importing.layouts.advanced_order_export import ADVANCED_ORDER_EXPORT
 from countersign_refunds.orders.importing.layouts.plain import PLAIN

@@ -12,13 +12,13 @@ from countersign_refunds.orders.importing.layouts.totals import (
     no_items,
     value_of,
 )
-from countersign_refunds.orders.importing.rows import Fields, Layout, OrderRows, Row
+from countersign_refunds.orders.importing.rows import Fields, Layout, Row, Rows
 
 _MOST_UNITS_RESTORED = 12
 _MOST_TRIES = 5000
 
 
-def _read(order: OrderRows, currency: str) -> Fields | None:
+def _read(order: Rows, currency: str) -> Fields | None:
     if woocommerce.is_draft(order):
         return None
     # A second coupon has a row to itself.
@@ -42,6 +42,7 @@ def _line(row: Row, currency: str) -> Fields:
     quantity = row.count("quantity")
     return {
         "name": row.text("name"),
+        **woocommerce.ids(row.code("product_id"), row.code("variant_id"), row.code("sku")),
         "quantity": quantity,
         "kept": min(quantity, row.count("kept")) if row.text("kept") else quantity,
         "unit_price_minor": row.amount("unit_price", currency),
@@ -49,7 +50,7 @@ def _line(row: Row, currency: str) -> Fields:
     }
 
 
-def _reconcile(order: OrderRows, lines: list[Fields], refunded: int, currency: str) -> Fields:
+def _reconcile(order: Rows, lines: list[Fields], refunded: int, currency: str) -> Fields:
     """Brings the lines to the export's total, and returns the order's other amounts."""
     total, tax = order.amount("total", currency), order.amount("tax", currency)
     shipping_tax = min(tax, order.amount("shipping_tax", currency))
@@ -86,11 +87,11 @@ def _reconcile(order: OrderRows, lines: list[Fields], refunded: int, currency: s
     }
 
 
-def _counts_less_refunds(order: OrderRows) -> bool:
+def _counts_less_refunds(order: Rows) -> bool:
     return "refund" in order.rows[0].table.titles["quantity"].lower()
 
 
-def _restore_refunded(order: OrderRows, lines: list[Fields], missing: int) -> int:
+def _restore_refunded(order: Rows, lines: list[Fields], missing: int) -> int:
     """Puts back the units that the quantities leave out, or their refund would count twice.
 
     Returns what is still missing.
@@ -144,11 +145,20 @@ ADVANCED_ORDER_EXPORT = Layout(
         "shipping_tax": ("Order Shipping Tax Amount",),
         "fees": ("Total Fee", "Order Total Fee"),
         "fee_name": ("Fee Name",),
+        "line1": ("Address 1 (Shipping)", "Address 1&2 (Shipping)"),
+        "line2": ("Address 2 (Shipping)",),
+        "city": ("City (Shipping)",),
+        "region": ("State Code (Shipping)", "State Name (Shipping)"),
+        "postal_code": ("Postcode (Shipping)", "Zip (Shipping)"),
+        "country": ("Country Code (Shipping)", "Country Name (Shipping)"),
         "shipping_method": ("Shipping Method Title", "Shipping Method"),
         "refunded": ("Order Refund Amount",),
         "total": ("Order Total Amount",),
         "tax": ("Order Total Tax Amount",),
         "name": ("Item Name", "Product Name", "Name"),
+        "product_id": ("Product Id",),
+        "variant_id": ("Variation Id",),
+        "sku": ("SKU",),
         "category": ("Category", "Categories", "Product Category"),
         "quantity": ("Quantity", "Quantity (- Refund)"),
         "kept": ("Quantity (- Refund)",),

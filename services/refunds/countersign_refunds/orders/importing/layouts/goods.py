@@ -1,6 +1,7 @@
 """What an export's line is. Few exports have a column for it, so its name must often tell."""
 
 import re
+from collections.abc import Iterable
 from functools import lru_cache
 
 from countersign_refunds.orders.importing.rows import Fields
@@ -17,7 +18,11 @@ _NAMES_GIFT_CARD = re.compile(
     rf"(?!.*(?:\bwith|\band|[&+]) (?:\w+ )?{_GIFT_CARD}).*{_GIFT_CARD}(?!\s*[^\W\d])", re.IGNORECASE
 )
 _DENOMINATION = re.compile(r" - (?:[A-Z]{0,2}[$€£¥][\d.,]+|[\d.,]+ ?[$€£¥])$")
-_FINAL_SALE = re.compile(r"\b(?:final[ _-]sale|non[ -]?(?:returnable|refundable))\b", re.IGNORECASE)
+_FINAL_SALE = re.compile(
+    r"(?<!\bnot[ -])(?<!\bnon[ -])(?<!\bno[ -])"
+    r"\b(?:final[ _-]?sale|non[ -]?(?:returnable|refundable))\b",
+    re.IGNORECASE,
+)
 _TIP = re.compile(r"tips?|gratuity|trinkgeld|pourboire|propina|mancia|fooi|gorjeta", re.IGNORECASE)
 
 
@@ -32,6 +37,16 @@ def marks(name: str, category: str = "", *, ships: bool = True) -> Fields:
     if _is_gift_card(name[:500], category, ships):
         category = GIFT_CARD
     return {"category": category or ("" if ships else DIGITAL), "final_sale": final_sale}
+
+
+def product_marks(name: str, categories: Iterable[str], tags: str, *, ships: bool) -> Fields:
+    """A product's. The policy matches each of the categories that are listed in one."""
+    named = [each for each in categories if each and each.casefold() != "uncategorized"]
+    category = ", ".join(dict.fromkeys([*named, *([] if ships else [DIGITAL])]))
+    return {
+        "category": GIFT_CARD if _is_gift_card(name[:500], category, ships) else category,
+        "final_sale": bool(_FINAL_SALE.search(f"{name}, {category}, {tags}".replace("_", " "))),
+    }
 
 
 def _is_gift_card(name: str, category: str, ships: bool) -> bool:

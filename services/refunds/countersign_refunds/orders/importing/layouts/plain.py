@@ -3,12 +3,12 @@
 from countersign_contracts.money import to_minor
 from countersign_refunds.orders.importing.json_lines import MOMENTS
 from countersign_refunds.orders.importing.layouts.totals import add_tax, mismatch, value_of
-from countersign_refunds.orders.importing.rows import FLAGS, Fields, Layout, OrderRows, Row
+from countersign_refunds.orders.importing.rows import FLAGS, Fields, Layout, Row, Rows
 
 _IS_PAID = FLAGS | {"paid": True} | dict.fromkeys(("unpaid", "not_paid", "pending"), False)
 
 
-def _read(order: OrderRows, currency: str) -> Fields:
+def _read(order: Rows, currency: str) -> Fields:
     lines = [_line(row, currency) for row in order.rows]
     add_tax(lines, order.amount("order_tax", currency))
     discount = abs(order.amount("discount", currency, signed=True))
@@ -22,7 +22,7 @@ def _read(order: OrderRows, currency: str) -> Fields:
         "status": order.word("status"),
         "lines": lines,
         **{name: order.moment(name) for name in MOMENTS},
-        "untracked": order.row_with("untracked").flag("untracked", default=False),
+        "untracked": order.flag("untracked", default=False),
         "tracking_number": order.identifier("tracking_number"),
         "discount_minor": discount,
         "shipping_minor": shipping,
@@ -33,7 +33,7 @@ def _read(order: OrderRows, currency: str) -> Fields:
     }
 
 
-def _refuse_repeats(order: OrderRows, lines: list[Fields]) -> None:
+def _refuse_repeats(order: Rows, lines: list[Fields]) -> None:
     """Two overlapping exports pasted together would double what was paid."""
     for place, (row, line) in enumerate(zip(order.rows, lines, strict=True)):
         if line in lines[:place]:
@@ -44,6 +44,8 @@ def _refuse_repeats(order: OrderRows, lines: list[Fields]) -> None:
 def _line(row: Row, currency: str) -> Fields:
     return {
         "name": row.text("name"),
+        **{field: row.code(field) for field in ("product_id", "variant_id", "sku")},
+        "options": {"variant": row.text("variant")} if row.code("variant") else None,
         "quantity": row.count("quantity") if row.text("quantity") else 1,
         "unit_price_minor": row.amount("unit_price", currency),
         "discount_minor": abs(row.amount("line_discount", currency, signed=True)),
@@ -53,7 +55,7 @@ def _line(row: Row, currency: str) -> Fields:
     }
 
 
-def _payments(order: OrderRows, total: int, currency: str) -> list[Fields] | None:
+def _payments(order: Rows, total: int, currency: str) -> list[Fields] | None:
     paid = _paid(order, total, currency)
     if paid is None:
         if not any(map(order.text, ("gift_card", "payment_method", "reference"))):
@@ -70,7 +72,7 @@ def _payments(order: OrderRows, total: int, currency: str) -> list[Fields] | Non
     return [share for share in shares if share["amount_minor"] > 0]
 
 
-def _paid(order: OrderRows, total: int, currency: str) -> int | None:
+def _paid(order: Rows, total: int, currency: str) -> int | None:
     """People fill a column named Paid with amounts, or with marks. None if it says nothing."""
     if order.text("payment_amount"):
         return order.amount("payment_amount", currency)
@@ -92,7 +94,7 @@ def _paid_cell(row: Row, currency: str) -> int:
     return _IS_PAID[word] if word in _IS_PAID else row.amount("paid", currency)
 
 
-def _sum(order: OrderRows, field: str, currency: str) -> int:
+def _sum(order: Rows, field: str, currency: str) -> int:
     """Of a column whose title, such as Refunded, invites a yes or a 1."""
     in_words = any(row.text(field).isalpha() for row in order.rows)
     if not in_words and field not in order.rows[0].table.yes_or_no:
@@ -103,6 +105,11 @@ def _sum(order: OrderRows, field: str, currency: str) -> int:
     return 0
 
 
+def _of_shipping(*names: str) -> tuple[str, ...]:
+    stems = ("shipping_", "shipping_address_", "ship_to_", "ship_", "delivery_", "")
+    return tuple(stem + name for stem in stems for name in names)
+
+
 PLAIN = Layout(
     name="a plain CSV",
     columns={
@@ -111,6 +118,10 @@ PLAIN = Layout(
         "currency": ("currency", "currency_code"),
         "status": ("status", "order_status"),
         "name": ("item_name", "product_name", "line_name", "item", "product", "name"),
+        "product_id": ("product_id",),
+        "variant_id": ("variant_id", "variation_id"),
+        "sku": ("sku", "item_sku", "product_sku", "variant_sku"),
+        "variant": ("variant", "variant_title", "variation", "options"),
         "quantity": ("quantity", "qty", "line_quantity"),
         "unit_price": ("unit_price", "price", "item_price", "line_unit_price"),
         "tax": ("tax", "line_tax"),
@@ -126,6 +137,12 @@ PLAIN = Layout(
         "ends_at": ("ends_at",),
         "updated_at": ("updated_at",),
         "tracking_number": ("tracking_number", "tracking"),
+        "line1": _of_shipping("line1", "address_line1", "address1", "street", "address"),
+        "line2": _of_shipping("line2", "address_line2", "address2"),
+        "city": _of_shipping("city", "town"),
+        "region": _of_shipping("region", "state", "province", "county"),
+        "postal_code": _of_shipping("postal_code", "postcode", "zip", "zip_code"),
+        "country": _of_shipping("country", "country_code"),
         "discount": ("discount", "order_discount"),
         "shipping": ("shipping", "shipping_cost"),
         "tip": ("tip", "tip_amount", "gratuity"),

@@ -15,7 +15,7 @@ from countersign_refunds.orders.importing.layouts.totals import (
     payments,
     value_of,
 )
-from countersign_refunds.orders.importing.rows import Fields, Layout, OrderRows, Row
+from countersign_refunds.orders.importing.rows import Fields, Layout, Row, Rows
 from countersign_refunds.orders.order import Status
 
 _PAID = {"paid", "partially_paid", "partially_refunded", "refunded"}
@@ -30,7 +30,7 @@ _TAX_NAMES = {f"tax_name_{number}": (f"Tax {number} Name",) for number in range(
 _RATE = re.compile(r"(\d{1,2}(?:\.\d+)?) ?%$")
 
 
-def _read(order: OrderRows, currency: str) -> Fields:
+def _read(order: Rows, currency: str) -> Fields:
     rows, tip = [], 0
     for row in order.rows:
         if is_tip(row.text("name")) and not row.flag("ships", default=False):
@@ -64,6 +64,7 @@ def _line(row: Row, currency: str) -> Fields:
     name = " - ".join(filter(None, (row.text("name"), row.text("variant"))))
     return {
         "name": name,
+        "sku": row.code("sku"),
         "quantity": row.count("quantity"),
         "unit_price_minor": row.amount("unit_price", currency),
         "discount_minor": row.amount("line_discount", currency),
@@ -75,9 +76,7 @@ def _ships(row: Row) -> bool:
     return row.flag("ships", default=True)
 
 
-def _reconcile(
-    order: OrderRows, lines: list[Fields], tip: int, currency: str
-) -> tuple[int, int, int]:
+def _reconcile(order: Rows, lines: list[Fields], tip: int, currency: str) -> tuple[int, int, int]:
     """The order's discount, the shipping paid and the tax on top that give the export's total."""
     total, tax, duties = (order.amount(field, currency) for field in ("total", "tax", "duties"))
     goods = sum(map(value_of, lines))
@@ -96,7 +95,7 @@ def _reconcile(
 
 
 def _discount_and_shipping(
-    order: OrderRows, lines: list[Fields], tip: int, currency: str
+    order: Rows, lines: list[Fields], tip: int, currency: str
 ) -> Iterator[tuple[int, int]]:
     """Discount Amount lumps together what came off lines, the order and shipping.
 
@@ -117,7 +116,7 @@ def _discount_and_shipping(
 
 
 def _share_out_tax(
-    order: OrderRows, rows: list[Row], lines: list[Fields], tax: int, discount: int, shipping: int
+    order: Rows, rows: list[Row], lines: list[Fields], tax: int, discount: int, shipping: int
 ) -> int:
     """Adds the goods' tax to them. Returns the shipping's, where the rates show that it had any."""
     taxable = [row.flag("taxable", default=True) for row in rows]
@@ -133,7 +132,7 @@ def _share_out_tax(
     return on_shipping
 
 
-def _stage(order: OrderRows, rows: list[Row]) -> Fields:
+def _stage(order: Rows, rows: list[Row]) -> Fields:
     word = order.word("status")
     if order.moment("cancelled_at"):
         return {"status": Status.CANCELLED}
@@ -144,7 +143,7 @@ def _stage(order: OrderRows, rows: list[Row]) -> Fields:
     return {"status": _STATUSES[word]}
 
 
-def _paid(order: OrderRows, total: int, currency: str) -> int:
+def _paid(order: Rows, total: int, currency: str) -> int:
     financial = order.word("financial")
     if financial in _UNPAID:
         return 0
@@ -163,7 +162,7 @@ def _paid(order: OrderRows, total: int, currency: str) -> int:
     return total - max(0, outstanding)
 
 
-def _refunded(order: OrderRows, paid: int, currency: str) -> int:
+def _refunded(order: Rows, paid: int, currency: str) -> int:
     if refunded := abs(order.amount("refunded", currency, signed=True)):
         return refunded
     if order.word("financial") == "partially_refunded":
@@ -172,7 +171,7 @@ def _refunded(order: OrderRows, paid: int, currency: str) -> int:
 
 
 def _refund_of_unsent(
-    order: OrderRows, rows: list[Row], lines: list[Fields], discount: int, refunded: int
+    order: Rows, rows: list[Row], lines: list[Fields], discount: int, refunded: int
 ) -> list[Fields]:
     """An order counts as fulfilled once each line is either sent or taken off it."""
     if order.word("status") != "fulfilled":
@@ -216,6 +215,7 @@ SHOPIFY = Layout(
         "outstanding": ("Outstanding Balance",),
         "quantity": ("Lineitem quantity",),
         "name": ("Lineitem name",),
+        "sku": ("Lineitem sku",),
         "unit_price": ("Lineitem price",),
         "line_discount": ("Lineitem discount",),
         "taxable": ("Lineitem taxable",),
@@ -225,6 +225,12 @@ SHOPIFY = Layout(
             *("Lineitem category", "Lineitem product type", "Lineitem type"),
             *("Product category", "Product type", "Category"),
         ),
+        "line1": ("Shipping Address1", "Shipping Street"),
+        "line2": ("Shipping Address2",),
+        "city": ("Shipping City",),
+        "region": ("Shipping Province", "Shipping Province Name"),
+        "postal_code": ("Shipping Zip",),
+        "country": ("Shipping Country",),
         "payment_method": ("Payment Method",),
         "reference": ("Payment Reference",),
         "references": ("Payment References",),

@@ -3,10 +3,10 @@
 from dataclasses import replace
 
 from countersign_refunds.orders.importing.layouts.shopify import SHOPIFY
-from countersign_refunds.orders.importing.rows import Fields, OrderRows
+from countersign_refunds.orders.importing.rows import Fields, Rows
 
 
-def _read(order: OrderRows, currency: str) -> Fields | None:
+def _read(order: Rows, currency: str) -> Fields | None:
     if 0 < order.amount("discount", currency) == order.amount("shipping", currency):
         order.doubt("The export does not say whether its discount was off the goods or shipping.")
     return SHOPIFY.read(order, currency)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from countersign_contracts.money import format_money
 from countersign_refunds.orders.amounts import spread
-from countersign_refunds.orders.importing.rows import Fields, OrderRows
+from countersign_refunds.orders.importing.rows import Fields, Rows
 
 _STRIPE_REFERENCE = re.compile(r"\b(?:pi|ch|py)_\w+")
 _GIFT_CARD = re.compile(r"gift[ _-]?card|store[ _-]?credit", re.IGNORECASE)
@@ -43,7 +43,7 @@ def set_value(line: Fields, value: int) -> None:
     line["discount_minor"] = line["unit_price_minor"] * line["quantity"] - value
 
 
-def payments(order: OrderRows, amount: int) -> list[Fields]:
+def payments(order: Rows, amount: int) -> list[Fields]:
     """An export's one payment. Only Stripe's references are kept, as no other can be refunded."""
     named = order.text("payment_method")
     if amount <= 0:
@@ -64,7 +64,7 @@ def mismatch(total: int, computed: int, currency: str) -> str:
     )
 
 
-def no_items(order: OrderRows, total: int) -> list[Fields]:
+def no_items(order: Rows, total: int) -> list[Fields]:
     """One line in their place, so that the customer can still ask about the order."""
     order.misfit("The export lists no items for it.")
     return [{"name": "Unlisted items", "quantity": 1, "unit_price_minor": max(0, total)}]

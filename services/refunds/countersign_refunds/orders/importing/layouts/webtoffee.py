@@ -14,14 +14,14 @@ from countersign_refunds.orders.importing.layouts.totals import (
     set_value,
     value_of,
 )
-from countersign_refunds.orders.importing.rows import Fields, Layout, OrderRows, Row
+from countersign_refunds.orders.importing.rows import Fields, Layout, Row, Rows
 
 _PAIR = re.compile(r"\|(?=[\w -]+:)")
 _REFUND = re.compile(r"(?:^|;)amount:-?([^|;]*)")
 _GIFT_CARD_KEYS = re.compile(r"meta:_?(pw_gift_card|ywgc_|wc_gc_giftcard)")
 
 
-def _read(order: OrderRows, currency: str) -> Fields | None:
+def _read(order: Rows, currency: str) -> Fields | None:
     row, *repeats = order.rows
     if repeats:
         raise repeats[0].error("id", f"the id {order.id} is also in row {row.number}")
@@ -45,7 +45,7 @@ def _read(order: OrderRows, currency: str) -> Fields | None:
     return fields | {"lines": lines, "refunds": refund_of(lines, units, amount)}
 
 
-def _reconcile(order: OrderRows, lines: list[Fields], total: int, currency: str) -> Fields:
+def _reconcile(order: Rows, lines: list[Fields], total: int, currency: str) -> Fields:
     """Brings the lines to the export's total, and returns the order's other amounts."""
     row = order.rows[0]
     tip = _tip(row, currency)
@@ -106,6 +106,9 @@ def _items(row: Row, currency: str) -> tuple[list[Fields], int]:
             before = _packed_amount(row, column, item.get("sub_total") or item["total"], currency)
             line: Fields = {
                 "name": item["name"],
+                **woocommerce.ids(
+                    item.get("product_id"), item.get("variation_id"), item.get("sku")
+                ),
                 "quantity": quantity,
                 "unit_price_minor": -(-before // quantity),
                 "tax_minor": _packed_amount(row, column, item.get("tax", ""), currency),
@@ -157,6 +160,12 @@ WEBTOFFEE = Layout(
         "refunded": ("refund_items",),
         "fee_items": ("fee_items",),
         "shipping_method": ("shipping_method",),
+        "line1": ("shipping_address_1",),
+        "line2": ("shipping_address_2",),
+        "city": ("shipping_city",),
+        "region": ("shipping_state",),
+        "postal_code": ("shipping_postcode",),
+        "country": ("shipping_country",),
         "lineitem1": ("line_item_1",),
     },
     required=("id", "status", "customer_email", "total", "lineitem1"),

@@ -1,10 +1,11 @@
 """One product in the documented format, where prices are decimal strings in major units."""
 
 from decimal import Decimal
-from typing import Any
+from typing import Annotated, Any
 
 from pydantic import Field
 
+from countersign_contracts.base import Text
 from countersign_contracts.money import Currency, to_minor
 from countersign_refunds.orders.catalog import Product, Variant
 from countersign_refunds.orders.importing.record import Label, Options, Record, refuse_repeated_ids
@@ -25,7 +26,7 @@ class ProductRecord(Record):
     id: Label
     name: Label
     currency: Currency
-    category: Label | None = None
+    category: Annotated[Text, Field(max_length=5000)] | None = None
     final_sale: bool = False
     variants: list[VariantRecord] = Field(min_length=1, max_length=MOST_VARIANTS)
     metadata: Any = None

@@ -1,0 +1,1 @@
+"""Products, from JSON and from the CSV files that shops export."""
