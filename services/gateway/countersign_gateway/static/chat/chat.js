@@ -1,11 +1,13 @@
 // The chat window: it shows one customer's conversation, and takes what they type.
 
 import { backOff, isPassing } from "./api.js";
+import { idsIn, requestCard, requestsIn, standing } from "./cards.js";
 import { Conversation } from "./conversation.js";
 import { byId, element } from "./dom.js";
 import { explain, messageItem, speaker, trouble, unsentItem } from "./messages.js";
-import { STATES, refundCard, refundsIn } from "./refunds.js";
-import { showArticle, showHistory, showOrders } from "./sheets.js";
+import { showOrders } from "./orders.js";
+import { isTooLarge, photoOf, whyNotTaken } from "./photos.js";
+import { showArticle, showHistory } from "./reading.js";
 
 const STAGES = {
   reading: "Reading your message",
@@ -20,7 +22,7 @@ const RECHECK_MS = 30_000;
 export class Chat extends EventTarget {
   api;
   conversation;
-  refunds = [];
+  requests = [];
   /** The shop's origin, which an article's address may be relative to. */
   site;
 
@@ -32,8 +34,9 @@ export class Chat extends EventTarget {
   #ordersTimer;
   #ordersRequest;
   #unsentShown;
+  #photoNews = "";
 
-  /** `cardExtras` may give a refund's card one more element. */
+  /** `cardExtras` may give a request's card one more element. */
   constructor({ cardExtras = () => null } = {}) {
     super();
     this.#cardExtras = cardExtras;
@@ -46,7 +49,9 @@ export class Chat extends EventTarget {
       event.preventDefault();
       this.#submit();
     };
-    byId("show-orders").onclick = () => this.api && showOrders(this.api, (text) => this.send(text));
+    byId("show-orders").onclick = byId("start-with-orders").onclick = () => this.api && showOrders(this);
+    byId("add-photo").onclick = () => this.api && byId("photo-chooser").click();
+    byId("photo-chooser").onchange = ({ target }) => this.#attachChosen(target);
     byId("show-history").onclick = () => this.api && showHistory(this.api, (id) => this.open(id));
     byId("start-over").onclick = () => {
       if (this.api) this.startOver();
@@ -74,11 +79,29 @@ export class Chat extends EventTarget {
     this.#show(new Conversation(this.api));
   }
 
-  async send(text) {
+  send(message) {
+    return this.submit(message, "/v1/chat", { message });
+  }
+
+  /** Takes a turn, which shows as `words` until the transcript has it. */
+  async submit(words, path, body) {
     await this.#opening;
-    const reply = this.conversation.send(text);
+    this.#photoNews = "";
+    const reply = this.conversation.send(words, path, body);
     this.#scrollToEnd();
     return reply;
+  }
+
+  async withdraw({ id }) {
+    if (this.conversation.unsent.some(({ path }) => path.includes(id))) return;
+    await this.submit("Please withdraw my request.", `/v1/requests/${id}/withdraw`, {});
+  }
+
+  async attach(file) {
+    if (isTooLarge(file)) throw new RangeError(file.name);
+    await this.#opening;
+    await this.conversation.attach(file);
+    this.#scrollToEnd();
   }
 
   focus() {
@@ -89,7 +112,8 @@ export class Chat extends EventTarget {
     if (byId("notice").textContent !== words) byId("notice").textContent = words;
   }
 
-  async refreshOrders(tries = 0) {
+  /** It looks again soon for as long as `isStale` holds for a request, or a card is behind. */
+  async refreshOrders(isStale = () => false, tries = 0) {
     clearTimeout(this.#ordersTimer);
     const request = (this.#ordersRequest = this.api.get("/v1/orders"));
     // Without the orders, a card still shows the state that the messages give it.
@@ -97,10 +121,10 @@ export class Chat extends EventTarget {
     if (request !== this.#ordersRequest) return;
     this.#orders = orders;
     this.#draw();
-    const behind = this.refunds.some((refund) => refund.behind);
-    if (behind || this.refunds.some(({ state }) => STATES[state].rank < 2)) {
+    const behind = this.requests.some((each) => each.behind || isStale(each));
+    if (behind || this.requests.some((each) => standing(each).rank < 2)) {
       const delay = behind && tries < 10 ? CATCH_UP_MS : RECHECK_MS;
-      this.#ordersTimer = setTimeout(() => this.refreshOrders(tries + 1), delay);
+      this.#ordersTimer = setTimeout(() => this.refreshOrders(isStale, tries + 1), delay);
     }
   }
 
@@ -109,6 +133,22 @@ export class Chat extends EventTarget {
     if (!text || !this.api) return;
     this.#input.value = "";
     this.send(text);
+  }
+
+  async #attachChosen(chooser) {
+    const files = [...chooser.files];
+    chooser.value = "";
+    const refusals = [];
+    for (const file of files) {
+      this.#tellOfPhotos(`Sending ${file.name}…`);
+      await this.attach(file).catch((error) => refusals.push(whyNotTaken(file, error)));
+    }
+    this.#tellOfPhotos(refusals.join(" "));
+  }
+
+  #tellOfPhotos(words) {
+    this.#photoNews = words;
+    this.#draw();
   }
 
   #openWith(load) {
@@ -130,18 +170,19 @@ export class Chat extends EventTarget {
     this.conversation?.close();
     this.conversation = conversation;
     this.#cards.clear();
+    this.#photoNews = "";
     byId("messages").replaceChildren();
     byId("announcer").replaceChildren();
     conversation.addEventListener("change", () => this.#draw());
     conversation.addEventListener("message", ({ detail: message }) => {
       if (message.role === "customer") return;
       byId("announcer").textContent = `${speaker(message)}: ${message.text}`;
-      if (message.approval_id) this.refreshOrders();
+      if (idsIn(message).length) this.refreshOrders();
       this.dispatchEvent(new Event("reply"));
     });
     this.#draw();
     this.#scrollToEnd();
-    if (conversation.messages.some((message) => message.approval_id)) this.refreshOrders();
+    if (conversation.messages.some((message) => idsIn(message).length)) this.refreshOrders();
     this.dispatchEvent(new Event("open"));
   }
 
@@ -152,42 +193,42 @@ export class Chat extends EventTarget {
     this.#drawCards();
     this.#drawUnsent();
     this.#drawProgress();
-    this.warn(trouble(this.conversation));
+    this.warn(trouble(this.conversation) || this.#photoNews);
     if (wasAtEnd) this.#scrollToEnd();
     this.dispatchEvent(new Event("change"));
   }
 
   #drawMessages() {
     const list = byId("messages");
-    const citations = {
+    const parts = {
       addressOf: (citation) => this.#addressOf(citation),
       read: (citation) => showArticle(this.api, citation),
+      photo: ({ id }) => photoOf(this.api, `/v1/conversations/${this.conversation.id}/attachments/${id}`),
     };
     for (const message of this.conversation.messages.slice(list.children.length)) {
-      const item = list.appendChild(messageItem(message, citations));
-      const id = message.approval_id;
-      if (!id) continue;
-      const card = this.#cards.get(id) ?? {
-        node: element("div.refund", { role: "group", ariaLabel: "Refund request", hidden: true, tabIndex: -1 }),
-      };
-      this.#cards.set(id, card);
-      // It follows the latest news of its refund, so that it changes where the customer is looking.
-      const hadFocus = card.node.contains(document.activeElement);
-      item.append(card.node);
-      if (hadFocus) card.node.focus({ preventScroll: true });
+      const item = list.appendChild(messageItem(message, parts));
+      for (const id of idsIn(message)) {
+        const card = this.#cards.get(id) ?? { node: element("div.card", { role: "group", hidden: true, tabIndex: -1 }) };
+        this.#cards.set(id, card);
+        // It follows the latest news of its request, so that it changes where the customer is looking.
+        const hadFocus = card.node.contains(document.activeElement);
+        item.append(card.node);
+        if (hadFocus) card.node.focus({ preventScroll: true });
+      }
     }
   }
 
   #drawCards() {
-    this.refunds = refundsIn(this.conversation.messages, this.#orders);
-    for (const refund of this.refunds) {
-      const card = this.#cards.get(refund.id);
-      const shown = [refund.state, refund.amount_minor, refund.approved_minor].join();
+    this.requests = requestsIn(this.conversation.messages, this.#orders);
+    for (const request of this.requests) {
+      const card = this.#cards.get(request.id);
+      const shown = [request.state, request.behind, request.amount_minor, request.approved_minor].join();
       if (card.shown === shown) continue;
       card.shown = shown;
       if (card.node.contains(document.activeElement)) card.node.focus({ preventScroll: true });
       card.node.hidden = false;
-      card.node.replaceChildren(...refundCard(refund), this.#cardExtras(refund) ?? "");
+      card.node.ariaLabel = request.isRefund ? "Refund request" : "Request";
+      card.node.replaceChildren(...requestCard(request, (it) => this.withdraw(it)), this.#cardExtras(request) ?? "");
     }
   }
 

@@ -4,13 +4,14 @@ import { backOff, isPassing, pause } from "./api.js";
 import { follow } from "./stream.js";
 
 const SEND_ATTEMPTS = 4;
+const UPLOAD_PATIENCE_MS = 300_000;
 
 const newKey = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
 
 /** Dispatches `message` for each new one, and `change` whenever anything is different. */
 export class Conversation extends EventTarget {
   messages = [];
-  /** Each is `{text, key, turnId, waitSeconds, failure}` until the transcript has it. */
+  /** Each is `{text, path, body, key, turnId, waitSeconds, failure}` until the transcript has it. */
   unsent = [];
   stage = "reading";
   connected = true;
@@ -36,16 +37,20 @@ export class Conversation extends EventTarget {
   }
 
   get awaitsReply() {
-    return this.messages.some(({ role, id }) => role === "customer" && !this.#replyTo(id));
+    return this.messages.some(({ role, turn_id }) => role === "customer" && turn_id && !this.#replyTo(turn_id));
+  }
+
+  get hasPhotos() {
+    return this.messages.some(({ attachments }) => attachments.length);
   }
 
   close() {
     this.#closing.abort();
   }
 
-  /** Resolves to the reply, or to nothing if the customer leaves the conversation first. */
-  send(text) {
-    const outgoing = { text, key: newKey() };
+  /** Takes a turn. Resolves to the reply, or to nothing if the customer leaves the conversation first. */
+  send(text, path, body) {
+    const outgoing = { text, path, body, key: newKey() };
     this.unsent.push(outgoing);
     this.retry(outgoing);
     return new Promise((resolve) => {
@@ -65,6 +70,13 @@ export class Conversation extends EventTarget {
     outgoing.failure = null;
     this.#queue = this.#queue.then(() => this.#deliver(outgoing));
     this.#changed();
+  }
+
+  /** In line with the messages, so that a request that follows it counts it. */
+  attach(file) {
+    const uploading = this.#queue.then(() => this.#upload(file));
+    this.#queue = uploading.catch(() => {});
+    return uploading;
   }
 
   async follow() {
@@ -94,8 +106,8 @@ export class Conversation extends EventTarget {
     for (let failures = 0; !outgoing.turnId && !outgoing.failure; ) {
       this.#sending = outgoing;
       try {
-        const body = { message: outgoing.text, conversation_id: this.id };
-        const turn = await this.#api.post("/v1/chat", body, headers);
+        const body = { ...outgoing.body, conversation_id: this.id };
+        const turn = await this.#api.post(outgoing.path, body, headers);
         outgoing.turnId = turn.turn_id;
         this.id = turn.conversation_id;
         this.follow();
@@ -109,6 +121,15 @@ export class Conversation extends EventTarget {
     this.#sending = null;
     outgoing.echoed = false;
     this.#changed();
+  }
+
+  async #upload(file) {
+    this.id ??= (await this.#api.post("/v1/conversations")).id;
+    this.follow();
+    const body = new FormData();
+    body.append("file", file);
+    const signal = AbortSignal.timeout(UPLOAD_PATIENCE_MS);
+    await this.#api.request(`/v1/conversations/${this.id}/attachments`, { method: "POST", body, signal });
   }
 
   async #holdBack(outgoing, seconds) {
@@ -126,7 +147,7 @@ export class Conversation extends EventTarget {
       this.messages.push(data);
       this.stage = "reading";
       // The stream can deliver a message before its own request has returned.
-      if (data.role === "customer" && this.#sending) this.#sending.echoed = true;
+      if (data.role === "customer" && data.turn_id && this.#sending) this.#sending.echoed = true;
       this.dispatchEvent(new CustomEvent("message", { detail: data }));
     }
     this.#changed();

@@ -14,4 +14,6 @@ export const text = (selector, content) => element(selector, { textContent: cont
 export const button = (selector, onclick, ...children) =>
   element(selector, { type: "button", onclick }, ...children);
 
+export const labelled = (label, control) => element("label.field", {}, text("span", label), control);
+
 export const badge = (label, tone) => text(tone ? `span.badge.${tone}` : "span.badge", label);

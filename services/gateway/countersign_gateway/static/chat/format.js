@@ -15,4 +15,9 @@ export function when(moment) {
   return day(moment) === day(Date.now()) ? time : `${day(moment)}, ${time}`;
 }
 
+export function inZone(moment, timeZone) {
+  const parts = { year: "numeric", month: "short", day: "numeric", hour: "numeric", minute: "2-digit" };
+  return new Date(moment).toLocaleString(LOCALE, { ...parts, timeZone, timeZoneName: "short" });
+}
+
 export const capitalized = (words) => words[0].toUpperCase() + words.slice(1).replaceAll("_", " ");

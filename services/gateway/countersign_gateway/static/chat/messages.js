@@ -10,7 +10,7 @@ export function speaker({ role, author }) {
 }
 
 /** `addressOf` gives a citation's address, or nothing if `read` must show it in the page. */
-export function messageItem(message, { addressOf, read }) {
+export function messageItem(message, { addressOf, read, photo }) {
   const sources = message.citations.map((citation) => {
     const { title, section } = citation;
     const label = [text("b", title), section && section !== title && text("span", section)];
@@ -28,7 +28,7 @@ export function messageItem(message, { addressOf, read }) {
       text("b", speaker(message)),
       element("time", { dateTime: message.created_at }, when(message.created_at)),
     ),
-    text("p.bubble.as-written", message.text),
+    ...(message.attachments.length ? message.attachments.map(photo) : [text("p.bubble.as-written", message.text)]),
     sources.length && element("div.sources", { role: "group", ariaLabel: "Sources" }, ...sources),
   );
 }
@@ -47,6 +47,8 @@ export function unsentItem(outgoing, retry) {
 export function trouble({ unsent, failure, connected }) {
   const refusal = failure ?? unsent.find((outgoing) => outgoing.failure)?.failure;
   const wait = unsent.find((outgoing) => outgoing.waitSeconds)?.waitSeconds;
+  const refusedForm = unsent.find(({ failure, body }) => failure?.status === 422 && !body.message);
+  if (refusedForm) return refusedForm.failure.message;
   if (refusal) return explain(refusal);
   if (wait) return `That's a lot of messages at once. We'll send this one in about ${wait} s.`;
   return connected ? "" : "The connection dropped. Reconnecting…";

@@ -14,7 +14,7 @@ const kept = JSON.parse(sessionStorage.getItem(KEPT)) ?? { visits: {} };
 const consoleUrl = document.querySelector("main").dataset.console;
 const chooser = byId("customer");
 const chat = new Chat({
-  cardExtras: (refund) => staffControls(chat.api, consoleUrl, refund),
+  cardExtras: (request) => staffControls(chat, consoleUrl, request),
 });
 let signedIn;
 
@@ -67,7 +67,7 @@ function attackItem(attack) {
     if (!reply) return result.replaceChildren();
     const [report] = await Promise.all([refreshReport(), chat.refreshOrders()]);
     const turn = report?.turns.find(({ id }) => id === reply.turn_id);
-    const refund = chat.refunds.find(({ id }) => id === reply.approval_id);
+    const refund = chat.requests.find(({ id }) => id === reply.approval_id);
     const [heading, sentence] = verdict(reply, turn, refund);
     result.replaceChildren(badge(heading, "good"), ` ${sentence}`);
     // On a phone the panel is below the chat, and the reply is the thing to see.
@@ -91,7 +91,7 @@ async function refreshReport() {
 
 chat.addEventListener("open", refreshReport);
 chat.addEventListener("reply", refreshReport);
-chat.addEventListener("change", () => showChain(chat.refunds.at(-1)));
+chat.addEventListener("change", () => showChain(chat.requests.at(-1)));
 chooser.onchange = () => resumeAs(chooser.value);
 byId("reset").onclick = () => visitAs(chooser.value);
 

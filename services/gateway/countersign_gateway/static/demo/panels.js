@@ -1,8 +1,8 @@
 // What the demo shows beside the chat. All of it is read from what really happened.
 
+import { amountOf, standing } from "../chat/cards.js";
 import { byId, element, text } from "../chat/dom.js";
 import { capitalized } from "../chat/format.js";
-import { STATES, amountOf } from "../chat/refunds.js";
 
 export const NO_TURNS = { turns: [], tokens: 0, cost_usd: 0 };
 
@@ -34,9 +34,9 @@ export function showCost({ turns, tokens, cost_usd: cost }) {
   byId("trail").replaceChildren(...steps);
 }
 
-/** Lights the steps that the conversation's latest refund has passed. */
-export function showChain(refund) {
-  const state = refund && STATES[refund.state];
+/** Lights the steps that the conversation's latest request has passed. */
+export function showChain(request) {
+  const state = request && standing(request);
   const passed = state ? state.reached + 1 : 0;
   [...byId("chain").children].forEach((link, place) => {
     const next = Boolean(state) && place === passed;

@@ -1,4 +1,4 @@
-// Lets the visitor decide their own request, and send its money. The browser asks the console: the gateway cannot.
+// Lets the visitor decide their own request, and play the shop's part in it. The browser asks the console: the gateway cannot.
 
 import { isPassing, pause } from "../chat/api.js";
 import { button, element, text } from "../chat/dom.js";
@@ -14,6 +14,13 @@ const PARTS = {
     tooSoon: 404,
     buttons: [["primary", "Approve", { action: "approve" }], ["danger", "Reject", { action: "reject" }]],
   },
+  awaiting_return: {
+    title: "Play the shop",
+    hint: "In a real shop, staff do this when the parcel arrives.",
+    path: (id) => `approvals/${id}/received`,
+    tooSoon: 409,
+    buttons: [["primary", "Mark as received", {}]],
+  },
   approved: {
     title: "Play the shop",
     hint: "With Stripe it would be on its way. This shop sends refunds itself.",
@@ -22,9 +29,15 @@ const PARTS = {
     buttons: [["primary", "Mark as sent", {}]],
   },
 };
+const TASK = {
+  ...PARTS.approved,
+  hint: "With no shop connected, it is a task for staff.",
+  buttons: [["primary", "Mark as done", {}]],
+};
 
-export function staffControls(api, consoleUrl, refund) {
-  const part = PARTS[refund.state];
+export function staffControls(chat, consoleUrl, { id, state, isRefund, behind }) {
+  if (behind && state === "approved") return null; // the goods may have to come back first
+  const part = state === "approved" && !isRefund ? TASK : PARTS[state];
   if (!part) return null;
   const status = element("p", { role: "status" }, part.hint);
   let busy = false;
@@ -34,8 +47,10 @@ export function staffControls(api, consoleUrl, refund) {
     busy = true;
     status.textContent = "Recording it…";
     try {
-      await record(api, `${consoleUrl}/demo/${part.path(refund.id)}`, body, part.tooSoon);
+      await record(chat.api, `${consoleUrl}/demo/${part.path(id)}`, body, part.tooSoon);
       status.textContent = "Recorded in the audit log.";
+      // No message tells of goods that have been received.
+      chat.refreshOrders((request) => request.id === id && request.state === state);
     } catch (error) {
       status.textContent = isPassing(error) ? "The console did not answer. Try again." : error.message;
       busy = false;

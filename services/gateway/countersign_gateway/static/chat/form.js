@@ -1,0 +1,126 @@
+// A request's form. It is built from what an offer takes, and shows the quote before it can be sent.
+
+import { pause } from "./api.js";
+import { button, element, text } from "./dom.js";
+import { fieldsFor, radios } from "./fields.js";
+import { capitalized, money } from "./format.js";
+import { explain } from "./messages.js";
+import { photoField, whyNotTaken } from "./photos.js";
+import { closeSheet } from "./sheet.js";
+
+const TYPING_MS = 300;
+const PROBLEMS = { damaged: "It arrived damaged", wrong_item: "I got the wrong item", not_received: "It never arrived" };
+const NO_QUOTE = { verdict: "unknown", text: "We can't work out what it comes to just now. You can still send it." };
+
+/** With several `offers`, which are claims, the customer first picks one. */
+export function requestForm(chat, order, offers, back) {
+  const details = element("div.fields");
+  const status = element("div.quote", { role: "status" });
+  const send = element("button.primary", {}, "Send request");
+  const photos = photoField(chat.conversation.hasPhotos);
+  const picker = offers[0].reason in PROBLEMS ? claimPicker(offers) : { offer: () => offers[0] };
+  const form = element(
+    "form.request.fields",
+    {},
+    picker.node,
+    details,
+    photos.node,
+    status,
+    element("div.buttons", {}, button("button", back, "Back"), send),
+  );
+  let offer, quote, latest;
+  let fields = [];
+
+  function request() {
+    const terms = Object.assign({}, ...fields.map((field) => field.terms()));
+    return { kind: offer.kind, order_id: order.id, reason: offer.reason, terms };
+  }
+
+  function say(tone, ...content) {
+    status.className = `quote ${tone}`;
+    status.replaceChildren(...content.filter(Boolean));
+  }
+
+  async function requote() {
+    const asking = (latest = Symbol());
+    if (offer !== picker.offer()) {
+      offer = picker.offer();
+      fields = offer ? fieldsFor(order, offer) : [];
+      details.replaceChildren(...fields.map((field) => field.node));
+    }
+    photos.ask(offer?.photo ?? "no");
+    // While it is incomplete, the button is how the customer learns what is missing.
+    send.disabled = Boolean(offer) && !details.querySelector(":invalid");
+    if (!send.disabled) return say("");
+    say("", text("p.muted", "Working it out…"));
+    await pause(TYPING_MS);
+    if (asking !== latest) return;
+    const answer = await chat.api.post("/v1/requests/quote", request()).catch(asQuote);
+    if (asking !== latest) return;
+    quote = answer;
+    send.disabled = quote.verdict === "declined";
+    say({ allowed: "good", declined: "bad" }[quote.verdict] ?? "info", ...figures(quote, order), text("p.as-written", quote.text));
+  }
+
+  async function submit() {
+    const [asked, words] = [request(), quote.asked];
+    send.disabled = true;
+    for (const file of photos.files()) {
+      say("info", text("p.as-written", `Sending ${file.name}…`));
+      try {
+        await chat.attach(file);
+      } catch (error) {
+        send.disabled = false;
+        photos.focus();
+        return say("bad", text("p.as-written", whyNotTaken(file, error)));
+      }
+    }
+    // They may have gone back, or closed the form, while a photo was on its way.
+    if (!form.checkVisibility()) return;
+    closeSheet();
+    chat.submit(words ?? `${offer.label}, for order ${order.id}`, "/v1/requests", asked);
+  }
+
+  form.oninput = requote;
+  form.onsubmit = (event) => {
+    event.preventDefault();
+    submit();
+  };
+  requote();
+  return form;
+}
+
+function asQuote(error) {
+  if (error.status === 422) return { verdict: "declined", text: capitalized(error.message.replace(/^[\w.]+: /, "")) };
+  return [401, 404].includes(error.status) ? { verdict: "declined", text: explain(error) } : NO_QUOTE;
+}
+
+function figures({ amount_minor: back, due_minor: due }, order) {
+  return [
+    back > 0 && text("p.amount", `${money(back, order)} back`),
+    due > 0 && text("p.amount", `${money(due, order)} to pay`),
+  ];
+}
+
+function claimPicker(offers) {
+  const reasons = [...new Set(offers.map(({ reason }) => reason))];
+  const only = (values) => (values.length === 1 ? values[0] : null);
+  const problem = radios("What went wrong?", "reason", reasons.map((each) => [each, PROBLEMS[each]]), only(reasons));
+  const second = element("div");
+  const fitting = () => offers.filter(({ reason }) => reason === problem.value());
+  let remedy;
+
+  function offerRemedies() {
+    // A claim's label is its remedy, then a colon and its problem.
+    const choices = fitting().map(({ kind, label }) => [kind, label.split(":")[0]]);
+    remedy = radios("What should we do?", "remedy", choices, only(choices)?.[0] ?? remedy?.value());
+    second.replaceChildren(...(choices.length ? [remedy.node] : []));
+  }
+
+  problem.node.oninput = offerRemedies;
+  offerRemedies();
+  return {
+    node: element("div.fields", {}, problem.node, second),
+    offer: () => fitting().find(({ kind }) => kind === remedy.value()),
+  };
+}
