@@ -10,8 +10,10 @@ from countersign_contracts.conversation import (
     RequestSubmitted,
     WithdrawalSubmitted,
 )
+from countersign_contracts.refunds import ApprovalRequested
 from countersign_contracts.topology import GATEWAY
-from tests.support.shop import ADA, BEN, as_customer, bearer
+from tests.support.full_shop import COAT, HOME, start_full_shop, swap
+from tests.support.shop import ADA, BEN, as_customer, bearer, delivered
 
 EXCHANGE = {
     "kind": "exchange",
@@ -97,6 +99,7 @@ async def test_bad_requests_are_refused_with_their_cause(harness, chat):
         "only staff": {"reason": "goodwill"},
         "terms.line": {"terms": {"line": []}},
         "quantity": {"terms": {"lines": [{"line_id": "1", "quantity": 0}]}},
+        "card number": {"terms": {"address": HOME | {"line2": "4111 1111 1111 1111"}}},
         "NUL": {"order_id": "a\x00"},
     }
     for cause, change in causes.items():
@@ -117,3 +120,20 @@ async def test_a_conversation_has_one_owner(chat):
 
     assert intruding.status_code == 404
     assert (await owner_of(talk), await owner_of(str(uuid4()))) == (ADA, None)
+
+
+async def test_a_quote_opens_nothing_and_gives_the_transcript_its_sentence(harness, open_chat):
+    chat = await open_chat(refunds=await start_full_shop(harness, delivered("A-1", COAT)))
+    dearer, quoting = swap("xl").model_dump(mode="json"), "/v1/requests/quote"
+
+    quote = (await post(chat, dearer, quoting)).json()
+    unknown = [await post(chat, dearer | {"kind": "gift"}, to) for to in (quoting, "/v1/requests")]
+    anothers = await post(chat, dearer, quoting, as_customer(BEN))
+    missing = await post(chat, dearer | {"order_id": "A-2"}, quoting)
+
+    assert (quote["verdict"], quote["amount_minor"], quote["due_minor"]) == ("allowed", 0, 1500)
+    assert [(each.status_code, "'gift'" in each.text) for each in unknown] == [(422, True)] * 2
+    assert (anothers.status_code, anothers.json()) == (404, missing.json())
+    assert not await harness.events(ApprovalRequested)
+    reply = (await post(chat, dearer)).json()
+    assert await chat.transcript(reply["conversation_id"]) == [quote["asked"], reply["text"]]
