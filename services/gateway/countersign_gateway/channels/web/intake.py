@@ -5,7 +5,7 @@ from datetime import timedelta
 from enum import Enum, auto
 from uuid import UUID
 
-from sqlalchemy import bindparam, exists, func, literal_column, select
+from sqlalchemy import Executable, bindparam, func, literal_column, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from countersign_contracts.base import now
@@ -13,7 +13,7 @@ from countersign_contracts.conversation import Customer
 from countersign_gateway.channels.web.quotes import Mistake, Quotes
 from countersign_gateway.conversations import transcript, turn_store
 from countersign_gateway.conversations.submission import Submission
-from countersign_gateway.conversations.transcript import CHAT
+from countersign_gateway.conversations.transcript import CHAT, Conversation
 from countersign_gateway.conversations.turn_store import StoredTurn
 from countersign_gateway.conversations.turns import Turns
 from countersign_gateway.masking import Masked
@@ -45,10 +45,12 @@ _NTH_LATEST = (
     .offset(bindparam("newer"))
     .limit(literal_column("1"))
 )
-_THEIR_CHAT = select(conversations).filter_by(
+_IS_HELD = select(conversations.c.held).filter_by(
     id=bindparam("conversation"), customer_email=_EMAIL, channel=CHAT
 )
-_OBSTACLES = select(_WITH_KEY.scalar_subquery(), _NTH_LATEST.scalar_subquery(), exists(_THEIR_CHAT))
+_EARLIER = _WITH_KEY.scalar_subquery(), _NTH_LATEST.scalar_subquery()
+_LOOK = select(*_EARLIER, _IS_HELD.scalar_subquery())
+_LOOK_AND_LOCK = select(*_EARLIER, _IS_HELD.with_for_update(key_share=True).scalar_subquery())
 
 
 class Intake:
@@ -70,27 +72,22 @@ class Intake:
         email, form = customer.email, None if isinstance(said, str) else said
         async with self._masker.one_at_a_time(email):
             async with self._database.reading() as db:
-                obstacle = await self._obstacle(db, email, conversation_id, key)
-            if isinstance(obstacle, StoredTurn) and obstacle.masked:
+                found = await self._look(db, _LOOK, email, conversation_id, key)
+            if isinstance(found, StoredTurn) and found.masked:
                 if self._per_minute and (wait := self._masked_repeats.hit(email)):
                     return RateLimited(timedelta(seconds=wait))
-            elif obstacle:
-                return _verdict(obstacle, said, conversation_id)
+            elif isinstance(found, Verdict):
+                return _verdict(found, said, conversation_id)
             masked = await self._as_stored(customer, said)
             if isinstance(masked, Mistake):
                 return masked
             async with self._database.transaction() as work:
                 # Again, and under a lock, because another replica may have let one in.
                 await work.db.execute(_LOCK_CUSTOMER, {"email": email})
-                if obstacle := await self._obstacle(work.db, email, conversation_id, key):
-                    return _verdict(obstacle, form or masked.text, conversation_id)
-                conversation = (
-                    await transcript.find(work.db, conversation_id, lock=True)
-                    if conversation_id
-                    else await transcript.start(work.db, email)
-                )
-                if conversation is None:
-                    return Refusal.NO_SUCH_CONVERSATION
+                found = await self._look(work.db, _LOOK_AND_LOCK, email, conversation_id, key)
+                if isinstance(found, Verdict):
+                    return _verdict(found, form or masked.text, conversation_id)
+                conversation = found or await transcript.start(work.db, email)
                 return await self._turns.add(
                     work, conversation, customer, masked, key, submission=form
                 )
@@ -101,20 +98,22 @@ class Intake:
         words = await self._quotes.in_words(customer.email, said)
         return words if isinstance(words, Mistake) else Masked(words)
 
-    async def _obstacle(
-        self, db: AsyncConnection, email: str, conversation_id: UUID | None, key: str | None
-    ) -> Verdict | None:
-        """The turn that already has the key, or another reason not to add one."""
-        values = {"email": email, "key": key, "conversation": conversation_id}
-        found = await db.execute(_OBSTACLES, values | {"newer": max(0, self._per_minute - 1)})
-        with_key, oldest_counted, is_theirs = found.one()
+    async def _look(
+        self, db: AsyncConnection, query: Executable, email: str, id: UUID | None, key: str | None
+    ) -> Verdict | Conversation | None:
+        """The turn that has the key, a refusal, or else the conversation if one was named."""
+        values = {"email": email, "key": key, "conversation": id}
+        found = await db.execute(query, values | {"newer": max(0, self._per_minute - 1)})
+        with_key, oldest_counted, held = found.one()
         if with_key and (earlier := await turn_store.get(db, with_key)):
             return earlier
         if self._per_minute and oldest_counted:
             wait = oldest_counted + timedelta(minutes=1) - now()
             if wait > timedelta():
                 return RateLimited(wait)
-        return Refusal.NO_SUCH_CONVERSATION if conversation_id and not is_theirs else None
+        if id is None:
+            return None
+        return Refusal.NO_SUCH_CONVERSATION if held is None else Conversation(id, email, held)
 
 
 def _verdict(obstacle: Verdict, said: str | Submission, conversation: UUID | None) -> Verdict:
