@@ -65,6 +65,7 @@ def test_a_copy_is_dated_from_now_and_cannot_reach_the_originals_charge():
         lines=[],
         payments=[{"method": "card", "amount_minor": 100, "reference": "pi_1"}],
         starts_at=seeded + notice,
+        shipped_at=seeded - week,
         updated_at=seeded,
     )
 
@@ -72,4 +73,5 @@ def test_a_copy_is_dated_from_now_and_cannot_reach_the_originals_charge():
 
     assert (copy.id, copy.customer_email) == ("BK-47", "ada+4@example.com")
     assert copy.starts_at == seeded + week + notice
+    assert copy.shipped_at == seeded
     assert copy.payments[0].reference is None

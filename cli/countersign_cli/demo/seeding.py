@@ -8,6 +8,7 @@ from pathlib import Path
 
 from countersign_cli.client import Stack
 from countersign_cli.demo import CUSTOMER, homes
+from countersign_cli.demo.catalog import PRODUCTS
 from countersign_cli.demo.orders import Order, demo_orders
 from countersign_cli.home import Home
 from countersign_contracts.base import now
@@ -34,7 +35,7 @@ def prepare(stack: Stack, home: Home, report: Callable[[str], None]) -> Tour:
     dated_at = homes.read_record(home).get("dated_at")
     if dated_at is None:
         report("Opening the demo shop")
-        _seed_policy_and_articles(stack)
+        _seed_all_but_orders(stack)
         _import(stack, home, demo_orders(now()))
     elif now() - datetime.fromisoformat(dated_at) > STALE_AFTER:
         report("Moving the demo orders' dates up to today")
@@ -43,10 +44,11 @@ def prepare(stack: Stack, home: Home, report: Callable[[str], None]) -> Tour:
     return Tour(login["name"], login["password"], login["token"], _refund_request(stack))
 
 
-def _seed_policy_and_articles(stack: Stack) -> None:
+def _seed_all_but_orders(stack: Stack) -> None:
     from countersign_cli.commands.articles import import_articles  # most starts never need it
 
     stack.call(REFUNDS, "PUT", "/policy", json={"toml": (_HERE / "policy.toml").read_text()})
+    stack.call(REFUNDS, "POST", "/products", content="\n".join(map(json.dumps, PRODUCTS)))
     import_articles(stack, _HERE / "articles")
 
 

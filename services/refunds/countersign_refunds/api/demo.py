@@ -12,8 +12,8 @@ from countersign_refunds.orders.order import Order
 from countersign_refunds.store import orders, purchases, tables
 from countersign_runtime.store.database import Database
 
-_DATES = ("placed_at", "delivered_at", "starts_at", "renews_at")
-_HOUR = timedelta(hours=1)
+_DATES = ("placed_at", "shipped_at", "delivered_at", "renews_at", "ends_at")
+_HOUR, _DAY = timedelta(hours=1), timedelta(days=1)
 _TAKE_TURN = select(func.pg_advisory_xact_lock(func.hashtext("demo.copy")))
 _CUSTOMERS = select(func.count(tables.orders.c.customer_email.distinct()))
 
@@ -43,14 +43,24 @@ def numbered_copy(email: str, originals: list[Order], number: int) -> Copy:
 
 def copied(order: Order, copy: Copy, moment: datetime) -> Order:
     """Its dates stand as far from `moment` as they stood from the order's `updated_at`."""
-    age = (moment - (order.updated_at or moment)) // _HOUR * _HOUR
+    then = order.updated_at or moment
+    age = (moment - then) // _HOUR * _HOUR
     dates = {name: date + age for name in _DATES if (date := getattr(order, name))}
+    if order.starts_at:
+        dates["starts_at"] = _rebooked(order.starts_at, then, then + age)
     # Without references, a copy can never be refunded from the original's charge.
     payments = order.payments and tuple(
         payment.model_copy(update={"reference": None}) for payment in order.payments
     )
     changes = {"id": copy.order_ids[order.id], "customer_email": copy.email, "payments": payments}
     return order.model_copy(update=dates | changes)
+
+
+def _rebooked(starts_at: datetime, then: datetime, moment: datetime) -> datetime:
+    """Keeps the time of day, and the whole days of notice, on which the demo's tiers turn."""
+    days, rest = (starts_at - then) // _DAY, (starts_at - moment) % _DAY
+    # With less to spare, it would slip into the next tier while the visitor looks on.
+    return moment + days * _DAY + max(rest, 2 * _HOUR)
 
 
 def demo_routes(database: Database) -> APIRouter:
