@@ -33,6 +33,8 @@ async def test_a_photo_can_come_before_the_first_turn_which_counts_it(chat):
     assert (turn.photos, turn.history, repeat) == (1, (), first)
     assert await chat.transcript(talk, "attachments") == [[first], [], []]
     assert (await for_staff(chat, "/transcript", talk))[0]["attachments"] == [first]
+    listed = await chat.gateway.public.get("/v1/conversations", headers=as_customer())
+    assert listed.json()["items"][0]["opening"] == "It is broken"
 
 
 async def test_only_its_owner_and_staff_see_it(chat):

@@ -1,7 +1,7 @@
 from io import BytesIO
 
 import pytest
-from PIL import Image
+from PIL import ExifTags, Image
 
 from countersign_gateway.photos.cleaning import UnusablePhoto, cleaned
 from tests.support.photos import from_a_phone, photo
@@ -27,6 +27,14 @@ def test_a_phone_s_photo_is_kept_upright_and_without_its_location(format):
     assert image.getpixel((30, 20)) == pytest.approx((255, 0, 0), abs=30)
     assert b"Secret" in upload
     assert b"Secret" not in cleaned(BytesIO(upload))
+
+
+def test_metadata_of_the_wrong_type_does_not_stop_a_photo():
+    exif = Image.Exif()
+    exif.update({ExifTags.Base.Orientation: 6, ExifTags.Base.Make: "Phone"})
+    make, resolution = b"\x01\x0f\x00\x02", b"\x01\x1a\x00\x02"
+
+    assert kept(photo(exif=exif.tobytes().replace(make, resolution))).size == (40, 80)
 
 
 def test_a_large_photo_is_scaled_down():

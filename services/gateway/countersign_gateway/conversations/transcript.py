@@ -108,12 +108,11 @@ async def among(db: AsyncConnection, message_ids: Iterable[UUID]) -> set[UUID]:
 async def latest(db: AsyncConnection, customer_email: str) -> list[Summary]:
     its_messages = select().where(messages.c.conversation_id == conversations.c.id).limit(1)
     opening = its_messages.add_columns(func.left(messages.c.text, OPENING_CHARACTERS))
+    opening = opening.order_by(messages.c.turn_id.is_(None), messages.c.position)  # words, if any
     updated = its_messages.add_columns(messages.c.created_at).order_by(messages.c.position.desc())
     updated_at = updated.label("updated_at")
     rows = await db.execute(
-        select(
-            conversations.c.id, opening.order_by(messages.c.position).label("opening"), updated_at
-        )
+        select(conversations.c.id, opening.label("opening"), updated_at)
         .where(conversations.c.customer_email == customer_email, conversations.c.channel == CHAT)
         .order_by(updated_at.desc())
         .limit(LISTED_CONVERSATIONS)

@@ -3,7 +3,7 @@
 from io import BytesIO
 from typing import BinaryIO
 
-from PIL import Image, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 from pillow_heif import register_heif_opener
 
 CONTENT_TYPE = "image/jpeg"
@@ -28,10 +28,8 @@ def cleaned(upload: BinaryIO) -> bytes:
         raise UnusablePhoto("That file is not a JPEG, PNG, WebP or HEIC photo.") from None
     except (OSError, ValueError, SyntaxError, EOFError, RuntimeError):  # as each decoder has it
         raise UnusablePhoto("That photo is damaged or incomplete.") from None
-    # A new image, because Pillow would write some of the old one's metadata again.
-    sheet, jpeg = Image.new("RGB", photo.size, "white"), BytesIO()
-    sheet.paste(photo, mask=photo)
-    sheet.save(jpeg, "JPEG", quality=85)
+    jpeg = BytesIO()
+    ImageOps.exif_transpose(photo).save(jpeg, "JPEG", quality=85)
     return jpeg.getvalue()
 
 
@@ -40,4 +38,8 @@ def _decoded(upload: BinaryIO) -> Image.Image:
         if photo.width * photo.height > MOST_MEGAPIXELS * 1_000_000:
             raise Image.DecompressionBombError
         photo.thumbnail((LONGEST_SIDE, LONGEST_SIDE), reducing_gap=1)
-        return ImageOps.exif_transpose(photo).convert("RGBA")
+        # A new image, because Pillow would write the old one's metadata again, or fail to.
+        bare, pixels = Image.new("RGB", photo.size, "white"), photo.convert("RGBA")
+        bare.paste(pixels, mask=pixels)
+        bare.getexif()[ExifTags.Base.Orientation] = photo.getexif().get(ExifTags.Base.Orientation)
+        return bare

@@ -138,12 +138,13 @@ export class Chat extends EventTarget {
   async #attachChosen(chooser) {
     const files = [...chooser.files];
     chooser.value = "";
+    if (!files.length) return;
     const refusals = [];
     for (const file of files) {
       this.#tellOfPhotos(`Sending ${file.name}…`);
       await this.attach(file).catch((error) => refusals.push(whyNotTaken(file, error)));
     }
-    this.#tellOfPhotos(refusals.join(" "));
+    this.#tellOfPhotos(refusals.join(" ") || "Photo sent. Now tell us what it shows.");
   }
 
   #tellOfPhotos(words) {

@@ -30,6 +30,7 @@ export function requestForm(chat, order, offers, back) {
   );
   let offer, quote, latest;
   let fields = [];
+  let sending = false;
 
   function request() {
     const terms = Object.assign({}, ...fields.map((field) => field.terms()));
@@ -84,7 +85,9 @@ export function requestForm(chat, order, offers, back) {
   form.oninput = requote;
   form.onsubmit = (event) => {
     event.preventDefault();
-    submit();
+    if (sending) return;
+    sending = true;
+    submit().finally(() => (sending = false));
   };
   requote();
   return form;
