@@ -83,6 +83,17 @@ async def test_with_refunds_down_a_person_gets_the_whole_request(harness, open_c
     assert message == "My request for order A-7: exchange, 2 of item 1 for lamp-black."
 
 
+async def test_an_address_is_not_masked(harness, chat):
+    address = HOME | {"line2": "PIN 560001, gate 415-555-2671", "postal_code": "97301-1234"}
+    moving = {"kind": "address_change", "order_id": "A-7", "terms": {"address": address}}
+
+    await post(chat, moving, headers={"Prefer": "respond-async"})
+
+    event = await harness.event(RequestSubmitted)
+    assert event.request.terms.address.model_dump() == address
+    assert address["line2"] in event.turn.text
+
+
 async def test_a_withdrawal_is_a_turn(harness, chat):
     approval_id = uuid4()
     sent = post(chat, None, f"/v1/requests/{approval_id}/withdraw")

@@ -35,7 +35,7 @@ class CustomerRequest(Request, InConversation):
     @classmethod
     def _holds_no_card(cls, terms: Terms) -> Terms:
         """An address is not masked, since a parcel must reach it, but autofill can go astray."""
-        if any(cards(as_plain(part or "")) for _, part in terms.address or ()):
+        if any(card for _, part in terms.address or () for card in cards(as_plain(part or ""))):
             raise ValueError("the address seems to hold a card number")
         return terms
 
