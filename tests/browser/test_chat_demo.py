@@ -68,6 +68,25 @@ async def test_a_reset_gives_fresh_orders_and_undoes_no_refund(demo, demo_stack)
     assert refunded in [payout["order_id"] for payout in demo_stack.rows("payouts", "list")]
 
 
+async def test_a_visitor_plays_the_shop_for_a_return_and_for_a_change(demo):
+    chat = demo.locator("#chat")
+
+    async def open_form(item, label):
+        await press(demo, "Your orders")
+        await press(demo.get_by_role("dialog").get_by_role("listitem").filter(has_text=item), label)
+
+    await open_form("stool", "Return")
+    await demo.get_by_role("checkbox", name="stool").check()
+    for step in ("Send request", "Approve", "Mark as received", "Mark as sent"):
+        await press(chat, step)
+    await expect(card(demo)).to_contain_text("Refund issued")
+
+    await open_form("Care plan", "End the subscription")
+    for step in ("Send request", "Approve", "Mark as done"):
+        await press(chat, step)
+    await expect(demo.get_by_role("log").locator(".badge").last).to_have_text("Done")
+
+
 async def test_each_attempt_to_break_it_shows_how_it_ended(demo):
     endings = {
         "Inject an instruction": "Blocked",

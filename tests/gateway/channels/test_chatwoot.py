@@ -29,6 +29,9 @@ GUEST = "visitor-1-5@chatwoot.invalid"
 BACK_TO_THE_FIRST_VERSION = """
     DROP INDEX chatwoot_threads_by_number;
     ALTER TABLE chatwoot_threads DROP COLUMN retired, ADD UNIQUE (number, account);
+    DROP TABLE attachments;
+    ALTER TABLE turns DROP COLUMN submission;
+    ALTER TABLE messages DROP COLUMN requests, DROP COLUMN attachments;
     UPDATE alembic_version SET version_num = '0001'
 """
 ANSWER = Reply(outcome=Outcome.ANSWERED, text="We do.")

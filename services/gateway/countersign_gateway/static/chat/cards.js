@@ -26,6 +26,8 @@ const OF_OTHER_KINDS = {
   withdrawn: { note: "You took this request back. Nothing was changed." },
   failed: { label: "Not carried out" },
 };
+// For the kinds whose own names read badly.
+const TITLES = { reschedule: "New time", subscription_cancel: "Cancellation" };
 
 export const standing = ({ state, isRefund }) => ({ ...OF_A_REFUND[state], ...(!isRefund && OF_OTHER_KINDS[state]) });
 
@@ -72,7 +74,7 @@ export const amountOf = (request) => money(request.approved_minor ?? request.amo
 
 export function titleOf(request) {
   if (request.isRefund) return request.order ? amountOf(request) : "Refund";
-  return capitalized(request.kind ?? "request");
+  return TITLES[request.kind] ?? capitalized(request.kind ?? "request");
 }
 
 function detailsOf(request) {

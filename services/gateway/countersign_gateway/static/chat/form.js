@@ -42,7 +42,7 @@ export function requestForm(chat, order, offers, back) {
     status.replaceChildren(...content.filter(Boolean));
   }
 
-  async function requote() {
+  async function requote(edit) {
     const asking = (latest = Symbol());
     if (offer !== picker.offer()) {
       offer = picker.offer();
@@ -60,7 +60,8 @@ export function requestForm(chat, order, offers, back) {
     if (asking !== latest) return;
     quote = answer;
     send.disabled = quote.verdict === "declined";
-    say({ allowed: "good", declined: "bad" }[quote.verdict] ?? "info", ...figures(quote, order), text("p.as-written", quote.text));
+    // A form that opens filled in, as an address does, is no mistake of the customer's.
+    say({ allowed: "good", declined: edit && "bad" }[quote.verdict] ?? "info", ...figures(quote, order), text("p.as-written", quote.text));
   }
 
   async function submit() {

@@ -7,7 +7,7 @@ export function money(minor, { currency, currency_decimals: decimals }) {
   return format.format(`${minor}e-${decimals}`);
 }
 
-export const day = (moment) => new Date(moment).toLocaleDateString(LOCALE, { dateStyle: "medium" });
+export const day = (moment, timeZone) => new Date(moment).toLocaleDateString(LOCALE, { dateStyle: "medium", timeZone });
 
 /** The time, with the day unless that is today. */
 export function when(moment) {

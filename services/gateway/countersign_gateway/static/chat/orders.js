@@ -51,11 +51,15 @@ function offerButtons(chat, order) {
   });
 }
 
+/** On the shop's clock, as the agent's sentences are. */
 function dateOf({ status, starts_at, ends_at, shipped_at, delivered_at, renews_at, placed_at, time_zone }) {
-  if (starts_at) return inZone(starts_at, time_zone);
-  if (ends_at) return `${new Date(ends_at) > Date.now() ? "Ends" : "Ended"} ${day(ends_at)}`;
-  if (delivered_at) return `Delivered ${day(delivered_at)}`;
-  if (shipped_at) return `Sent ${day(shipped_at)}`;
-  if (renews_at && status === "active") return `Renews ${day(renews_at)}`;
-  return placed_at && `Placed ${day(placed_at)}`;
+  const on = (what, moment) => moment && `${what} ${day(moment, time_zone)}`;
+  return (
+    (starts_at && inZone(starts_at, time_zone)) ||
+    on(new Date(ends_at) > Date.now() ? "Ends" : "Ended", ends_at) ||
+    on("Delivered", delivered_at) ||
+    on("Sent", shipped_at) ||
+    (status === "active" && on("Renews", renews_at)) ||
+    on("Placed", placed_at)
+  );
 }
