@@ -98,6 +98,19 @@ async def test_another_language_is_told_from_english(reader, text, foreign):
     assert (await reader.read(text)).foreign is foreign
 
 
+async def test_asking_to_be_called_or_written_to_is_asking_for_a_person(intent_of):
+    routes = {
+        "Call me on [phone number] about my delivery": Route.HUMAN,
+        "Call me on 555-0100 about my delivery": Route.HUMAN,
+        "Could you ring [phone number]? It's about LM-4": Route.HUMAN,
+        "Can somebody email me personally about my shipment": Route.HUMAN,
+        "Where is my delivery? My number is [phone number]": Route.ORDER_STATUS,
+        "Does the courier phone ahead?": Route.QUESTION,
+    }
+
+    assert {text: (await intent_of(text)).route for text in routes} == routes
+
+
 async def test_declining_a_person_does_not_fetch_one(intent_of):
     intent = await intent_of("I don't need a human, just tell me the delivery cost")
 
