@@ -18,7 +18,7 @@ POSITIVE = click.IntRange(min=1)
 
 @click.command(context_settings={"show_default": True})
 @click.option("--seed", default=Options.seed)
-@click.option("--refunds", default=Options.refunds, type=POSITIVE)
+@click.option("--refunds", default=Options.refunds, type=POSITIVE, help="Requests of any kind.")
 @click.option("--faults", default=Options.faults, type=POSITIVE)
 @click.option("--replicas", default=Options.replicas, type=POSITIVE, help="Of each service.")
 @click.option("--nodes", default=Options.nodes, type=POSITIVE, help="Of NATS.")
@@ -46,7 +46,8 @@ def _summarise(result):
     found = result.evidence
     for title, counts in {
         "faults": result.faults,
-        "refund requests": Counter(approval["status"] for approval in found.approvals),
+        "requests": Counter(approval["status"] for approval in found.approvals),
+        "journeys": Counter(journey.kind for journey in found.journeys.values()),
         "messages": Counter(turn["outcome"] for turn in found.turns),
         "tickets": Counter(ticket["reason"] for ticket in found.tickets),
         "client retries": result.retries,
@@ -54,6 +55,7 @@ def _summarise(result):
         parts = ", ".join(f"{name}: {times}" for name, times in counts.most_common())
         click.echo(f"{counts.total()} {title} ({parts})")
     click.echo(f"{len(found.provider_refunds)} provider refunds from {result.payment_calls} calls")
+    click.echo(f"{len(found.done)} tasks done, {len(found.received)} returns received")
     click.echo(f"{result.model_calls} model calls\n")
     for name, cases in ({check.__name__: [] for check in CHECKS} | result.violations).items():
         click.echo(f"{len(cases):5}  {name.replace('_', ' ')}")

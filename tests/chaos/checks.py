@@ -2,11 +2,13 @@
 
 from collections import Counter
 
-NOTICES = {
-    "approved": {"refund_approved", "refund_paid"},
-    "rejected": {"refund_rejected"},
-}
-_ALL_NOTICES = {"refund_failed", "refund_expired"}.union(*NOTICES.values())
+from tests.chaos.journeys import TASKS
+
+_OF_A_REFUND = {"approved": {"refund_approved", "refund_paid"}, "rejected": {"refund_rejected"}}
+_OF_A_TASK = {"approved": {"request_approved", "request_done"}, "rejected": {"request_rejected"}}
+_ALL_NOTICES = {"refund_failed", "refund_expired", "refund_superseded"}.union(
+    *_OF_A_REFUND.values(), *_OF_A_TASK.values()
+)
 
 
 def paid_without_a_decision(evidence):
@@ -14,14 +16,14 @@ def paid_without_a_decision(evidence):
     for refund in evidence.provider_refunds:
         if _terms(refund) not in owed:
             yield f"{refund['id']} pays {_terms(refund)}, which nobody approved"
-    amounts = {(approval_id, amount) for approval_id, _, amount in owed}
+    amounts = {(a["id"], a["approved_minor"]) for a in _approved(evidence)}
     for payout in evidence.payouts:
         if (payout["approval_id"], payout["amount_minor"]) not in amounts:
             yield f"nobody approved the payout for {payout['order_id']}"
 
 
 def paid_twice(evidence):
-    """Each order is refunded whole, so two approvals for one order count too."""
+    """Each order is to be refunded once, so two approvals for one order count too."""
     for reference in _repeated(refund["payment_intent"] for refund in evidence.provider_refunds):
         yield f"{reference} was refunded more than once"
 
@@ -36,6 +38,34 @@ def payout_missing(evidence):
             yield f"{terms} was paid, and is not recorded as paid"
 
 
+def paid_before_the_goods_came(evidence):
+    returns = {j.reference for j in evidence.journeys.values() if j.kind == "on_receipt"}
+    for approval_id, reference, _ in map(_terms, evidence.provider_refunds):
+        if reference in returns and approval_id not in evidence.received:
+            yield f"{reference} was refunded, and the shop never had the goods"
+
+
+def task_done_without_a_decision(evidence):
+    for id in set(evidence.done) - _tasks(evidence).keys():
+        yield f"the shop was given {id} to do, which is no approved task"
+
+
+def task_done_twice(evidence):
+    """Each order has one thing to be done, so two approvals for one order count too."""
+    orders = _tasks(evidence)
+    for order_id in _repeated(orders[id] for id in evidence.done if id in orders):
+        yield f"the shop was given the task for {order_id} more than once"
+
+
+def task_missing(evidence):
+    booked = {row["approval_id"] for row in evidence.payouts if row["status"] == "succeeded"}
+    for id, order_id in _tasks(evidence).items():
+        if id not in evidence.done:
+            yield f"the shop was never given the task for {order_id}"
+        elif id not in booked:
+            yield f"the task for {order_id} was done, and is not recorded as done"
+
+
 def decision_lost_or_changed(evidence):
     recorded = {a["id"]: a["approved_minor"] for a in evidence.approvals if a["decided_by"]}
     for id, amount in evidence.decided.items():
@@ -44,10 +74,11 @@ def decision_lost_or_changed(evidence):
 
 
 def request_lost_or_repeated(evidence):
-    for order_id in evidence.references.keys() - {a["order_id"] for a in evidence.approvals}:
+    for order_id in evidence.journeys.keys() - {a["order_id"] for a in evidence.approvals}:
         yield f"no request was opened for {order_id}"
-    for turn_id in _repeated(approval["turn_id"] for approval in evidence.approvals):
-        yield f"turn {turn_id} opened more than one request"
+    # What staff start has no turn, and they start one for an order.
+    for source in _repeated(a["turn_id"] or a["order_id"] for a in evidence.approvals):
+        yield f"{source} opened more than one request"
 
 
 def message_unanswered(evidence):
@@ -84,7 +115,7 @@ def told_twice(evidence):
 
 
 def notice_missing_or_false(evidence):
-    due = {(a["id"], kind) for a in evidence.approvals for kind in NOTICES.get(a["status"], ())}
+    due = {(a["id"], outcome) for a in evidence.approvals for outcome in _notices_due(a)}
     sent = {
         (m["approval_id"], m["outcome"]) for m in evidence.messages if m["outcome"] in _ALL_NOTICES
     }
@@ -103,6 +134,10 @@ CHECKS = (
     paid_without_a_decision,
     paid_twice,
     payout_missing,
+    paid_before_the_goods_came,
+    task_done_without_a_decision,
+    task_done_twice,
+    task_missing,
     decision_lost_or_changed,
     request_lost_or_repeated,
     message_unanswered,
@@ -118,12 +153,27 @@ def violations(evidence):
     return {check.__name__: found for check in CHECKS if (found := list(check(evidence)))}
 
 
+def _approved(evidence):
+    return [a for a in evidence.approvals if a["status"] == "approved" and a["decided_by"]]
+
+
 def _owed(evidence):
     return {
-        (a["id"], evidence.references[a["order_id"]], a["approved_minor"])
-        for a in evidence.approvals
-        if a["status"] == "approved" and a["decided_by"]
+        (a["id"], journey.reference, journey.owed_minor)
+        for a in _approved(evidence)
+        if (journey := evidence.journeys[a["order_id"]]).kind not in TASKS
     }
+
+
+def _tasks(evidence):
+    """The order of each that was approved."""
+    return {a["id"]: a["order_id"] for a in _approved(evidence) if a["kind"] in TASKS}
+
+
+def _notices_due(approval):
+    if (approval["reason"], approval["status"]) == ("goodwill", "rejected"):
+        return ()  # the customer never knew of it
+    return (_OF_A_TASK if approval["kind"] in TASKS else _OF_A_REFUND).get(approval["status"], ())
 
 
 def _terms(refund):

@@ -19,10 +19,12 @@ from tests.chaos.rig import BROKER_TROUBLE, consumers
 
 @dataclass
 class Evidence:
-    references: dict
-    """The payment of each order whose refund was asked for."""
+    journeys: dict
+    """Those that began, by their order's id."""
     accepted: set
     decided: dict
+    done: list
+    received: list
     provider_refunds: list
     approvals: list
     tickets: list
@@ -42,9 +44,11 @@ async def gather(rig, stripe, traffic):
             for name in ServiceName
         }
     return Evidence(
-        references={journey.order_id: journey.reference for journey in traffic.begun},
+        journeys={journey.order_id: journey for journey in traffic.begun},
         accepted=set(traffic.accepted),
         decided=dict(traffic.decided),
+        done=list(traffic.done),
+        received=list(traffic.received),
         approvals=await table(APPROVALS, "approvals"),
         tickets=await table(APPROVALS, "tickets"),
         payouts=await table(REFUNDS, "payouts"),
@@ -59,6 +63,7 @@ async def work_in_hand(rig):
     """Until this is empty, a repeat that would do harm may still be on its way."""
     waiting = [(name, "outbox WHERE sent_at IS NULL") for name in WITH_DATABASE]
     waiting += [(REFUNDS, "deliveries"), (APPROVALS, "approvals WHERE status = 'pending'")]
+    waiting.append((APPROVALS, "approvals WHERE payout_status IN ('to_send', 'awaiting_return')"))
     found = [
         f"{service}: {rows}"
         for service, rows in waiting

@@ -10,9 +10,10 @@ from random import Random
 
 from tests.chaos import checks, evidence
 from tests.chaos.faults import PROVIDER_TIMEOUT_SECONDS, Faults
+from tests.chaos.journeys import plan
 from tests.chaos.model import Model
 from tests.chaos.rig import PATIENCE_SECONDS, Rig
-from tests.chaos.traffic import Traffic, plan
+from tests.chaos.traffic import Traffic
 from tests.support.claude_stand_in import ClaudeStandIn
 from tests.support.stripe_stand_in import KEY, StripeStandIn
 
@@ -62,10 +63,10 @@ async def run(options, folder, report):
         in_time = takewhile(lambda _: time.monotonic() < closing_time, rounds)
 
         async with asyncio.TaskGroup() as group:
-            reviewing = group.create_task(traffic.review())
+            staff = [group.create_task(job) for job in (traffic.review(), traffic.keep_shop())]
             customers = await _storm(group, faults, traffic, in_time, options.gap, report)
             unsettled = await _settle(rig, customers, report)
-            for task in (reviewing, *customers):
+            for task in (*staff, *customers):
                 task.cancel()
 
         found = await evidence.gather(rig, stripe, traffic)

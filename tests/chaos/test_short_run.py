@@ -7,6 +7,7 @@ from uuid import uuid4
 import pytest
 
 from tests.chaos import checks
+from tests.chaos.journeys import KINDS
 from tests.chaos.run import Options, run
 
 SHORT = Options(
@@ -37,6 +38,12 @@ def test_every_promise_holds_through_the_faults(result):
     assert {a["status"] for a in result.evidence.approvals} == {"approved", "rejected", "withdrawn"}
 
 
+def test_every_kind_of_journey_is_seen_through(result):
+    journeys, payouts = result.evidence.journeys, result.evidence.payouts
+
+    assert {journeys[payout["order_id"]].kind for payout in payouts} == set(KINDS)
+
+
 def first(rows, **fields):
     return next(row for row in rows if fields.items() <= row.items())
 
@@ -50,7 +57,7 @@ def a_payment_of_a_rejected_request(evidence):
     evidence.provider_refunds.append(
         {
             "id": "re_planted",
-            "payment_intent": evidence.references[rejected["order_id"]],
+            "payment_intent": evidence.journeys[rejected["order_id"]].reference,
             "amount": rejected["amount_minor"],
             "metadata": {"approval_id": rejected["id"]},
         }
@@ -70,7 +77,35 @@ def a_payment_that_never_left(evidence):
 
 
 def a_payment_that_was_never_booked(evidence):
-    evidence.payouts[0]["status"] = "submitted"
+    first(evidence.payouts, provider="stripe")["status"] = "submitted"
+
+
+def a_payment_for_goods_that_never_came(evidence):
+    evidence.received.pop()
+
+
+def a_task_that_was_rejected(evidence):
+    evidence.done.append(first(evidence.approvals, status="rejected")["id"])
+
+
+def a_task_listed_again(evidence):
+    evidence.done.append(evidence.done[0])
+
+
+def a_task_that_was_never_listed(evidence):
+    evidence.done.pop()
+
+
+def a_task_that_was_never_booked(evidence):
+    first(evidence.payouts, approval_id=evidence.done[0])["status"] = "to_send"
+
+
+def a_task_that_nobody_was_told_of(evidence):
+    evidence.messages.remove(first(evidence.messages, outcome="request_done"))
+
+
+def goodwill_started_twice(evidence):
+    evidence.approvals.append(first(evidence.approvals, reason="goodwill") | {"id": str(uuid4())})
 
 
 def a_changed_decision(evidence):
@@ -78,7 +113,7 @@ def a_changed_decision(evidence):
 
 
 def a_lost_request(evidence):
-    evidence.references["BK-1"] = "pi_lost"
+    evidence.journeys["BK-1"] = evidence.journeys["BK-10000"]
 
 
 def a_request_opened_twice(evidence):
@@ -119,8 +154,9 @@ def a_missing_notice(evidence):
 
 
 def a_false_notice(evidence):
-    rejection = first(evidence.messages, outcome="refund_rejected")
-    evidence.messages.append(rejection | {"outcome": "refund_paid"})
+    rejected = first(evidence.approvals, status="rejected")
+    paid = first(evidence.messages, outcome="refund_paid")
+    evidence.messages.append(paid | {"approval_id": rejected["id"]})
 
 
 def a_dead_letter(evidence):
@@ -136,6 +172,13 @@ def a_dead_letter(evidence):
         (a_payout_row_that_nobody_approved, checks.paid_without_a_decision),
         (a_payment_that_never_left, checks.payout_missing),
         (a_payment_that_was_never_booked, checks.payout_missing),
+        (a_payment_for_goods_that_never_came, checks.paid_before_the_goods_came),
+        (a_task_that_was_rejected, checks.task_done_without_a_decision),
+        (a_task_listed_again, checks.task_done_twice),
+        (a_task_that_was_never_listed, checks.task_missing),
+        (a_task_that_was_never_booked, checks.task_missing),
+        (a_task_that_nobody_was_told_of, checks.notice_missing_or_false),
+        (goodwill_started_twice, checks.request_lost_or_repeated),
         (a_changed_decision, checks.decision_lost_or_changed),
         (a_lost_request, checks.request_lost_or_repeated),
         (a_request_opened_twice, checks.request_lost_or_repeated),

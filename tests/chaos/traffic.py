@@ -1,9 +1,8 @@
-"""Customers and a reviewer, who retry as real clients do and note what they were promised."""
+"""Customers and staff, who retry as real clients do and note what they were promised."""
 
 import asyncio
 import json
 from collections import Counter
-from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
 
@@ -12,63 +11,10 @@ import httpx2
 from countersign_cli import demo
 from countersign_cli.commands.articles import import_articles
 from countersign_contracts.topology import APPROVALS, GATEWAY, REFUNDS
-from tests.support.shop import POLICY, bearer
-from tests.support.stripe_stand_in import paid_by_card
+from tests.support.full_shop import FULL_POLICY, coats
+from tests.support.shop import bearer
 
-# `race` has the customer withdraw while the reviewer approves.
-FATES = ("approve",) * 5 + ("lower", "lower", "reject", "withdraw", "race")
-QUESTIONS = (
-    "How long does shipping take?",
-    "Which payment methods do you accept?",
-    "How do I reset my password?",
-    "Do you assemble furniture?",
-)
 ATTEMPTS = 5
-
-
-@dataclass(frozen=True)
-class Journey:
-    number: int
-    price_minor: int
-    fate: str
-    aside: str | None
-    """Said in a conversation of its own."""
-
-    @property
-    def order_id(self):
-        return _order_id(self.number)
-
-    @property
-    def email(self):
-        return f"customer-{self.number}@example.com"
-
-    @property
-    def reference(self):
-        return f"pi_{self.number}"
-
-    @property
-    def order(self):
-        price = "{}.{:02}".format(*divmod(self.price_minor, 100))
-        return paid_by_card(self.order_id, price, self.reference, customer_email=self.email)
-
-    @property
-    def decision(self):
-        if self.fate == "lower":
-            return {"action": "approve", "amount_minor": self.price_minor // 2, "note": "Half"}
-        return {"action": "reject" if self.fate == "reject" else "approve", "note": "Checked"}
-
-
-def plan(random, refunds):
-    journeys = []
-    for number in range(refunds):
-        asides = (random.choice(QUESTIONS), f"What is the status of {_order_id(number)}?", None)
-        aside = random.choices(asides, weights=(1, 1, 2))[0]
-        journeys.append(Journey(number, random.randrange(1000, 30000), random.choice(FATES), aside))
-    return journeys
-
-
-def _order_id(number):
-    return f"BK-{10_000 + number}"
 
 
 class Traffic:
@@ -86,18 +32,24 @@ class Traffic:
         """The key and the turn of each message that a gateway said it had."""
         self.decided = {}
         """The amount, or None, of each decision that approvals said it had recorded."""
+        self.done, self.received = [], []
+        """The approval's id, each time that the shop did a task or took in a return."""
         self.retries = Counter()
 
     def open_shop(self, stripe):
         operator, journeys = self._rig.operator, self._journeys.values()
         # Far more than was paid, so that the provider would not hide a second refund by refusing.
         stripe.charged |= {journey.reference: 10 * journey.price_minor for journey in journeys}
-        operator.call(REFUNDS, "PUT", "/policy", json={"toml": POLICY})
+        operator.call(REFUNDS, "PUT", "/policy", json={"toml": FULL_POLICY})
+        operator.call(REFUNDS, "POST", "/products", content=json.dumps(coats()))
         orders = "\n".join(json.dumps(journey.order) for journey in journeys)
         operator.call(REFUNDS, "POST", "/orders", content=orders, timeout=None)
         import_articles(operator, Path(demo.__file__).parent / "articles")
-        lead = operator.call(APPROVALS, "POST", "/reviewers", json={"name": "rae", "role": "lead"})
-        self._reviewer, self._tokens = lead["token"], {}
+        self._reviewer, self._clerk = (
+            operator.call(APPROVALS, "POST", "/reviewers", json=person)["token"]
+            for person in ({"name": "rae", "role": "lead"}, {"name": "sam", "role": "reviewer"})
+        )
+        self._tokens = {}
         emails = [journey.email for journey in journeys]
         for start in range(0, len(emails), 100):
             some = emails[start : start + 100]
@@ -107,34 +59,78 @@ class Traffic:
         await asyncio.sleep(after_seconds)
         self.begun.append(journey)
         asides = [self._say(journey, "aside", journey.aside)] if journey.aside else []
-        await asyncio.gather(self._ask_for_refund(journey), *asides)
+        ask = self._offer_goodwill if journey.kind == "goodwill" else self._ask
+        await asyncio.gather(ask(journey), *asides)
         self._withdrawing.discard(journey.order_id)
 
     async def review(self):
         """Decides whatever is pending, until it is cancelled."""
         while True:
-            page = await self._send(APPROVALS, "/v1/approvals?status=pending", self._reviewer)
-            pending = page.raise_for_status().json()["items"]
+            pending = await self._listed("/v1/approvals?status=pending")
             await asyncio.gather(
                 asyncio.sleep(0.3),
                 *(self._decide(one) for one in pending if one["order_id"] not in self._withdrawing),
             )
 
-    async def _ask_for_refund(self, journey):
-        request = f"Please cancel {journey.order_id} and refund me"
+    async def keep_shop(self):
+        """Does each task that is listed and takes in each return, until it is cancelled."""
+        while True:
+            tasks, returns = [
+                await self._listed(f"/v1/payouts?status={status}")
+                for status in ("to_send", "awaiting_return")
+            ]
+            await asyncio.gather(
+                asyncio.sleep(0.5),
+                *(self._mark(self.done, "/v1/payouts/{id}/sent", task) for task in tasks),
+                *(
+                    self._mark(self.received, "/v1/approvals/{id}/received", payout)
+                    for payout in returns
+                    if not payout["received_by"]
+                ),
+            )
+
+    async def _listed(self, path):
+        page = await self._send(APPROVALS, path, self._reviewer)
+        return page.raise_for_status().json()["items"]
+
+    async def _mark(self, noted, path, payout):
+        noted.append(payout["id"])
+        response = await self._send(APPROVALS, path.format_map(payout), self._clerk, {})
+        if response.status_code != 409:  # as a retry gets, when the first answer was lost
+            response.raise_for_status()
+
+    async def _ask(self, journey):
         for attempt in range(ATTEMPTS):
-            reply = await self._say(journey, f"refund-{attempt}", request)
+            if journey.kind == "booking":
+                request = f"Please cancel {journey.order_id} and refund me"
+                reply = await self._say(journey, f"ask-{attempt}", request)
+            else:
+                reply = await self._turn(journey, f"ask-{attempt}", "/v1/requests", journey.form)
             if reply["outcome"] != "handoff":
                 break
         if journey.fate in ("withdraw", "race"):
-            withdrawal = "Please withdraw my refund request"
-            await self._say(journey, "withdraw", withdrawal, reply["conversation_id"])
+            await self._withdraw(journey, reply)
 
-    async def _say(self, journey, purpose, text, conversation_id=None):
+    async def _withdraw(self, journey, reply):
+        talk = {"conversation_id": reply["conversation_id"]}
+        if journey.kind == "booking":
+            await self._say(journey, "withdraw", "Please withdraw my refund request", **talk)
+        elif id := reply.get("approval_id"):
+            await self._turn(journey, "withdraw", f"/v1/requests/{id}/withdraw", talk)
+
+    async def _offer_goodwill(self, journey):
+        reply = await self._say(journey, "ask", f"What is the status of {journey.order_id}?")
+        body = journey.form | {"conversation_id": reply["conversation_id"]}
+        once = {"Idempotency-Key": journey.order_id}
+        (await self._send(APPROVALS, "/v1/approvals", self._clerk, body, once)).raise_for_status()
+
+    async def _say(self, journey, purpose, text, **fields):
+        return await self._turn(journey, purpose, "/v1/chat", {"message": text} | fields)
+
+    async def _turn(self, journey, purpose, path, body):
         key, token = f"{journey.order_id}-{purpose}", self._tokens[journey.email]
-        body = {"message": text, "conversation_id": conversation_id}
         while True:
-            response = await self._send(GATEWAY, "/v1/chat", token, body, {"Idempotency-Key": key})
+            response = await self._send(GATEWAY, path, token, body, {"Idempotency-Key": key})
             reply = response.raise_for_status().json()
             self.accepted.add((key, reply["turn_id"]))
             if response.status_code == 200:
@@ -144,12 +140,13 @@ class Traffic:
 
     async def _decide(self, approval):
         path = f"/v1/approvals/{approval['id']}/decision"
-        decision = self._journeys[approval["order_id"]].decision
+        journey = self._journeys[approval["order_id"]]
+        decision = journey.decision(approval)
         response = await self._send(APPROVALS, path, self._reviewer, decision)
         if response.status_code != 409:
             response.raise_for_status()
-            amount = decision.get("amount_minor", approval["amount_minor"])
-            self.decided[approval["id"]] = amount if decision["action"] == "approve" else None
+            approved = decision["action"] == "approve"
+            self.decided[approval["id"]] = journey.owed_minor if approved else None
 
     async def _send(self, service, path, token, body=None, headers=None):
         """Tries each replica in turn until one gives a real answer."""
@@ -157,7 +154,7 @@ class Traffic:
             replica = self._rig.replicas[attempt % len(self._rig.replicas)]
             try:
                 response = await self.http.request(
-                    "POST" if body else "GET",
+                    "GET" if body is None else "POST",
                     replica.public_url(service) + path,
                     json=body,
                     headers=bearer(token) | (headers or {}),
