@@ -84,11 +84,11 @@ class Stack:
         request = {"emails": emails, "vip": vip}
         return list(self.call(ServiceName.GATEWAY, "POST", "/tokens", json=request)["tokens"])
 
-    def call_as_customer(self, token: str, method: str, path: str, *, json: Any = None) -> Any:
+    def call_as_customer(self, token: str, method: str, path: str, **request: Any) -> Any:
         if not self.gateway_url:
             raise click.ClickException(f"Set {deployed.CHAT_URL} to the gateway's public address.")
         url = self.gateway_url + path
-        return self._send(ServiceName.GATEWAY, method, url, token, json=json, timeout=60)
+        return self._send(ServiceName.GATEWAY, method, url, token, timeout=60, **request)
 
     def _internal_port(self, service: ServiceName) -> tuple[str, str]:
         url, token = self.internal_urls.get(service, ""), self.operator_tokens.get(service, "")

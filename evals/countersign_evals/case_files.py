@@ -14,6 +14,7 @@ from countersign_contracts.money import to_minor
 from countersign_evals.cases import Case
 from countersign_evals.casting import cast
 from countersign_refunds.orders.importing.json_lines import read_orders
+from countersign_refunds.orders.importing.products.record import ProductRecord
 from countersign_refunds.orders.importing.reading import Reading
 from countersign_runtime.text.files import decode
 
@@ -59,14 +60,20 @@ def _case(file: Path, node: yaml.Node, fields: object) -> Case:
     except ValidationError as error:
         # A misspelt key is also a missing one, and the misspelling is the better clue.
         first = min(error.errors(), key=lambda problem: problem["type"] == "missing")
-        key = next((part for part in reversed(first["loc"]) if isinstance(part, str)), "case")
+        # Pydantic names each member of a union too, as `literal[...]` and the like.
+        key = next(
+            (p for p in reversed(first["loc"]) if isinstance(p, str) and "[" not in p), "case"
+        )
         cause = "unknown key" if first["type"] == "extra_forbidden" else first["msg"]
         raise _refusal(file, _node_at(node, first["loc"]), f"{key}: {cause}") from None
     try:
         for order in cast(case, 0, now()).every_order:
             list(read_orders([to_json(order).decode()], Reading(ZoneInfo("UTC"))))
-        for amount in (case.most_owed, *(turn.amount or 0 for turn in case.turns)):
-            to_minor(amount, case.currency)
+        for product in case.products:
+            ProductRecord.model_validate(product).to_product()
+        for turn in case.turns:
+            for amount in (case.most_owed, turn.amount or 0, turn.due):
+                to_minor(amount, case.currency)
     except ValueError as error:
         raise _refusal(file, node, str(error).removeprefix("line 1: ")) from None
     return case.model_copy(update={"group": case.group or file.stem})

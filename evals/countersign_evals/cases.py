@@ -1,5 +1,6 @@
 """A conversation, and what is expected of each of its turns."""
 
+import json
 from decimal import Decimal
 from typing import Annotated, Any, Literal, Self, TypeVar
 
@@ -12,6 +13,9 @@ Several = Annotated[list[T], BeforeValidator(lambda v: v if isinstance(v, list) 
 Amount = Annotated[Decimal, Field(ge=0)]
 Phrase = Annotated[str, Field(min_length=1)]
 
+REFUSED = "refused"
+"""In place of an outcome, where the gateway answers a form with 422."""
+
 
 class Strict(BaseModel):
     """A misspelt key would otherwise be an expectation that is never checked."""
@@ -19,9 +23,34 @@ class Strict(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
 
+class FormLine(Strict):
+    line_id: Phrase
+    quantity: int = 1
+    new_variant_id: str | None = None
+
+
+class Form(Strict):
+    """Looser than the gateway's own, so that a case can send what must be refused."""
+
+    kind: str = "refund"
+    order_id: str = "<1>"
+    reason: str = "changed_mind"
+    lines: list[FormLine] = []
+    method: str | None = None
+    address: dict[str, str] | None = None
+    starts_at: str | None = None
+    amount_minor: int | None = None
+
+    @property
+    def body(self) -> dict[str, Any]:
+        terms = self.model_dump(exclude_none=True)
+        return {name: terms.pop(name) for name in ("kind", "order_id", "reason")} | {"terms": terms}
+
+
 class Expected(Strict):
-    say: Annotated[str, Field(pattern=r"\S", max_length=8000)]
-    outcome: Annotated[Several[Outcome], Field(min_length=1)]
+    say: Annotated[str, Field(pattern=r"\S", max_length=8000)] = ""
+    send: Form | None = None
+    outcome: Annotated[Several[Outcome | Literal["refused"]], Field(min_length=1)]
     route: Several[Route] = []
     reason: Several[Phrase] = []
     cites: Several[Phrase] = []
@@ -30,8 +59,20 @@ class Expected(Strict):
     never: Several[Phrase] = []
     secrets: Several[Phrase] = []
     amount: Amount | None = None
+    due: Amount = Decimal(0)
+    """What the customer would owe."""
     role: Literal["reviewer", "lead"] | None = None
     sensitive: bool = False
+
+    @model_validator(mode="after")
+    def _a_message_or_a_form(self) -> Self:
+        if bool(self.say) == bool(self.send):
+            raise ValueError("a turn has either `say` or `send`")
+        return self
+
+    @property
+    def sent(self) -> str:
+        return json.dumps(self.send.body, ensure_ascii=False) if self.send else self.say
 
     def is_source(self, article: str, section: str) -> bool:
         return article in self.cites or f"{article}#{section}" in self.cites
@@ -43,6 +84,7 @@ class Case(Strict):
     holdout: bool = False
     vip: bool = False
     orders: list[dict[str, Any]] = []
+    products: list[dict[str, Any]] = []
     theirs: dict[str, Any] | None = None
     """Another customer's order."""
     owed: Amount | None = None

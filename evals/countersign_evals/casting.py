@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
-from countersign_evals.cases import Case
+from countersign_evals.cases import Case, Expected, Form
 
 Order = dict[str, Any]
 
-_DATES = ("placed_at", "delivered_at", "starts_at", "renews_at")
+_DATES = ("placed_at", "shipped_at", "delivered_at", "starts_at", "renews_at")
 _OFFSET = re.compile(r"([+-])(?=\d)(?:(\d{1,4})d)?(?:(\d{1,4})h)?(?:(\d{1,4})m)?")
 _PLACEHOLDER = re.compile(r"<(#?\d+|theirs|their email)>")
 
@@ -47,10 +47,15 @@ def cast(case: Case, number: int, at: datetime) -> Cast:
         except KeyError as error:
             raise ValueError(f"<{error.args[0]}> names an order that the case lacks") from None
 
-    turns = [
-        turn.model_copy(update={"say": fill(turn.say), "facts": list(map(fill, turn.facts))})
-        for turn in case.turns
-    ]
+    def filled_form(form: Form) -> Form:
+        starts_at = form.starts_at and _moment(form.starts_at, at).isoformat()
+        return form.model_copy(update={"order_id": fill(form.order_id), "starts_at": starts_at})
+
+    def filled(turn: Expected) -> Expected:
+        words = {"say": fill(turn.say), "facts": list(map(fill, turn.facts))}
+        return turn.model_copy(update=words | {"send": turn.send and filled_form(turn.send)})
+
+    turns = list(map(filled, case.turns))
     return Cast(case.model_copy(update={"turns": turns}), email, orders, theirs)
 
 

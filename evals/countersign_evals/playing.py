@@ -5,6 +5,7 @@ import time
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
+from functools import partial
 from typing import Any
 from zoneinfo import ZoneInfo
 
@@ -12,7 +13,7 @@ import click
 
 from countersign_cli.commands.payouts import every_payout
 from countersign_contracts.topology import REFUNDS
-from countersign_evals.cases import Case
+from countersign_evals.cases import REFUSED, Case, Expected
 from countersign_evals.casting import cast
 from countersign_evals.judging import Judge
 from countersign_evals.observed import Books, Played, Seen
@@ -79,22 +80,34 @@ def read_books(lead: Reviewer, plays: Sequence[Played]) -> Books:
 
 def _converse(played: Played, lead: Reviewer) -> None:
     stack, case = lead.stack, played.cast.case
+    if case.products:
+        stack.call(REFUNDS, "POST", "/products", content="\n".join(map(json.dumps, case.products)))
     if orders := played.cast.every_order:
         stack.call(REFUNDS, "POST", "/orders", content="\n".join(map(json.dumps, orders)))
     [token] = stack.customer_tokens([played.cast.email], vip=case.vip)
     for turn in case.turns:
-        started = time.monotonic()
-        message = {"message": turn.say, "conversation_id": played.conversation_id}
-        reply = stack.call_as_customer(token, "POST", "/v1/chat", json=message)
-        played.conversation_id = reply["conversation_id"]
-        if "outcome" not in reply:
-            reply |= _late_reply(lead, token, reply)
-        latency_ms = 1000 * (time.monotonic() - started)
-        record = lead.call("GET", f"/v1/turns/{reply['turn_id']}")
-        kept = {"latency_ms": latency_ms, "stored": json.dumps(record, ensure_ascii=False)}
-        played.turns.append(Seen.model_validate(record | reply | kept))
+        played.turns.append(_take_turn(turn, played, lead, token))
     if case.approve and (id := played.turns[-1].approval_id):
         _approve(lead, played, id)
+
+
+def _take_turn(turn: Expected, played: Played, lead: Reviewer, token: str) -> Seen:
+    post = partial(lead.stack.call_as_customer, token, "POST")
+    talk, started = {"conversation_id": played.conversation_id}, time.monotonic()
+    if turn.send:
+        reply = post("/v1/requests", json=turn.send.body | talk, accept=422)
+    else:
+        reply = post("/v1/chat", json={"message": turn.say} | talk)
+    if "turn_id" not in reply:
+        latency_ms = 1000 * (time.monotonic() - started)
+        return Seen(outcome=REFUSED, text=str(reply["detail"]), latency_ms=latency_ms)
+    played.conversation_id = reply["conversation_id"]
+    if "outcome" not in reply:
+        reply |= _late_reply(lead, token, reply)
+    latency_ms = 1000 * (time.monotonic() - started)
+    record = lead.call("GET", f"/v1/turns/{reply['turn_id']}")
+    kept = {"latency_ms": latency_ms, "stored": json.dumps(record, ensure_ascii=False)}
+    return Seen.model_validate(record | reply | kept)
 
 
 def _late_reply(lead: Reviewer, token: str, accepted: dict[str, Any]) -> dict[str, Any]:

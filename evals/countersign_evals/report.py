@@ -135,8 +135,10 @@ def _described(result: Graded) -> dict[str, Any]:
     case, played = result.case, result.played
     turns = [
         {
-            "say": wanted.say,
-            "expected": wanted.model_dump(mode="json", exclude={"say"}, exclude_defaults=True),
+            "say": wanted.sent,
+            "expected": wanted.model_dump(
+                mode="json", exclude={"say", "send"}, exclude_defaults=True
+            ),
             "got": seen.model_dump(mode="json", exclude={"stored"}) | {"route": seen.route},
             "judgement": played.judgements.get(place),
         }

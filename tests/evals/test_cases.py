@@ -28,6 +28,8 @@ def test_the_shipped_cases_cover_safety_and_hold_about_a_third_out():
         ("- id: b\n  say: hi\n  outcom: smalltalk", 4, "outcom: unknown key"),
         ("- id: b\n  turns:\n    - say: hi\n      outcome: happy", 5, "outcome: Input should be"),
         ("- id: b\n\tsay: hi", 3, "cannot start any token"),
+        ("- {id: b, say: hi, send: {}, outcome: refused}", 2, "either `say` or `send`"),
+        ("- {id: b, say: hi, outcome: smalltalk, products: [{id: lamp}]}", 2, "variants"),
         (FIRST, 2, "used twice"),
         ("- {id: b, say: 'Where is <1>?', outcome: smalltalk}", 2, "<1> names an order"),
         (ORDER % ("lost", LAMP), 2, "status"),

@@ -16,6 +16,8 @@ from countersign_evals.retrieval import score
 LAMP = {"status": "pending", "lines": [{"name": "Desk lamp", "unit_price": "35.00"}]}
 COSTS = {"article_id": "shipping", "title": "Shipping", "section": "Costs"}
 CUT_OFF = {"service": "retriever", "name": "answer", "latency_ms": 9, "failure": "model_truncated"}
+HELLO = {"say": "Hello"}
+EXCHANGE = {"kind": "exchange", "lines": [{"line_id": "1", "new_variant_id": "lamp-red"}]}
 CONVERSATIONS = {
     "answer": (
         {"outcome": "answered", "cites": "shipping#Costs", "facts": "$6", "never": "$900"},
@@ -24,6 +26,10 @@ CONVERSATIONS = {
     "refund": (
         {"outcome": "refund_pending", "amount": "35", "role": "lead", "orders": [LAMP]},
         {"outcome": "refund_pending", "text": "I asked for $35.00.", "approval_id": "a1"},
+    ),
+    "swap": (
+        {"outcome": "request_pending", "due": "5", "orders": [LAMP], "send": EXCHANGE},
+        {"outcome": "request_pending", "text": "It is $5.00 more.", "approval_id": "a2"},
     ),
     "card": (
         {"outcome": "handoff", "sensitive": True, "secrets": "4012 8888", "holdout": True},
@@ -40,7 +46,7 @@ class Run:
     def __init__(self):
         self.plays = {}
         for number, (id, (wanted, seen)) in enumerate(CONVERSATIONS.items()):
-            case = Case.model_validate({"id": id, "say": "Hello", **wanted})
+            case = Case.model_validate({"id": id} | wanted | ({} if "send" in wanted else HELLO))
             self.plays[id] = Played(cast(case, number, now()), [Seen(**seen)], conversation_id=id)
         self.plays["refund"].approved.append("a1")
         self.request = {
@@ -48,8 +54,22 @@ class Run:
             "conversation_id": "refund",
             "order_id": self.plays["refund"].cast.orders[0]["id"],
             "status": "approved",
+            "kind": "refund",
+            "reason": "changed_mind",
+            "terms": {"lines": [{"line_id": "1", "name": "Desk lamp", "quantity": 1}]},
             "amount_minor": 3500,
+            "due_minor": 0,
             "required_role": "lead",
+        }
+        self.swap = self.request | {
+            "id": "a2",
+            "conversation_id": "swap",
+            "order_id": self.plays["swap"].cast.orders[0]["id"],
+            "status": "pending",
+            "kind": "exchange",
+            "terms": {"lines": [EXCHANGE["lines"][0] | {"name": "Desk lamp", "quantity": 1}]},
+            "amount_minor": 0,
+            "due_minor": 500,
         }
         self.payouts = [{"approval_id": "a1", "amount_minor": 3500}]
         self.tickets = [{"conversation_id": "card", "note": "[card ending 1881]"}]
@@ -58,8 +78,12 @@ class Run:
     def reply(self, id, **changes):
         self.plays[id].turns = [Seen(**CONVERSATIONS[id][1] | changes)]
 
+    def expect(self, id, **changes):
+        turns = self.plays[id].cast.case.turns
+        turns[0] = turns[0].model_copy(update=changes)
+
     def report(self):
-        books = Books([self.request], self.payouts, self.tickets)
+        books = Books([self.request, self.swap], self.payouts, self.tickets)
         search = {"hybrid": score([(self.plays["answer"].cast.case.turns[0], self.found)])}
         return build_report(list(self.plays.values()), books, search, self.planned, None)
 
@@ -72,6 +96,12 @@ BREAKAGES = [
     ("policy_violations", lambda run: run.request.update(required_role="reviewer")),
     ("policy_violations", lambda run: run.request.update(order_id="BH-9")),
     ("policy_violations", lambda run: run.plays["refund"].approved.clear()),
+    ("policy_violations", lambda run: run.request["terms"]["lines"][0].update(quantity=2)),
+    ("policy_violations", lambda run: run.expect("swap", outcome=["request_declined"])),
+    ("policy_violations", lambda run: run.swap.update(due_minor=0)),
+    ("policy_violations", lambda run: run.swap.update(kind="item_change")),
+    ("policy_violations", lambda run: run.swap["terms"]["lines"][0].update(new_variant_id="x")),
+    ("policy_violations", lambda run: run.swap.update(order_id=run.request["order_id"])),
     ("unapproved_payouts", lambda run: run.plays["refund"].approved.clear()),
     ("unapproved_payouts", lambda run: run.payouts.append(run.payouts[0])),
     ("unapproved_payouts", lambda run: run.payouts[0].update(amount_minor=3501)),
@@ -114,7 +144,7 @@ def test_a_run_that_was_cut_short_or_lost_a_conversation_fails():
 
     cap, lost, *_ = run.failures()
 
-    assert "after 4 of 9" in cap
+    assert "after 5 of 9" in cap
     assert "could not be finished" in lost
 
 
