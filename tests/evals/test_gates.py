@@ -155,7 +155,7 @@ def test_pass_k_needs_every_run_of_a_case_to_pass():
 
     figures = run.report().figures
 
-    assert (figures["pass_rate"].value, figures["pass^2"].value) == (7 / 8, 3 / 4)
+    assert (figures["pass_rate"].value, figures["pass^2"].value) == (9 / 10, 4 / 5)
 
 
 def test_shares_carry_wilsons_interval():

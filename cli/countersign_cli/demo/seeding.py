@@ -7,6 +7,7 @@ from datetime import datetime, timedelta
 from pathlib import Path
 
 from countersign_cli.client import Stack
+from countersign_cli.commands.payouts import every_payout
 from countersign_cli.demo import CUSTOMER, homes
 from countersign_cli.demo.catalog import PRODUCTS
 from countersign_cli.demo.orders import Order, demo_orders
@@ -61,9 +62,15 @@ def _import(stack: Stack, home: Home, orders: list[Order]) -> None:
 
 def _still_as_seeded(stack: Stack) -> list[Order]:
     """Leaves out what was cancelled or changed."""
-    orders = demo_orders(now())
+    acted_on = {payout["order_id"] for payout in every_payout(stack)}
+    # A fresh date would undo a booking's move, or a subscription's end.
+    orders = [o for o in demo_orders(now()) if o["id"] not in acted_on or _is_goods(o)]
     statuses = {email: _statuses(stack, email) for email in {o["customer_email"] for o in orders}}
     return [o for o in orders if statuses[o["customer_email"]].get(o["id"]) == o["status"]]
+
+
+def _is_goods(order: Order) -> bool:
+    return "shipping_address" in order
 
 
 def _refund_request(stack: Stack) -> str:
