@@ -80,7 +80,7 @@ def reviewer_tools(api: ApprovalsApi) -> MCPServer:
     async def get_order(
         order_id: Annotated[str, Field(description="Case and punctuation do not matter.")],
     ) -> dict[str, Any]:
-        """An order's status, lines, payments and refunds. Amounts are in minor units."""
+        """An order's status, lines, payments, and requests of every kind (as `refunds`)."""
         return await api.ask("GET", "/v1/orders/lookup", params={"id": order_id})
 
     @server.tool(title="List pending approvals", annotations=READ_ONLY)
@@ -88,11 +88,15 @@ def reviewer_tools(api: ApprovalsApi) -> MCPServer:
         limit: Annotated[int, Field(ge=1, le=100)] = 20,
         cursor: Annotated[str, Field(description="The `next` of the page before.")] = "",
     ) -> dict[str, Any]:
-        """Refunds that wait for a person's decision, oldest first."""
+        """Requests that wait for a decision, oldest first: refunds, exchanges and other changes.
+
+        `summary` says what each would do. `amount` goes to the customer, who would owe `due`.
+        """
         wanted = {"status": "pending", "limit": limit, "cursor": cursor}
         page = await api.ask("GET", "/v1/approvals", params=wanted)
         for approval in page["items"]:
             approval["amount"] = format_money(approval["amount_minor"], approval["currency"])
+            approval["due"] = format_money(approval["due_minor"], approval["currency"])
         return page
 
     return server

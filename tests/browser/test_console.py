@@ -88,7 +88,7 @@ async def test_a_refund_arrives_live_and_is_approved_from_the_keyboard(desk, pag
     await page.keyboard.press("Enter")
 
     await expect(page.locator("#decision")).to_contain_text("Approved $120.00 by rae")
-    await expect(page.locator("#decision")).to_contain_text("Succeeded")
+    await expect(page.locator("#decision")).to_contain_text("To send")
 
 
 async def test_approving_less_survives_a_refresh_and_a_slip(desk, page):
@@ -96,9 +96,10 @@ async def test_approving_less_survives_a_refresh_and_a_slip(desk, page):
     await desk.sign_in(page)
     await page.get_by_role("link", name="BK-7").click()
     await page.get_by_text("Approve less").click()
+    await expect(page.locator("#if-less")).to_contain_text("still cancels all of it")
     await page.get_by_label("Amount in USD").fill("40.255")
-    await shop.import_orders(desk.refunds, booking(refunded="5.00"))
-    await expect(page.locator("#changes")).to_contain_text("now $5.00")
+    await shop.import_orders(desk.refunds, booking(hours=130))
+    await expect(page.locator("#changes")).to_contain_text(", now ")
 
     await page.get_by_role("button", name="Approve $120.00").click()
     await expect(page.get_by_role("alert")).to_contain_text("a lower amount")

@@ -9,6 +9,7 @@ import click
 from countersign_cli.client import Stack
 from countersign_cli.output import json_option, print_rows
 from countersign_contracts.money import format_money, known_currency, to_minor
+from countersign_contracts.requests import REFUND
 from countersign_contracts.topology import APPROVALS, REFUNDS
 
 HELD_AFTER_RESTORE = (
@@ -21,7 +22,7 @@ note_option = click.option("--note", default="", help="Why, for the audit log.")
 
 @click.group("payouts")
 def command() -> None:
-    """See the money that goes out, mark it as sent, and hold it back."""
+    """See the money and the tasks that go out, mark them as sent or done, and hold them back."""
 
 
 @command.command("list")
@@ -39,7 +40,7 @@ def list_payouts(as_json: bool) -> None:
     "--in-shop-records", is_flag=True, help="The refund that an export already shows is this one."
 )
 def mark_sent(ids: tuple[UUID, ...], reference: str | None, in_shop_records: bool) -> None:
-    """Say that the shop has sent these payouts. Each ID is an approval's."""
+    """Say that the shop has sent these payouts, or done these tasks. Each ID is an approval's."""
     stack, refused = Stack.current(), []
     sent = {"reference": reference, "in_shop_records": in_shop_records}
     for id in dict.fromkeys(ids):
@@ -48,8 +49,7 @@ def mark_sent(ids: tuple[UUID, ...], reference: str | None, in_shop_records: boo
         except click.ClickException as refusal:
             refused.append(f"{id}: {refusal.message}")
         else:
-            amount = format_money(payout["by_hand_minor"], payout["currency"])
-            click.echo(f"Marked {amount} for {payout['order_id']} as sent.")
+            click.echo(_marked(payout))
     if refused:
         raise click.ClickException("\n".join(refused))
 
@@ -119,10 +119,20 @@ def every_payout(stack: Stack) -> Iterator[dict[str, Any]]:
         yield from page
 
 
+def _marked(payout: dict[str, Any]) -> str:
+    if payout["kind"] != REFUND:
+        return f"Marked as done: {payout['summary']}."
+    amount = format_money(payout["by_hand_minor"], payout["currency"])
+    return f"Marked {amount} for {payout['order_id']} as sent."
+
+
 def _for_people(payout: dict[str, Any]) -> dict[str, Any]:
+    minor, task = payout["amount_minor"], "" if payout["kind"] == REFUND else payout["summary"]
     return {
         "date": payout["created_at"][:10],
         "order": payout["order_id"],
-        "amount": format_money(payout["amount_minor"], payout["currency"]),
-        **{name: payout[name] for name in ("status", "provider", "approval_id", "detail")},
+        "kind": payout["kind"],
+        "amount": format_money(minor, payout["currency"]) if minor else "",
+        **{name: payout[name] for name in ("status", "provider", "approval_id")},
+        "detail": ". ".join(filter(None, [task, payout["detail"]])),
     }

@@ -22,9 +22,11 @@ from countersign_approvals.api.staff_requests import staff_request_routes
 from countersign_approvals.api.tickets import ticket_routes
 from countersign_approvals.approvals import decisions
 from countersign_approvals.audit.log import Audit
+from countersign_approvals.console.orders import order_pages
 from countersign_approvals.console.pages import Pages
 from countersign_approvals.console.queue import queue_pages
 from countersign_approvals.console.records import record_pages
+from countersign_approvals.console.to_do import to_do_page
 from countersign_approvals.drafts import reviewing
 from countersign_approvals.erasure import erase, unless_erased
 from countersign_approvals.payouts import tracking
@@ -118,6 +120,8 @@ def _add_public_routes(
     pages = Pages(app, demo_mode=settings.demo)
     for routes in (
         record_pages(pages, store, gateway, settings.jaeger_url),
+        order_pages(pages, store, refunds),
+        to_do_page(pages, store, refunds),
         queue_pages(pages, store, gateway, refunds),
     ):
         app.include_router(routes, include_in_schema=False)

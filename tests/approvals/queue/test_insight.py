@@ -46,7 +46,8 @@ async def test_stats_and_turns_report_what_happened(harness):
     await harness.settled()
     url = f"/v1/approvals/{request.approval_id}/decision"
     await console.post(url, json={"action": "approve", "amount_major": "50.5"})
-    await harness.publish(RefundSettled(**request.model_dump(), status="succeeded", revision=1))
+    paid = request.model_dump() | {"amount_minor": 5050}
+    await harness.publish(RefundSettled(**paid, status="succeeded", revision=1))
     await harness.settled()
 
     stats = (await console.get("/v1/stats")).json()

@@ -1,8 +1,10 @@
 """What happened in conversations, read from the gateway."""
 
+from base64 import b64decode
 from typing import Annotated, Any
+from uuid import UUID
 
-from fastapi import APIRouter, HTTPException, Query
+from fastapi import APIRouter, HTTPException, Query, Response
 
 from countersign_approvals.api.access import SignedIn
 from countersign_approvals.api.results import known_id
@@ -11,6 +13,11 @@ from countersign_approvals.unit_of_work import Store
 from countersign_runtime.http.internal import Peer
 
 Days = Annotated[int, Query(ge=1, le=366)]
+# A customer chose these bytes, so a browser may show them and do nothing else.
+_ONLY_A_PICTURE = {
+    "Content-Security-Policy": "sandbox; default-src 'none'; frame-ancestors 'none'",
+    "Cross-Origin-Resource-Policy": "same-origin",
+}
 
 
 def insight_routes(store: Store, gateway: Peer) -> APIRouter:
@@ -25,11 +32,26 @@ def insight_routes(store: Store, gateway: Peer) -> APIRouter:
     async def read_transcript(id: str, _: SignedIn) -> dict[str, Any]:
         return {"messages": await gateway.ask("/transcript", {"id": str(known_id(id))})}
 
+    @router.get("/attachments/{id}", response_class=Response)
+    async def read_photo(id: str, _: SignedIn) -> Response:
+        """One of those that a transcript's messages list."""
+        if photo := await find_photo(gateway, known_id(id)):
+            return photo
+        raise HTTPException(404, "There is no photo with that id.")
+
     @router.get("/stats")
     async def read_stats(_: SignedIn, days: Days = 30) -> dict[str, Any]:
         return await stats.gather(store, gateway, days)
 
     return router
+
+
+async def find_photo(gateway: Peer, id: UUID) -> Response | None:
+    if (photo := await gateway.ask("/attachment", {"id": str(id)})) is None:
+        return None
+    return Response(
+        b64decode(photo["base64"]), media_type=photo["content_type"], headers=_ONLY_A_PICTURE
+    )
 
 
 async def find_turn(gateway: Peer, id: str) -> dict[str, Any]:

@@ -53,6 +53,7 @@ class Approval(PricedRequest):
     note: str = ""
     payout_status: PayoutStatus | None = None
     payout_detail: str = ""
+    payout_minor: int | None = Field(None, description="Less than was approved, if less came back.")
     replaces: UUID | None = None
     replaced_by: UUID | None = None
     what_changed: str = ""

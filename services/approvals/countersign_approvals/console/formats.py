@@ -1,12 +1,15 @@
 """How figures are written for people, on pages and in the terminal."""
 
+from collections.abc import Mapping
 from datetime import datetime
+from zoneinfo import ZoneInfo
 
 from countersign_contracts.base import now
 
 _TONES = {
     "good": {"approved", "edited", "succeeded", "resolved", "paid", "answered"},
     "warn": {"pending", "open", "held", "submitted", "to_send", "P2", "handoff", "in_review"},
+    "info": {"awaiting_return"},
     "bad": {"rejected", "failed", "expired", "P1"},
 }
 
@@ -22,6 +25,16 @@ def duration(seconds: float | None) -> str:
 
 def moment(value: datetime | str) -> datetime:
     return datetime.fromisoformat(value) if isinstance(value, str) else value
+
+
+def in_zone(value: datetime | str, zone: str) -> str:
+    """A booking's time is the shop's, wherever the reviewer sits."""
+    return moment(value).astimezone(ZoneInfo(zone)).strftime("%a %d %b %Y, %H:%M %Z")
+
+
+def address(parts: Mapping[str, str | None]) -> str:
+    order = ("line1", "line2", "city", "region", "postal_code", "country")
+    return ", ".join(filter(None, map(parts.get, order)))
 
 
 def age(since: datetime) -> str:
@@ -40,7 +53,10 @@ def percent(share: float | None) -> str:
 
 
 def words(name: str) -> str:
-    text = name.replace("_", " ").replace(".", " ")
+    return capital(name.replace("_", " ").replace(".", " "))
+
+
+def capital(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 

@@ -1,15 +1,21 @@
 """Renders a page for whoever is signed in."""
 
+from collections.abc import Callable, Coroutine
 from typing import Annotated, Any
 
-from fastapi import Depends, FastAPI, Request
+from fastapi import Depends, FastAPI, HTTPException, Request, Response
+from fastapi.exceptions import RequestValidationError
 from fastapi.responses import HTMLResponse
+from fastapi.routing import APIRoute
 
 from countersign_approvals.api.access import Access
 from countersign_approvals.console import formats
+from countersign_approvals.queue.queue_items import NOUNS
 from countersign_approvals.staff.sessions import Session
 from countersign_contracts.money import format_money, to_major
 from countersign_contracts.refunds import Role
+from countersign_runtime.failures import NotYet
+from countersign_runtime.http.internal import Peer
 from countersign_runtime.http.pages import add_pages
 
 
@@ -37,18 +43,63 @@ async def _staff_session(session: ViewerOrTour) -> Session:
 Viewer = Annotated[Session, Depends(_staff_session)]
 
 
+class CannotShow(HTTPException):
+    pass
+
+
+class PageRoute(APIRoute):
+    """A person gets a page where the API would answer with a problem document."""
+
+    def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
+        handle = super().get_route_handler()
+
+        async def handle_for_a_person(request: Request) -> Response:
+            try:
+                return await handle(request)
+            except RequestValidationError:
+                raise CannotShow(404, "There is no page at that address.") from None
+            except NotYet:
+                raise CannotShow(503, "A service that this page needs cannot be reached.") from None
+
+        return handle_for_a_person
+
+
+async def if_reachable(peer: Peer, path: str, **query: object) -> Any:
+    """A reviewer can work on while another service is down. The page says what is missing."""
+    if None in query.values():
+        return None
+    try:
+        return await peer.ask(path, {name: str(value) for name, value in query.items()})
+    except NotYet:
+        return None
+
+
 class Pages:
     def __init__(self, app: FastAPI, *, demo_mode: bool) -> None:
         self._templates = add_pages(app, "countersign_approvals")
-        shown = ("age", "dollars", "duration", "moment", "percent", "tone", "words")
+        shown: tuple[str, ...] = (
+            "age",
+            "dollars",
+            "duration",
+            "moment",
+            "percent",
+            "tone",
+            "words",
+        )
+        shown += ("address", "capital", "in_zone")
         self._templates.filters |= {name: getattr(formats, name) for name in shown}
         self._templates.filters |= {"money": format_money, "major": to_major}
-        self._templates.globals |= {"demo_mode": demo_mode}
+        self._templates.globals |= {"demo_mode": demo_mode, "nouns": NOUNS}
 
         @app.exception_handler(NotSignedIn)
         async def sign_in_first(_request: Request, _error: NotSignedIn) -> HTMLResponse:
             # In place, so that signing in leads on to the page that was asked for.
             return HTMLResponse(self._templates.get_template("sign_in.html").render())
+
+        @app.exception_handler(CannotShow)
+        async def say_why(_request: Request, error: CannotShow) -> HTMLResponse:
+            page = self._templates.get_template("notice.html").render(message=error.detail)
+            return HTMLResponse(page, error.status_code)
 
     def render(self, name: str, viewer: Session, status: int = 200, **values: Any) -> HTMLResponse:
         me = viewer.reviewer

@@ -7,7 +7,14 @@ from fastapi.responses import HTMLResponse, RedirectResponse
 from sqlalchemy import select
 
 from countersign_approvals.api.insight import Days, find_turn
-from countersign_approvals.console.pages import NotSignedIn, Pages, Viewer, ViewerOrTour
+from countersign_approvals.console.pages import (
+    CannotShow,
+    NotSignedIn,
+    PageRoute,
+    Pages,
+    Viewer,
+    ViewerOrTour,
+)
 from countersign_approvals.payouts import controls
 from countersign_approvals.queue import queue_items, stats
 from countersign_approvals.staff import reviewers
@@ -21,7 +28,7 @@ Position = Annotated[int | None, Query(ge=1, lt=2**62)]
 
 
 def record_pages(pages: Pages, store: Store, gateway: Peer, jaeger_url: str | None) -> APIRouter:
-    router = APIRouter()
+    router = APIRouter(route_class=PageRoute)
 
     @router.get("/")
     async def home() -> RedirectResponse:
@@ -44,7 +51,7 @@ def record_pages(pages: Pages, store: Store, gateway: Peer, jaeger_url: str | No
         try:
             found = await find_turn(gateway, id)
         except HTTPException as missing:
-            return pages.render("notice", viewer, 404, message=missing.detail)
+            raise CannotShow(404, missing.detail) from None
         if viewer.tour and not viewer.tour.shows(found["conversation_id"], found["customer_email"]):
             raise NotSignedIn
         return pages.render("turn", viewer, turn=found, jaeger_url=jaeger_url)
@@ -63,7 +70,7 @@ def record_pages(pages: Pages, store: Store, gateway: Peer, jaeger_url: str | No
     @router.get("/console/admin")
     async def admin(viewer: Viewer) -> HTMLResponse:
         if not viewer.reviewer.role.covers(Role.ADMIN):
-            return pages.render("notice", viewer, 403, message="This page is for admins.")
+            raise CannotShow(403, "This page is for admins.")
         async with store.reading() as db:
             people, brakes = await reviewers.everyone(db), await controls.current(db)
         return pages.render("admin", viewer, people=people, controls=brakes, roles=list(Role))

@@ -6,7 +6,7 @@ from sqlalchemy import func, select, update
 
 from countersign_approvals.approvals import decisions
 from countersign_approvals.drafts import reviewing
-from countersign_approvals.queue.queue_items import SOURCES
+from countersign_approvals.queue.queue_items import NOUNS, SOURCES
 from countersign_approvals.settings import ApprovalsSettings
 from countersign_approvals.unit_of_work import Store
 
@@ -28,11 +28,11 @@ class Deadlines:
             marking = update(source.table).where(row.id.in_(some)).values(overdue=True)
             async with self._store.transaction() as work:
                 for id in await work.db.scalars(marking.returning(row.id)):
-                    headline = f"Overdue: a {source.kind[:-1]} has waited more than {hours} h"
+                    headline = f"Overdue: a {NOUNS[source.kind]} has waited more than {hours} h"
                     await work.alert(source.kind, id, headline)
 
     async def expire(self) -> None:
-        """Tickets never expire: they are where expired refunds and drafts end up."""
+        """Tickets never expire: they are where expired requests and drafts end up."""
         for source, expire in (
             (SOURCES["refunds"], decisions.expire),
             (SOURCES["drafts"], reviewing.expire),

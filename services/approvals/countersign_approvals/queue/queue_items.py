@@ -7,11 +7,9 @@ from uuid import UUID
 
 from pydantic import AwareDatetime
 from sqlalchemy import (
-    BigInteger,
     ColumnElement,
     Select,
     Table,
-    Text,
     cast,
     func,
     literal,
@@ -20,15 +18,30 @@ from sqlalchemy import (
     true,
     union_all,
 )
+from sqlalchemy.dialects.postgresql import JSONB
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from countersign_approvals.staff.tour import Tour
 from countersign_approvals.tables import approvals, drafts, tickets
 from countersign_contracts.base import Frozen, fold_case
 from countersign_contracts.conversation import Priority
+from countersign_contracts.requests import Method, Reason
 
 Kind = Literal["refunds", "tickets", "drafts"]
+NOUNS: dict[Kind, str] = {"refunds": "request", "tickets": "ticket", "drafts": "draft"}
+"""Requests of every kind are listed under `refunds`, which links and figures rely on."""
 SHOWN = 100
+
+
+class Asked(Frozen):
+    """What a request has come to so far."""
+
+    kind: str
+    reason: Reason
+    summary: str
+    method: Method | None
+    amount_minor: int
+    currency: str
 
 
 class Item(Frozen):
@@ -40,8 +53,7 @@ class Item(Frozen):
     since: AwareDatetime
     subject: str
     customer_email: str | None
-    amount_minor: int | None
-    currency: str | None
+    request: Asked | None
     person: str | None
     """Who has taken it, or closed it."""
 
@@ -62,7 +74,7 @@ class Source:
         return self.table.c.status == self.waiting_status
 
     def items(self, tour: Tour | None = None) -> Select[*tuple[Any, ...]]:
-        row, money = self.table.c, self.table is approvals
+        row = self.table.c
         return select(
             literal(self.kind).label("kind"),
             row.id,
@@ -72,18 +84,22 @@ class Source:
             self.since.label("since"),
             func.left(self.subject, 120).label("subject"),
             row.customer_email,
-            (
-                func.coalesce(row.approved_minor, row.amount_minor)
-                if money
-                else cast(null(), BigInteger)
-            ).label("amount_minor"),
-            (row.currency if money else cast(null(), Text)).label("currency"),
+            (_ASKED if self.table is approvals else cast(null(), JSONB)).label("request"),
             self.person.label("person"),
         ).where(tour.rows_of(self.table) if tour else true())
 
 
 _A, _T, _D = approvals.c, tickets.c, drafts.c
 # fmt: off
+_ASKED = func.jsonb_build_object(
+    "kind", _A.kind,
+    "reason", _A.reason,
+    "summary", func.coalesce(_A.approved_part["summary"].astext, _A.summary),
+    "method", _A.terms["method"],
+    "amount_minor", func.coalesce(_A.payout_minor, _A.approved_minor, _A.amount_minor),
+    "currency", _A.currency,
+    type_=JSONB,
+)
 SOURCES = {
     source.kind: source
     for source in (
@@ -113,7 +129,7 @@ async def queue(db: AsyncConnection, tour: Tour | None = None) -> tuple[list[Ite
 async def history(
     db: AsyncConnection, kind: Kind, before: int | None, search: str, tour: Tour | None
 ) -> list[Item]:
-    """Newest first. `search` is a customer's address or, for refunds, an order's id."""
+    """Newest first. `search` is a customer's address or, for requests, an order's id."""
     source = SOURCES[kind]
     row, query = source.table.c, source.items(tour)
     if before:

@@ -20,8 +20,8 @@ async def gather(store: Store, gateway: Peer, days: int) -> dict[str, Any]:
     conversations: dict[str, Any] = await gateway.ask("/stats", {"days": days})
     paid = (approvals.c.payout_status == PayoutStatus.SUCCEEDED) & (approvals.c.decided_at >= since)
     by_currency = (
-        select(approvals.c.currency, func.sum(approvals.c.approved_minor))
-        .where(paid)
+        select(approvals.c.currency, func.sum(approvals.c.payout_minor))
+        .where(paid, approvals.c.payout_minor > 0)
         .group_by(approvals.c.currency)
     )
     async with store.reading() as db:

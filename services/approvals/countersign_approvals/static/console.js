@@ -1,7 +1,11 @@
 import { sendForms } from "./forms.js";
 import { useKeys } from "./keys.js";
 import { keepLive, showLocalTimes } from "./live.js";
+import { quoteAndStart } from "./new-request.js";
+import { previewSomeLines } from "./some-lines.js";
 
 showLocalTimes(document);
 sendForms(keepLive());
 useKeys();
+previewSomeLines();
+quoteAndStart();

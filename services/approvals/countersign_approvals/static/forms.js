@@ -1,6 +1,7 @@
 // Sends each form to the JSON API that its `data-call` names, such as "POST /v1/session".
 
-const csrfToken = document.querySelector('meta[name="csrf-token"]').content;
+import { call } from "./api.js";
+import { chosenLines, leavesLinesOut } from "./some-lines.js";
 
 const FLAGS = ["paused", "in_shop_records"];
 
@@ -19,7 +20,7 @@ export function sendForms(refresh) {
 }
 
 function objection(form, button) {
-  const { needs, needsEmpty } = button?.dataset ?? {};
+  const { needs, needsEmpty, lines } = button?.dataset ?? {};
   if (needs && !form.elements[needs].value.trim()) {
     form.elements[needs].focus();
     return "Fill this in first.";
@@ -28,23 +29,17 @@ function objection(form, button) {
     form.elements[needsEmpty].closest("details").open = true;
     return "You have typed a lower amount. Approve that, or clear it.";
   }
+  if (lines === "all" && leavesLinesOut(form)) {
+    form.querySelector("[data-preview]").open = true;
+    return "You have chosen only some items. Use the button under them, or put the rest back.";
+  }
 }
 
 /** Returns what went wrong, if anything did. */
 async function send(form, button, refresh) {
   const [method, url] = (button?.dataset.call ?? form.dataset.call).split(" ");
-  let response;
-  try {
-    response = await fetch(url, {
-      method,
-      headers: { "Content-Type": "application/json", "X-CSRF-Token": csrfToken },
-      body: JSON.stringify(fields(form, button)),
-    });
-  } catch {
-    return "The server could not be reached. Check what happened before you try again.";
-  }
-  const answer = await response.json().catch(() => ({}));
-  if (!response.ok) return answer.detail ?? `The server answered ${response.status}.`;
+  const { answer, trouble } = await call(method, url, fields(form, button));
+  if (trouble) return trouble;
   if (form.dataset.then === "reload") return location.reload();
   if (form.dataset.then === "show") {
     form.querySelector("output").textContent =
@@ -58,7 +53,8 @@ function fields(form, button) {
   const filled = [...new FormData(form, button)].filter(
     ([name, value]) => value.trim() && name !== button?.dataset.without,
   );
-  return Object.fromEntries(
+  const typed = Object.fromEntries(
     filled.map(([name, value]) => [name, FLAGS.includes(name) ? value === "true" : value]),
   );
+  return button?.dataset.lines === "chosen" ? { ...typed, lines: chosenLines(form) } : typed;
 }

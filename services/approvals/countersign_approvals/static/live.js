@@ -11,9 +11,16 @@ export function showLocalTimes(root) {
 
 // What the server last sent for each part. A part is replaced only when that changes, so
 // whatever a reviewer is typing into it survives.
-const asSent = new Map(
-  [...document.querySelectorAll("[data-live]")].map((part) => [part.id, part.outerHTML]),
-);
+const asSent = new Map(partsOf(document).map(({ id, html }) => [id, html]));
+
+/** Outer ones first. A part within a part changes on its own. */
+function partsOf(page) {
+  return [...page.querySelectorAll("[data-live]")].map((element) => {
+    const outline = element.cloneNode(true);
+    for (const inner of outline.querySelectorAll("[data-live]")) inner.replaceWith(inner.id);
+    return { id: element.id, element, html: outline.outerHTML };
+  });
+}
 
 /** Returns a function that refreshes the page at once. */
 export function keepLive() {
@@ -43,6 +50,7 @@ export function keepLive() {
 async function fetchPage() {
   try {
     const response = await fetch(location.href, { signal: AbortSignal.timeout(15000) });
+    if (response.status >= 500) return null;
     if (!response.headers.get("Content-Type")?.startsWith("text/html")) return null;
     return new DOMParser().parseFromString(await response.text(), "text/html");
   } catch {
@@ -52,14 +60,19 @@ async function fetchPage() {
 
 function update(page) {
   document.title = page.title;
-  for (const fresh of page.querySelectorAll("[data-live]")) {
-    const part = document.getElementById(fresh.id);
-    if (!part || asSent.get(fresh.id) === fresh.outerHTML) continue;
-    asSent.set(fresh.id, fresh.outerHTML);
-    const focused = part.contains(document.activeElement) ? document.activeElement : null;
+  const focused = document.activeElement;
+  for (const { id, element: fresh, html } of partsOf(page)) {
+    const part = document.getElementById(id);
+    if (!part || asSent.get(id) === html) continue;
+    asSent.set(id, html);
+    for (const inner of fresh.querySelectorAll("[data-live]")) {
+      inner.replaceWith(document.getElementById(inner.id) ?? inner);
+    }
     showLocalTimes(fresh);
     part.hidden = fresh.hidden;
     part.replaceChildren(...fresh.childNodes);
-    if (focused) (document.getElementById(focused.id) ?? document.getElementById("main")).focus();
   }
+  if (focused === document.activeElement) return;
+  const again = focused.isConnected ? focused : document.getElementById(focused.id);
+  (again ?? document.getElementById("main")).focus({ preventScroll: true });
 }

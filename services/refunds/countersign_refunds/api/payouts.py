@@ -8,7 +8,7 @@ from sqlalchemy import select
 
 from countersign_refunds.payouts import controls
 from countersign_refunds.payouts.provider import Provider
-from countersign_refunds.store.tables import payouts
+from countersign_refunds.store.tables import payouts, requests
 from countersign_runtime.store.database import Database
 
 PAGE = 1000
@@ -22,7 +22,12 @@ def payout_routes(
     @router.get("")
     async def list_payouts(after: int = 0) -> list[dict[str, Any]]:
         """Oldest first. Pass the last `position` as `after` until nothing comes back."""
-        query = select(payouts).where(payouts.c.position > after).order_by(payouts.c.position)
+        query = (
+            select(payouts, requests.c.kind, requests.c.summary)
+            .outerjoin(requests, requests.c.approval_id == payouts.c.approval_id)
+            .where(payouts.c.position > after)
+            .order_by(payouts.c.position)
+        )
         async with database.reading() as db:
             return [dict(row) for row in (await db.execute(query.limit(PAGE))).mappings()]
 

@@ -21,6 +21,10 @@ class CustomerQuery(BaseModel):
     email: Email
 
 
+class OrderQuery(BaseModel):
+    order_id: Text
+
+
 class StaffRequest(BaseModel):
     approval_id: UUID
     request: Request
@@ -50,20 +54,23 @@ def staff_request_routes(database: Database) -> APIRouter:
             account = await purchases.with_catalog(db, await purchases.of_customer(db, query.email))
         return [order_for_staff(purchase) for purchase in account]
 
-    @router.post("/kinds")
-    async def kinds() -> dict[str, Any]:
+    @router.post("/request-form")
+    async def request_form(query: OrderQuery) -> dict[str, Any] | None:
+        """All that it takes to draw a form for any kind of request on one order."""
         async with database.reading() as db:
+            if (purchase := await purchases.find(db, query.order_id)) is None:
+                return None
             time_zone = (await policies.current(db)).time_zone
-        described = [
-            {
-                "kind": name,
+        kinds = {
+            name: {
                 "needs": kind.needs,
                 "may_have": kind.may_have,
                 "takes_claims": kind.takes_claims,
+                "takes_variants": any("variants" in o.takes for o in kind.offers(purchase.order)),
             }
             for name, kind in KINDS.items()
-        ]
-        return {"kinds": described, "time_zone": time_zone}
+        }
+        return {"order": order_for_staff(purchase), "kinds": kinds, "time_zone": time_zone}
 
     @router.post("/staff-quote")
     async def staff_quote(request: Request) -> Quote | None:

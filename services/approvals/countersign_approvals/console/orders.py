@@ -1,0 +1,56 @@
+"""A customer's orders, and the form that starts a request on one."""
+
+from typing import Annotated
+from uuid import UUID, uuid4
+
+from fastapi import APIRouter, Query
+from fastapi.responses import HTMLResponse
+from pydantic import TypeAdapter, ValidationError
+
+from countersign_approvals.console.pages import CannotShow, PageRoute, Pages, Viewer, if_reachable
+from countersign_approvals.tickets import ticketing
+from countersign_approvals.tickets.ticket import Ticket
+from countersign_approvals.unit_of_work import Store
+from countersign_contracts.base import Email, Text
+from countersign_contracts.requests import REFUND, Reason
+from countersign_runtime.http.internal import Peer
+
+Typed = Annotated[Text, Query(max_length=600)]
+_EMAIL = TypeAdapter(Email)
+
+
+def order_pages(pages: Pages, store: Store, refunds: Peer) -> APIRouter:
+    router = APIRouter(prefix="/console/orders", route_class=PageRoute)
+
+    @router.get("")
+    async def find(viewer: Viewer, search: Typed = "", ticket: UUID | None = None) -> HTMLResponse:
+        if email := _as_email(search):
+            orders = await if_reachable(refunds, "/staff-orders", email=email)
+        elif search.strip():
+            orders = await if_reachable(refunds, "/matching-orders", reference=search)
+        else:
+            orders = []
+        return pages.render("orders", viewer, search=search.strip(), orders=orders, ticket=ticket)
+
+    @router.get("/request")
+    async def new_request(
+        viewer: Viewer, order: Typed, kind: Typed = REFUND, ticket: UUID | None = None
+    ) -> HTMLResponse:
+        form = await refunds.ask("/request-form", {"order_id": order})
+        if form is None or kind not in form["kinds"]:
+            raise CannotShow(404, "There is no such order, or no such kind of request.")
+        async with store.reading() as db:
+            found = await ticketing.find(db, ticket) if ticket else None
+        customer = form["order"]["customer_email"]
+        theirs = found if isinstance(found, Ticket) and found.customer_email == customer else None
+        shown = {"kind": kind, "reasons": list(Reason), "ticket": theirs, "key": uuid4()}
+        return pages.render("new_request", viewer, **form | shown)
+
+    return router
+
+
+def _as_email(text: str) -> str | None:
+    try:
+        return _EMAIL.validate_python(text)
+    except ValidationError:
+        return None
