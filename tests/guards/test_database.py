@@ -4,10 +4,12 @@ import pytest
 from psycopg.errors import InsufficientPrivilege, IntegrityError
 
 from countersign_contracts.topology import APPROVALS, REFUNDS
+from tests.support.full_shop import COAT, HOME, opened, request, start_full_shop
 from tests.support.shop import (
     approval_request,
     booking,
     command_for,
+    order,
     request_refund,
     reviewer,
     start_approvals,
@@ -46,6 +48,32 @@ async def test_approvals_cannot_approve_more_or_without_a_person_or_think_again(
     await harness.sql(APPROVALS, "UPDATE approvals SET status = 'superseded'")
     await refused(harness, APPROVALS, "UPDATE approvals SET status = 'approved'", "is final")
     await refused(harness, APPROVALS, "DELETE FROM approvals", "not allowed")
+
+
+async def test_goodwill_needs_its_note_and_any_second_person(harness):
+    approvals = await start_approvals(harness)
+    for name in ("jo", "rae"):
+        await reviewer(approvals, name)
+    by_jo = {"requested_by": "jo", "request_note": "Late", "needs_second_person": True}
+    await harness.publish(approval_request(reason="goodwill", **by_jo))
+    await harness.settled()
+    approve = "UPDATE approvals SET status = 'approved', approved_minor = 1, decided_by = '{}'"
+
+    await refused(harness, APPROVALS, approve.format("jo"), "decided_by_a_second_person")
+    await refused(harness, APPROVALS, "UPDATE approvals SET request_note = ''", "only_staff")
+    for change in ("needs_second_person = false", "requested_by = 'rae'", "terms = '{}'"):
+        await refused(harness, APPROVALS, f"UPDATE approvals SET {change}", "are fixed")
+    await harness.sql(APPROVALS, approve.format("rae"))
+    await refused(harness, APPROVALS, "UPDATE approvals SET approved_part = '{}'", "are fixed")
+
+
+async def test_a_stored_request_cannot_be_given_another_kind_or_address(harness):
+    await start_full_shop(harness, order("A-1", "pending", COAT))
+    await opened(harness, request("address_change", address=HOME))
+    elsewhere = """terms = jsonb_set(terms, '{address,city}', '"Bend"'), narrowed_minor = 0"""
+
+    for change in ("kind = 'exchange'", "reason = 'exception'", elsewhere):
+        await refused(harness, REFUNDS, f"UPDATE requests SET {change}", "not allowed")
 
 
 async def test_the_audit_log_cannot_be_changed_nor_its_trigger_lifted(harness):

@@ -10,12 +10,15 @@ from countersign_contracts.conversation import AttentionRequested
 from countersign_contracts.refunds import ApprovalDecided
 from countersign_contracts.requests import Terms
 from countersign_contracts.topology import REFUNDS
+from tests.support import full_shop
+from tests.support.full_shop import COAT, HOME, OFFICE, opened, start_full_shop
 from tests.support.shop import (
     SIGNING_KEY,
     VERIFY_KEY,
     booking,
     command_for,
     key_pair,
+    order,
     payouts,
     request_refund,
     start_refunds,
@@ -95,6 +98,21 @@ async def test_news_of_an_approval_pays_nothing_without_the_command(harness):
     await harness.publish(news)
     await harness.settled()
 
+    assert not await payouts(refunds)
+
+
+async def test_an_action_is_carried_out_only_with_the_terms_that_were_asked_for_and_signed(harness):
+    refunds = await start_full_shop(harness, order("A-1", "pending", COAT))
+    move = await opened(harness, full_shop.request("address_change", address=HOME))
+    elsewhere = Terms(address=OFFICE)
+
+    await harness.publish(command_for(move, key=None))
+    await harness.publish(command_for(move).model_copy(update={"terms": elsewhere}))
+    await harness.publish(command_for(move, terms=elsewhere))
+    await harness.settled()
+
+    assert len(await harness.dead_letters(REFUNDS)) == 2
+    assert (await harness.event(AttentionRequested)).reason == "command_mismatch"
     assert not await payouts(refunds)
 
 

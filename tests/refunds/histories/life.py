@@ -1,8 +1,9 @@
-"""Seeded random lives of many orders, judged by books that share no arithmetic with the product."""
+"""A random life of an order, judged by books that share no arithmetic with the product."""
 
 import asyncio
 from collections import Counter
 from fractions import Fraction
+from itertools import count
 from math import ceil
 from random import Random
 
@@ -19,12 +20,10 @@ from tests.support.shop import (
     delivered,
     import_orders,
     line,
-    start_refunds,
 )
-from tests.support.stripe_stand_in import StripeStandIn
 from tests.support.waiting import eventually
 
-SEED, ORDERS, STEPS = 1, 32, 16
+SEED = 1
 REPORTS = ("refunded", "refunded_in_all", "refunds", "dashboard")
 REQUESTS = """
     SELECT r.*, p.status AS payout, p.amount_minor AS paid, p.provider, p.provider_refund_id
@@ -34,6 +33,13 @@ REQUESTS = """
 
 def major(minor):
     return f"{minor // 100}.{minor % 100:02}"
+
+
+def units_of(requests):
+    units = Counter()
+    for listed in (each for request in requests for each in request["terms"]["lines"]):
+        units[listed["line_id"]] += listed["quantity"]
+    return units
 
 
 class Life:
@@ -56,7 +62,7 @@ class Life:
         self.exports = [self.export()]
 
     def worth(self, units):
-        listed = sum(self.prices[name] * count for name, count in units.items())
+        listed = sum(self.prices[name] * n for name, n in units.items())
         return Fraction(listed * (self.goods - self.discount), self.goods)
 
     def export(self):
@@ -87,17 +93,19 @@ class Life:
         return self.having("payout", "submitted", "pending", "to_send", "succeeded")
 
     def units_paid_here(self):
-        grants = (request["grant"]["units"] for request in self.paid_here)
-        return sum((Counter({k.split("#")[0]: n for k, n in g.items()}) for g in grants), Counter())
+        return units_of(request for request in self.paid_here if request["kind"] == "refund")
 
-    async def step(self):
+    def moves(self):
         waiting, unsent = self.having("state", "pending"), self.having("payout", "to_send")
         at_stripe = [r for r in self.having("payout", "succeeded") if r["provider"] == "stripe"]
         moves = [(self.ask, [None])] * 4 + [(self.approve, waiting)] * 4 + [(self.send, unsent)] * 2
         moves += [(self.reject, waiting), (self.withdraw, waiting), (self.call_off, unsent)]
         moves += [(self.fail, at_stripe), (self.import_an_old_export, self.exports)]
         moves += [(self.refund_at_the_shop, sorted(self.unrefunded()))]
-        move, subjects = self.dice.choice([(move, some) for move, some in moves if some])
+        return moves
+
+    async def step(self):
+        move, subjects = self.dice.choice([(move, some) for move, some in self.moves() if some])
         self.steps.append(move.__name__)
         await move(self.dice.choice(subjects))
 
@@ -115,6 +123,9 @@ class Life:
 
     async def reject(self, request, status="rejected"):
         await self.harness.publish(ApprovalDecided(**dict(self.event(request)), status=status))
+
+    async def confirm_withdrawal(self, request):
+        await self.reject(request, "withdrawn")
 
     async def withdraw(self, request):
         text, act = f"Forget the refund for {self.id}", RefundAct.WITHDRAW
@@ -169,56 +180,44 @@ class Life:
         ]
 
 
-async def test_no_history_pays_a_unit_twice_or_more_than_was_paid(harness):
-    async with StripeStandIn().running() as stripe:
-        refunds = await start_refunds(harness, **stripe.settings)
-        lives = [Life(number, harness, refunds, stripe) for number in range(ORDERS)]
-        await import_orders(refunds, *(life.exports[0] for life in lives))
-        revisions = iter(range(1, 1000))
+class Town:
+    """Moves many lives on a step at a time, and waits until refunds has dealt with each step."""
 
-        async def settle():
-            async def nothing_on_its_way():
-                await harness.settled()
-                return not await harness.sql("refunds", "SELECT id FROM deliveries")
+    def __init__(self, harness, lives):
+        self.harness, self.lives, self._revisions = harness, lives, count(1)
 
-            await eventually(nothing_on_its_way, 60)
-            rows = await harness.sql("refunds", REQUESTS)
-            for life in lives:
-                life.requests = [row for row in rows if row["order_id"] == life.id]
+    def each(self, move, field, value):
+        return [getattr(life, move)(r) for life in self.lives for r in life.having(field, value)]
 
-        async def play(moves):
-            await asyncio.gather(*moves)
-            await settle()
-            taken_back = [
-                life.reject(r, "withdrawn")
-                for life in lives
-                for r in life.having("state", "withdrawing")
-            ]
-            if taken_back:
-                await play(taken_back)
+    def faults(self, **when):
+        return [fault for life in self.lives for fault in life.faults(**when)]
 
-        async def pause(paused):
-            controls = PayoutControlsChanged(paused=paused, daily_caps={}, revision=next(revisions))
-            await play([harness.publish(controls)])
-            while not paused and any(life.having("payout", "held") for life in lives):
-                await settle()
+    def states(self, field="state"):
+        return {request[field] for life in self.lives for request in life.requests}
 
-        for step in range(STEPS):
-            if step in (6, 10):
-                await pause(step == 6)
-            await play(life.step() for life in lives)
-            assert not [fault for life in lives for fault in life.faults()]
+    async def live(self, steps, paused=range(6, 10)):
+        for step in range(steps):
+            if step in (paused.start, paused.stop):
+                await self._pause(step in paused)
+            await self.play(life.step() for life in self.lives)
+            assert not self.faults()
+        assert not await self.harness.dead_letters("refunds")
 
-        await play(life.reject(r) for life in lives for r in life.having("state", "pending"))
-        await play(life.send(r) for life in lives for r in life.having("payout", "to_send"))
-        await import_orders(refunds, *(life.export() for life in lives))
-        await play(life.ask("everything") for life in lives)
-        while waiting := [
-            life.approve(r) for life in lives for r in life.having("state", "pending")
-        ]:
-            await play(waiting)
+    async def play(self, moves):
+        await asyncio.gather(*moves)
+        await eventually(self._nothing_on_its_way, 60)
+        rows = await self.harness.sql("refunds", REQUESTS)
+        for life in self.lives:
+            life.requests = [row for row in rows if row["order_id"] == life.id]
+        if taken_back := self.each("confirm_withdrawal", "state", "withdrawing"):
+            await self.play(taken_back)
 
-    assert not [fault for life in lives for fault in life.faults(finished=True)]
-    seen = Counter(request["state"] for life in lives for request in life.requests)
-    assert seen.keys() >= {"paid", "rejected", "withdrawn", "superseded", "failed"}, seen
-    assert not await harness.dead_letters("refunds")
+    async def _nothing_on_its_way(self):
+        await self.harness.settled()
+        return not await self.harness.sql("refunds", "SELECT id FROM deliveries")
+
+    async def _pause(self, paused):
+        change = PayoutControlsChanged(paused=paused, daily_caps={}, revision=next(self._revisions))
+        await self.play([self.harness.publish(change)])
+        while not paused and "held" in self.states("payout"):
+            await self.play([])
