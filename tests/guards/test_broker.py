@@ -3,7 +3,9 @@
 import asyncio
 import json
 
-from countersign_contracts.refunds import RefundExecute
+import pytest
+
+from countersign_contracts.refunds import ActionExecute, RefundExecute
 from countersign_contracts.topology import (
     APPROVALS,
     CLASSIFIER,
@@ -29,16 +31,21 @@ def refusals(harness):
     return [error for error in harness.broker_errors if "permissions violation" in str(error)]
 
 
-async def test_only_approvals_may_publish_the_command_even_a_well_signed_one(harness):
+@pytest.mark.parametrize(
+    ("subject", "command"), [("refund.execute", RefundExecute), ("action.execute", ActionExecute)]
+)
+async def test_only_approvals_may_publish_a_command_even_a_well_signed_one(
+    harness, subject, command
+):
     body = command_for(approval_request()).model_dump_json().encode()
 
     for name in set(ServiceName) - {APPROVALS}:
-        await (await harness.connect_as(name)).publish("refund.execute", body)
+        await (await harness.connect_as(name)).publish(subject, body)
     await eventually(lambda: len(refusals(harness)) == 4)
-    assert not await harness.events(RefundExecute)
+    assert not await harness.events(command)
 
-    await (await harness.connect_as(APPROVALS)).jetstream().publish("refund.execute", body)
-    assert len(await harness.events(RefundExecute)) == 1
+    await (await harness.connect_as(APPROVALS)).jetstream().publish(subject, body)
+    assert len(await harness.events(command)) == 1
 
 
 async def test_a_service_can_neither_read_commands_nor_reshape_a_stream(harness):

@@ -37,9 +37,11 @@ def list_payouts(as_json: bool) -> None:
 @click.argument("ids", metavar="ID...", nargs=-1, required=True, type=click.UUID)
 @click.option("--reference", help="The refund's id in the shop's records, or the bank's.")
 @click.option(
-    "--in-shop-records", is_flag=True, help="The refund that an export already shows is this one."
+    "--in-shop-records/--not-in-shop-records",
+    default=None,
+    help="Whether a refund that an export already shows is this one.",
 )
-def mark_sent(ids: tuple[UUID, ...], reference: str | None, in_shop_records: bool) -> None:
+def mark_sent(ids: tuple[UUID, ...], reference: str | None, in_shop_records: bool | None) -> None:
     """Say that the shop has sent these payouts, or done these tasks. Each ID is an approval's."""
     stack, refused = Stack.current(), []
     sent = {"reference": reference, "in_shop_records": in_shop_records}

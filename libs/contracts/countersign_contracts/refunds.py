@@ -193,8 +193,8 @@ class PayoutReported(Event):
     sent: bool
     """Otherwise it is called off."""
     reference: str | None = None
-    in_shop_records: bool = False
-    """A refund that the shop's records already show is this one."""
+    in_shop_records: bool | None = None
+    """Whether a refund that the shop's records already show is this one, if the person knows."""
     note: str = ""
 
 

@@ -6,12 +6,15 @@ import pytest
 
 from countersign_contracts.base import now
 from countersign_contracts.conversation import AttentionRequested, Route
+from countersign_contracts.refunds import ApprovalSuperseded
 from tests.support.shop import (
     approve,
+    command_for,
     delivered,
     import_orders,
     line,
     order,
+    payouts,
     report,
     request_refund,
     say,
@@ -84,8 +87,12 @@ async def test_the_shops_record_of_what_it_sent_is_not_counted_again(harness, re
 @pytest.mark.parametrize(
     "record", [{"refunded_in_all": "40"}, {"refunds": [{"id": "r-1", "amount": "40"}]}]
 )
-@pytest.mark.parametrize("is_ours", [True, False])
-async def test_a_refund_that_may_be_an_unsent_payout_waits_for_a_person(harness, record, is_ours):
+@pytest.mark.parametrize(
+    ("is_ours", "told"), [(True, "$60.00"), (False, "$20.00"), (None, "person")]
+)
+async def test_a_refund_that_may_be_an_unsent_payout_waits_for_a_person(
+    harness, record, is_ours, told
+):
     refunds, lamp = await lamp_to_send(harness)
     await import_orders(refunds, ROOM | record)
 
@@ -93,8 +100,8 @@ async def test_a_refund_that_may_be_an_unsent_payout_waits_for_a_person(harness,
     await report(harness, lamp, in_shop_records=is_ours)
 
     assert "$40.00, which may or may not be" in doubted.handoff.detail
-    reply = await say(harness, "Return the rug")
-    assert "$60.00" in reply.text if is_ours else reply.outcome == "handoff"
+    await import_orders(refunds, ROOM | record | dated(1))
+    assert told in (await say(harness, "Return the rug")).text
 
 
 async def test_a_later_total_shows_that_both_refunds_were_made(harness):
@@ -150,3 +157,46 @@ async def test_our_payout_is_told_from_the_shops_own_where_an_export_lumps_them(
 
     assert (await say(harness, "Return the vase")).outcome == "refund_declined"
     assert (await request_refund(harness, "Return the rug")).amount_minor == 6000
+
+
+async def test_a_forgotten_payout_is_not_made_again_for_another_unit_of_its_line(harness):
+    pair = delivered("A-1", line("Lamp", "40.00", quantity=2))
+    refunds = await start_refunds(harness, pair)
+    one = await request_refund(harness, "Return one lamp")
+
+    await import_orders(refunds, pair | {"refunds": [{"id": str(one.approval_id), "amount": "40"}]})
+    await harness.publish(command_for(one))
+    await harness.settled()
+
+    assert (await harness.event(ApprovalSuperseded)).replaced_by is None
+    assert not await payouts(refunds)
+
+
+async def test_a_total_from_before_our_payout_does_not_count_it(harness):
+    refunds, lamp = await lamp_to_send(harness)
+    await report(harness, lamp)
+
+    await import_orders(refunds, ROOM | {"refunded_in_all": "40"} | dated(-1))
+
+    assert (await request_refund(harness, "Return the rug")).amount_minor == 2000
+
+
+async def test_calling_one_payout_off_says_nothing_of_another(harness):
+    refunds, lamp = await lamp_to_send(harness)
+    rug = await request_refund(harness, "Return the rug")
+    await approve(harness, rug)
+    await import_orders(refunds, ROOM | {"refunded_in_all": "40"})
+
+    await report(harness, rug, sent=False)
+    await report(harness, lamp, in_shop_records=True)
+
+    assert (await request_refund(harness, "Return the rug")).amount_minor == 6000
+
+
+async def test_an_exports_lumped_refund_is_not_added_to_the_same_one_under_its_own_id(harness):
+    refunds = await start_refunds(harness)
+
+    for id in ("export", "r-1"):
+        await import_orders(refunds, ROOM | {"refunds": [{"id": id, "amount": "40"}]})
+
+    assert (await request_refund(harness, "Return A-1")).amount_minor == 6000

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from countersign_contracts.base import now
 from countersign_contracts.conversation import Intent, Outcome, PastMessage, Reply
 from countersign_refunds.dialogue import replies
-from countersign_refunds.dialogue.dialogue import AskForRefund, Dialogue, Withdraw
+from countersign_refunds.dialogue.dialogue import AskForRefund, Dialogue, Withdraw, refund_request
 from countersign_refunds.kinds.kind import Entitlement
 from countersign_refunds.kinds.registry import assess
 from tests.refunds.purchases import USUAL_POLICY, purchase, with_request
@@ -63,7 +63,7 @@ class Talk:
         bought = self.purchases[move.order_id]
         if repeat := replies.already_asked(bought, move.units, additional=move.additional):
             return None, repeat
-        asked = replies.refund_of(bought, move.units)
+        asked = refund_request(bought, move.units)
         verdict = assess(USUAL_POLICY, bought, asked, now())
         if not isinstance(verdict, Entitlement):
             return None, replies.refusal(verdict, asked, bought, USUAL_POLICY)

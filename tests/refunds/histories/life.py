@@ -149,6 +149,8 @@ class Life:
             self.stripe.refund(self.charge, amount)
         self.exports.append(self.export())
         await self.import_an_old_export(self.exports[-1])
+        if self.dice.random() < 0.5:
+            await self.import_an_old_export(self.exports[0])
 
     async def import_an_old_export(self, export):
         (await import_orders(self.refunds, export)).raise_for_status()

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from countersign_contracts.base import now
 from countersign_contracts.money import to_major
 from countersign_refunds.books.purchase import Purchase
-from countersign_refunds.dialogue.replies import refund_of
+from countersign_refunds.dialogue.dialogue import refund_request
 from countersign_refunds.kinds.kind import Declined, Entitlement, NeedsPerson
 from countersign_refunds.kinds.refund.wording import Bar
 from countersign_refunds.kinds.registry import assess
@@ -22,7 +22,7 @@ SHIPPING_BACK = parse_policy(POLICY.replace("[returns]", "[returns]\nrefund_ship
 def ask(bought, policy=USUAL_POLICY, at=None, **units):
     """Keyword arguments give units by line name. With none, it asks for all that is left."""
     wanted = {f"{name}#1": count for name, count in units.items()} or bought.remaining
-    return assess(policy, bought, refund_of(bought, wanted), at or now())
+    return assess(policy, bought, refund_request(bought, wanted), at or now())
 
 
 def in_turn(bought, *requests, policy=USUAL_POLICY):
@@ -303,7 +303,7 @@ def test_partial_refunds_sum_to_exactly_what_was_paid(bought, random):
             break
         key, left = random.choice(sorted(bought.remaining.items()))
         verdict = assess(
-            SHIPPING_BACK, bought, refund_of(bought, {key: random.randint(1, left)}), now()
+            SHIPPING_BACK, bought, refund_request(bought, {key: random.randint(1, left)}), now()
         )
         if isinstance(verdict, Entitlement):
             assert verdict.amount_minor == sum(row.amount_minor for row in verdict.breakdown) > 0

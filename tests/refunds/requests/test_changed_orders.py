@@ -188,3 +188,26 @@ async def test_a_line_keeps_its_id_when_only_one_description_gives_ids(harness, 
     await import_orders(refunds, second)
 
     assert (await approve(harness, request)).amount_minor == 4000
+
+
+async def test_a_reviewer_looks_again_when_the_shop_refunds_one_of_two_like_items(harness):
+    pair = delivered("A-1", LAMP | {"quantity": 2})
+    refunds = await start_refunds(harness, pair)
+    first, second = [await request_refund(harness, "Return one more lamp") for _ in "12"]
+    await harness.publish(ApprovalDecided(**first.model_dump(), status="rejected"))
+    await harness.settled()
+
+    await import_orders(refunds, pair | {"refunds": [refund_of("l", "40.00")]})
+
+    fresh = await harness.event(ApprovalRequested, replaces=second.approval_id)
+    assert (fresh.amount_minor, "check that it is another" in fresh.what_changed) == (4000, True)
+
+
+async def test_a_request_from_format_1_that_split_a_large_refund_now_needs_a_lead(harness):
+    await start_refunds(harness, delivered("A-1", line("Sofa", "450.00"), line("Table", "450.00")))
+    _, table = [await request_refund(harness, f"Return the {name}") for name in ("sofa", "table")]
+    await harness.sql("refunds", "UPDATE requests SET required_role = NULL")
+
+    await harness.publish(command_for(table))
+
+    assert "needs a lead" in (await harness.event(ApprovalSuperseded)).what_changed

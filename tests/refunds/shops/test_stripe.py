@@ -10,6 +10,7 @@ from tests.support.shop import (
     booking,
     command_for,
     delivered,
+    import_orders,
     line,
     payouts,
     report,
@@ -295,3 +296,37 @@ async def test_a_refund_that_a_restore_forgot_is_paid_and_counted_once(
 
     await reaches(harness, await approve(harness, "Return the rug"), "succeeded")
     assert stripe.amounts == [4000, 6000]
+
+
+@pytest.mark.parametrize(
+    ("record", "told"),
+    [
+        ({"refunds": [{"id": "re_1", "amount": "120"}]}, "refund $120.00"),
+        ({"refunds": [{"id": "7", "amount": "120"}]}, "person"),
+        ({"refunded_in_all": "120"}, "person"),
+    ],
+)
+async def test_a_failed_refund_that_the_shop_still_shows_is_not_called_paid(
+    stripe, harness, record, told
+):
+    order = paid_by_card()
+    refunds = await start_refunds(harness, order, **stripe.settings)
+    await reaches(harness, await approve(harness), "succeeded")
+    await stripe.notify(refunds, "refund.failed", stripe.refunds[0] | {"status": "failed"})
+
+    await import_orders(refunds, order | record)
+
+    reply = await say(harness, "Cancel BK-7")
+    assert reply.outcome != "refund_declined" and told in reply.text
+
+
+async def test_a_gift_cards_share_is_allowed_for_once_after_the_cards_part_fails(stripe, harness):
+    card = {"method": "card", "amount": "35.00", "reference": "pi_1"}
+    order = booking(price="60.00", payments=[card, {"method": "gift_card", "amount": "25.00"}])
+    refunds = await start_refunds(harness, order, **stripe.settings)
+    await report(harness, await reaches(harness, await approve(harness), "to_send"))
+    await stripe.notify(refunds, "refund.failed", stripe.refunds[0] | {"status": "failed"})
+
+    await import_orders(refunds, order | {"refunded_in_all": "25"})
+
+    assert (await request_refund(harness)).amount_minor == 3500

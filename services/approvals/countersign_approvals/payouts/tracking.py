@@ -63,8 +63,8 @@ class Sent(Strict):
     reference: Text | None = Field(
         None, max_length=200, description="The refund's id in the shop's records, or the bank's."
     )
-    in_shop_records: StrictBool = Field(
-        False, description="The refund that the shop's export already shows is this one."
+    in_shop_records: StrictBool | None = Field(
+        None, description="Whether the refund that the shop's export already shows is this one."
     )
 
 
@@ -160,7 +160,7 @@ async def _lock_unsent(work: Work, id: UUID) -> Payout | Refusal:
 
 
 async def _report(
-    work: Work, payout: Payout, by: str, *, in_shop_records: bool = False, note: str = ""
+    work: Work, payout: Payout, by: str, *, in_shop_records: bool | None = None, note: str = ""
 ) -> Payout:
     report = PayoutReported(
         id=derived_id(payout.id, "reported"),

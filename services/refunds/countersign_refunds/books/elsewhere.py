@@ -7,6 +7,7 @@ from uuid import UUID
 
 from countersign_contracts.base import Frozen
 from countersign_contracts.refunds import PayoutStatus
+from countersign_refunds.books.export_totals import ExportTotal, not_ours
 from countersign_refunds.books.payout import Payout
 from countersign_refunds.books.request import Grant, OpenedRequest, Units
 from countersign_refunds.orders.amounts import paid_by_line
@@ -22,19 +23,13 @@ class ProviderRefund(Frozen):
     """It was made here after all, and a restored backup has forgotten it."""
 
 
-class ExportTotal(Frozen):
-    """The part of the shop's total of refunds that our sent payouts did not account for."""
-
-    elsewhere_minor: int = 0
-    in_doubt_minor: int = 0
-    """It equals payouts that the shop had to send, and that nobody had marked as sent."""
-
-
 @dataclass(frozen=True)
 class Elsewhere:
     total_minor: int
     grants: tuple[Grant, ...]
     """Of the refunds whose items are known."""
+    ids: frozenset[str]
+    """Of all those that have one. A forgotten payout is known by its approval's."""
     unexplained_minor: int
     in_doubt_minor: int
     """The part of the total that may be our own payouts, as the shop has recorded them."""
@@ -45,9 +40,9 @@ def returned_elsewhere(
     requests: Sequence[OpenedRequest],
     payouts: Sequence[Payout],
     at_provider: Sequence[ProviderRefund],
-    export: ExportTotal,
+    totals: Sequence[ExportTotal],
 ) -> Elsewhere:
-    ours = {id for payout in payouts if payout.is_released for id in payout.ids}
+    ours = {id for payout in payouts if payout.may_be_on_record for id in payout.ids}
     asked = {str(request.approval_id): request.grant.units for request in requests}
     at_shop, lookalike_minor = _shops_own(order, asked, payouts, ours)
     at_provider = [refund for refund in at_provider if refund.id not in ours]
@@ -61,10 +56,11 @@ def returned_elsewhere(
         (amount, _grant(order, amount, units)) for amount, units in known.values() if units
     ]
 
+    in_totals, totals_in_doubt = not_ours(totals, payouts)
     # The shop and the provider report the same refunds, so their figures are never added.
     reported = max(
         order.refunded_minor,
-        export.elsewhere_minor + export.in_doubt_minor,
+        in_totals + totals_in_doubt,
         sum(amount for amount, _ in at_shop.values()) + lookalike_minor,
         sum(refund.amount_minor for refund in at_provider),
     )
@@ -77,8 +73,9 @@ def returned_elsewhere(
     return Elsewhere(
         total_minor=total,
         grants=tuple(grant for _, grant in explained),
+        ids=frozenset(known),
         unexplained_minor=max(0, total - accounted),
-        in_doubt_minor=max(export.in_doubt_minor, lookalike_minor),
+        in_doubt_minor=max(totals_in_doubt, lookalike_minor),
     )
 
 
@@ -93,7 +90,10 @@ def _shops_own(
     unlisted = [
         payout
         for payout in payouts
-        if payout.is_released and payout.amount_minor and not payout.ids & listed
+        if payout.may_be_on_record
+        and payout.amount_minor
+        and not payout.ids & listed
+        and payout.in_shop_records is not False
     ]
     bought = Counter({key: line.quantity for key, line in order.lines_by_id.items()})
     own, lookalike_minor = {}, 0
@@ -105,7 +105,10 @@ def _shops_own(
             if not (within or (not units and amount == payout.amount_minor)):
                 continue
             no_others = bool(units) and not units + its_units <= bought
-            if not (payout.in_shop_records or (no_others and not payout.is_to_send)):
+            if not (
+                payout.in_shop_records
+                or (no_others and payout.is_released and not payout.is_to_send)
+            ):
                 lookalike_minor += payout.amount_minor
             amount, units = amount - payout.amount_minor, units - its_units
             unlisted.remove(payout)

@@ -30,6 +30,7 @@ class Payout(Frozen):
     provider_refund_id: str | None = None
     attempted: bool = False
     """The provider may have been asked, so the amount is fixed."""
+    released_at: AwareDatetime | None = None
     due_back_at: AwareDatetime | None = None
     received_at: AwareDatetime | None = None
     """Of the goods, if it waits for them."""
@@ -38,8 +39,8 @@ class Payout(Frozen):
     sent_at: AwareDatetime | None = None
     """When a person said that the shop had sent its part."""
     sent_reference: str | None = None
-    in_shop_records: bool = False
-    """That person also said that a refund in the shop's records is this one."""
+    in_shop_records: bool | None = None
+    """Whether that person said that a refund in the shop's records is this one."""
 
     @property
     def card_minor(self) -> int:
@@ -53,6 +54,11 @@ class Payout(Frozen):
     @property
     def is_released(self) -> bool:
         return self.status not in _UNRELEASED
+
+    @property
+    def may_be_on_record(self) -> bool:
+        """In the shop's books, which may not show that it has failed since."""
+        return self.is_released or bool(self.provider_refund_id or self.sent_at)
 
     @property
     def is_to_send(self) -> bool:

@@ -10,10 +10,10 @@ from countersign_contracts.base import Frozen
 from countersign_contracts.requests import Reason
 from countersign_refunds.books.elsewhere import (
     Elsewhere,
-    ExportTotal,
     ProviderRefund,
     returned_elsewhere,
 )
+from countersign_refunds.books.export_totals import ExportTotal
 from countersign_refunds.books.payout import Payout
 from countersign_refunds.books.request import (
     GRANTED,
@@ -33,7 +33,7 @@ class Purchase(Frozen):
     """Oldest first."""
     payouts: tuple[Payout, ...] = ()
     provider_refunds: tuple[ProviderRefund, ...] = ()
-    export_total: ExportTotal = ExportTotal()
+    export_totals: tuple[ExportTotal, ...] = ()
     disputed: bool = False
     products: tuple[Product, ...] = ()
     """Those of its lines, where it is to be assessed."""
@@ -65,7 +65,7 @@ class Purchase(Frozen):
     @cached_property
     def elsewhere(self) -> Elsewhere:
         return returned_elsewhere(
-            self.order, self.requests, self.payouts, self.provider_refunds, self.export_total
+            self.order, self.requests, self.payouts, self.provider_refunds, self.export_totals
         )
 
     @cached_property

@@ -8,7 +8,7 @@ from pydantic import AwareDatetime
 from pydantic_core import to_jsonable_python
 
 from countersign_contracts.base import Frozen
-from countersign_contracts.refunds import PricedRequest
+from countersign_contracts.refunds import PricedRequest, Role
 from countersign_refunds.orders.order import Order
 
 Units = dict[str, int]
@@ -66,6 +66,8 @@ class OpenedRequest(PricedRequest):
     """The policy's amount for what is left of it, once some lines have been left out."""
     requested_by: str | None = None
     request_note: str = ""
+    required_role: Role | None = None
+    """None if it was opened under format 1, which did not count the order's other refunds."""
     policy_version: str
     state: RequestState = RequestState.PENDING
     grant: Grant

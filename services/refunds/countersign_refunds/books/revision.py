@@ -1,17 +1,16 @@
 """What an imported description of an order changes. It may be older than the one that is stored."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from datetime import datetime
 
-from countersign_contracts.refunds import PayoutStatus
-from countersign_refunds.books.elsewhere import ExportTotal
+from countersign_refunds.books.export_totals import ExportTotal
 from countersign_refunds.books.purchase import Purchase
-from countersign_refunds.orders.order import Order, Status
+from countersign_refunds.orders.order import ALL_REFUNDS, Order, ShopRefund, Status
 
 _PROGRESS = ("status", "shipped_at", "delivered_at", "untracked", "tracking_number")
 
 
-def revised(stored: Purchase, described_at: datetime, incoming: Order) -> Purchase:
+def revised(stored: Purchase, described_at: datetime, incoming: Order, at: datetime) -> Purchase:
     """Only a later `updated_at` can take back a refund or a dispatch."""
     before = stored.order
     if incoming.updated_at and before.updated_at and incoming.updated_at < before.updated_at:
@@ -20,9 +19,12 @@ def revised(stored: Purchase, described_at: datetime, incoming: Order) -> Purcha
         incoming = _keeping_line_ids(before, incoming)
     is_newer = incoming.updated_at is not None and incoming.updated_at > described_at
     order = incoming if is_newer else _keeping_facts(before, incoming)
-    if order.refunded_in_all_minor == before.refunded_in_all_minor and not is_newer:
+    if order.refunded_in_all_minor == before.refunded_in_all_minor:
         return stored.changed(order=order)
-    return stored.changed(order=order, export_total=_export_total(stored, order))
+    # A shop whose `updated_at` stood still has not said when the total changed.
+    as_of = incoming.updated_at if incoming.updated_at != before.updated_at else None
+    total = ExportTotal(total_minor=order.refunded_in_all_minor, seen_at=at, as_of=as_of)
+    return stored.changed(order=order, export_totals=[*stored.export_totals, total])
 
 
 def _keeping_line_ids(before: Order, incoming: Order) -> Order:
@@ -44,18 +46,23 @@ def _keeping_line_ids(before: Order, incoming: Order) -> Order:
 
 
 def _keeping_facts(before: Order, incoming: Order) -> Order:
-    by_size = sorted((*before.refunds, *incoming.refunds), key=lambda refund: refund.amount_minor)
-    greatest = {refund.id: refund for refund in by_size}
-    in_order = dict.fromkeys(refund.id for refund in (*before.refunds, *incoming.refunds))
     kept = {
         "updated_at": incoming.updated_at or before.updated_at,
         "refunded_minor": max(before.refunded_minor, incoming.refunded_minor),
         "refunded_in_all_minor": max(before.refunded_in_all_minor, incoming.refunded_in_all_minor),
-        "refunds": [greatest[id] for id in in_order],
+        "refunds": _every_refund(before.refunds, incoming.refunds),
     }
     if _distance(before) > _distance(incoming) >= 0:
         kept |= {name: getattr(before, name) for name in _PROGRESS}
     return Order.model_validate(dict(incoming) | kept)
+
+
+def _every_refund(*lists: tuple[ShopRefund, ...]) -> Sequence[ShopRefund]:
+    every = [refund for refunds in lists for refund in refunds]
+    if any(refund.id == ALL_REFUNDS for refund in every):
+        return max(reversed(lists), key=lambda refunds: sum(r.amount_minor for r in refunds))
+    greatest = {refund.id: refund for refund in sorted(every, key=lambda r: r.amount_minor)}
+    return [greatest[id] for id in dict.fromkeys(refund.id for refund in every)]
 
 
 def _distance(order: Order) -> int:
@@ -63,28 +70,3 @@ def _distance(order: Order) -> int:
     if order.status is Status.SHIPPED:
         return 2 if order.untracked else 1
     return {Status.PENDING: 0, Status.DELIVERED: 2}.get(order.status, -1)
-
-
-def _export_total(stored: Purchase, order: Order) -> ExportTotal:
-    """The total counts each of our payouts whole or not at all, and none that is made later."""
-    total = order.refunded_in_all_minor
-    lowered = total < stored.order.refunded_in_all_minor
-    known = 0 if lowered else stored.export_total.elsewhere_minor
-    sent, unsent = [], []
-    for payout in (payout for payout in stored.payouts if payout.is_released):
-        if payout.attempted:
-            sent.append(payout.card_minor)
-        if payout.status is PayoutStatus.SUCCEEDED or payout.sent_at:
-            sent.append(payout.by_hand_minor)
-        elif payout.is_to_send:
-            unsent.append(payout.by_hand_minor)
-    not_ours = total - _largest_sum(sent, within=total - known)
-    in_doubt = _largest_sum(unsent, within=not_ours - known)
-    return ExportTotal(elsewhere_minor=not_ours - in_doubt, in_doubt_minor=in_doubt)
-
-
-def _largest_sum(amounts: Iterable[int], within: int) -> int:
-    sums = {0}
-    for amount in amounts:
-        sums |= {total + amount for total in sums if total + amount <= within}
-    return max(sums)

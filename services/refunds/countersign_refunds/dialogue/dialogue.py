@@ -12,12 +12,13 @@ from countersign_contracts.conversation import (
     Turn,
 )
 from countersign_contracts.money import format_money
+from countersign_contracts.requests import Request, Terms
 from countersign_refunds.books.purchase import Purchase
 from countersign_refunds.books.request import OpenedRequest, Units
 from countersign_refunds.dialogue import wording, words
 from countersign_refunds.dialogue.memory import REQUEST_CHARACTERS, Memory, Question
 from countersign_refunds.dialogue.mentions import find_mentions
-from countersign_refunds.dialogue.replies import about, already_asked, refund_of, refusal, shown
+from countersign_refunds.dialogue.replies import about, already_asked, refusal, shown
 from countersign_refunds.dialogue.which_items import Unclear, which_items
 from countersign_refunds.dialogue.which_order import Candidates, Reading, which_order
 from countersign_refunds.kinds.kind import Declined, NeedsPerson
@@ -43,6 +44,10 @@ class AskForRefund:
 @dataclass(frozen=True)
 class Withdraw:
     request: OpenedRequest
+
+
+def refund_request(purchase: Purchase, units: Units) -> Request:
+    return Request(order_id=purchase.order.id, terms=Terms(lines=purchase.order.listing(units)))
 
 
 class Dialogue:
@@ -137,7 +142,7 @@ class Dialogue:
         units = which_items(reading, purchase, memory)
         if isinstance(units, Unclear):
             # There is no point in asking which items when none of them could be refunded.
-            everything = refund_of(purchase, purchase.remaining)
+            everything = refund_request(purchase, purchase.remaining)
             verdict = assess(self._policy, purchase, everything, self._turn.asked_at)
             if not isinstance(verdict, Declined | NeedsPerson):
                 return self._ask_about_items(purchase, units)
@@ -150,7 +155,7 @@ class Dialogue:
     def _quote(self, purchase: Purchase, units: Units) -> Reply:
         if reply := already_asked(purchase, units, additional=True):
             return reply
-        asked = refund_of(purchase, units)
+        asked = refund_request(purchase, units)
         verdict = assess(self._policy, purchase, asked, self._turn.asked_at)
         if isinstance(verdict, Declined) and not self._intent.act_in_doubt:
             return about(purchase, Outcome.REFUND_QUOTE, wording.declined(verdict))

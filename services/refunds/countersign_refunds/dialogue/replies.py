@@ -49,10 +49,6 @@ def status_of(request: OpenedRequest, purchase: Purchase) -> Reply:
     return about(purchase, Outcome.REFUND_STATUS, text, request.approval_id)
 
 
-def refund_of(purchase: Purchase, units: Units) -> Request:
-    return Request(order_id=purchase.order.id, terms=Terms(lines=purchase.order.listing(units)))
-
-
 def opened(
     entitlement: Entitlement, asked: Request, purchase: Purchase, approval_id: UUID
 ) -> Reply:

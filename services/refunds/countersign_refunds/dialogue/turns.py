@@ -13,7 +13,7 @@ from countersign_contracts.conversation import (
 )
 from countersign_contracts.topology import REFUNDS
 from countersign_refunds.dialogue import acting, replies
-from countersign_refunds.dialogue.dialogue import AskForRefund, Dialogue, Withdraw
+from countersign_refunds.dialogue.dialogue import AskForRefund, Dialogue, Withdraw, refund_request
 from countersign_refunds.orders.references import lookup_key, possible_keys
 from countersign_refunds.policy.policy import Policy
 from countersign_refunds.store import policies, purchases
@@ -74,5 +74,5 @@ async def _request(work: UnitOfWork, turn: Turn, policy: Policy, ask: AskForRefu
         raise NotYet("the order changed while it was being read")
     if repeat := replies.already_asked(purchase, ask.units, additional=ask.additional):
         return repeat
-    asked = replies.refund_of(purchase, ask.units)
+    asked = refund_request(purchase, ask.units)
     return await acting.request(work, turn, policy, purchase, asked)

@@ -8,10 +8,15 @@ down_revision = "0001"
 ORDERS = """
 ALTER TABLE orders
     ADD COLUMN described_at timestamptz NOT NULL DEFAULT now(),
-    ADD COLUMN export_total jsonb NOT NULL DEFAULT '{}';
+    ADD COLUMN export_totals jsonb NOT NULL DEFAULT '[]';
 UPDATE orders SET described_at = (document->>'updated_at')::timestamptz
     WHERE document ? 'updated_at';
-UPDATE orders SET export_total = jsonb_build_object('elsewhere_minor', refunded_in_export_minor)
+-- What was left of a total after our payouts is as good as a total from before any of them.
+CREATE FUNCTION before_any_payout(minor jsonb) RETURNS jsonb LANGUAGE sql AS $$
+    SELECT jsonb_build_array(
+        jsonb_build_object('total_minor', minor, 'seen_at', '2000-01-01T00:00Z'))
+$$;
+UPDATE orders SET export_totals = before_any_payout(to_jsonb(refunded_in_export_minor))
     WHERE refunded_in_export_minor > 0;
 ALTER TABLE orders DROP COLUMN refunded_in_export_minor, DROP COLUMN refunded_at_provider_minor;
 
@@ -26,6 +31,7 @@ ALTER TABLE assessments RENAME COLUMN turn_id TO id;
 ALTER TABLE requests RENAME COLUMN turn_id TO assessment_id;
 ALTER TABLE requests
     ADD COLUMN turn_id uuid,
+    ADD COLUMN required_role text,
     ADD COLUMN position bigint GENERATED ALWAYS AS IDENTITY;
 UPDATE requests SET turn_id = assessment_id;
 ALTER TABLE requests ALTER COLUMN turn_id SET NOT NULL;
@@ -34,8 +40,8 @@ CREATE INDEX policies_by_version ON policies (version);
 UPDATE assessments
 SET purchase = purchase - 'refunded_in_export_minor' - 'refunded_at_provider_minor'
     || jsonb_build_object(
-        'export_total',
-        jsonb_build_object('elsewhere_minor', coalesce(purchase->'refunded_in_export_minor', '0')),
+        'export_totals',
+        before_any_payout(coalesce(purchase->'refunded_in_export_minor', '0')),
         'provider_refunds',
         jsonb_build_array(jsonb_build_object(
             'id', 'all', 'amount_minor', coalesce(purchase->'refunded_at_provider_minor', '0')
@@ -47,6 +53,7 @@ SET purchase = purchase - 'refunded_in_export_minor' - 'refunded_at_provider_min
          FROM jsonb_array_elements(purchase->'requests') WITH ORDINALITY AS earlier(asked, place)
          JOIN requests ON requests.approval_id = (asked->>'approval_id')::uuid)
     );
+DROP FUNCTION before_any_payout;
 """
 
 PAYOUTS = """
@@ -56,7 +63,9 @@ ALTER TABLE payouts
         CHECK (status IN ('held', 'submitted', 'pending', 'to_send', 'succeeded', 'failed')),
     ADD COLUMN sent_at timestamptz,
     ADD COLUMN sent_reference text,
-    ADD COLUMN in_shop_records boolean NOT NULL DEFAULT false;
+    ADD COLUMN in_shop_records boolean;
+UPDATE payouts SET sent_at = released_at
+    WHERE status = 'succeeded' AND (provider = 'ledger' OR manual_minor > 0);
 
 -- The restore script adds it to an older backup, before this runs.
 ALTER TABLE payout_controls ADD COLUMN IF NOT EXISTS restored boolean NOT NULL DEFAULT false;

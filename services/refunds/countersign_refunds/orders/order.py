@@ -10,6 +10,9 @@ from pydantic import AwareDatetime
 from countersign_contracts.base import Frozen
 from countersign_contracts.requests import LineTerms
 
+ALL_REFUNDS = "export"
+"""The id of a refund that stands for all of an order's, since exports give them no ids."""
+
 
 class Status(StrEnum):
     PENDING = "pending"

@@ -1,6 +1,6 @@
 """Records each change to a payout, together with all that follows from it."""
 
-from countersign_contracts.base import derived_id
+from countersign_contracts.base import derived_id, now
 from countersign_contracts.refunds import PayoutStatus, RefundSettled
 from countersign_refunds.books.payout import Payout
 from countersign_refunds.books.purchase import Purchase
@@ -61,7 +61,8 @@ class Recorder:
             if payout != before:
                 await payouts.save(work.db, before, payout)
             return
-        payout = payout.changed(revision=before.revision + 1)
+        released_at = payout.released_at or (now() if payout.is_released else None)
+        payout = payout.changed(revision=before.revision + 1, released_at=released_at)
         await payouts.save(work.db, before, payout)
         work.emit(
             RefundSettled(

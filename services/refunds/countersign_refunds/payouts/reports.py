@@ -1,10 +1,9 @@
 """Records what a person says of money that the shop was to send itself."""
 
 from countersign_contracts.refunds import PayoutReported, PayoutStatus
-from countersign_refunds.books.elsewhere import ExportTotal
 from countersign_refunds.books.payout import LEDGER, Payout
 from countersign_refunds.payouts.recorder import Recorder
-from countersign_refunds.store import orders, purchases
+from countersign_refunds.store import purchases
 from countersign_runtime.failures import NotYet, Unacceptable
 from countersign_runtime.store.database import UnitOfWork
 
@@ -21,15 +20,6 @@ async def note_report(recorder: Recorder, report: PayoutReported, work: UnitOfWo
         return
     if not report.sent and (before.provider, before.status) != (LEDGER, PayoutStatus.TO_SEND):
         raise Unacceptable("only a payout of which nothing has gone can be called off")
-    total = purchase.export_total
-    resolved = min(total.in_doubt_minor, before.by_hand_minor)
-    # Called off, the refund in the export is the shop's own. Sent, only a person can say.
-    if resolved and (report.in_shop_records or not report.sent):
-        total = ExportTotal(
-            elsewhere_minor=total.elsewhere_minor + (0 if report.sent else resolved),
-            in_doubt_minor=total.in_doubt_minor - resolved,
-        )
-        await orders.set_export_total(work.db, report.order_id, total)
     await recorder.record(work, purchase, before, _as_reported(before, report))
 
 

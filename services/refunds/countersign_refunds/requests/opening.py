@@ -41,12 +41,12 @@ async def open_request(
     # What was asked, then where it came from, then what the policy makes of it.
     facts = dict(asked.as_request()) | vars(origin) | vars(verdict)
     facts |= {"currency": order.currency, "policy_version": policy.version}
+    facts["required_role"] = policy.required_role(purchase, verdict.amount_minor)
     request = OpenedRequest.model_validate(facts)
     await requests.add(work.db, id, request)
     event = ApprovalRequested(
         id=id,
         customer_email=order.customer_email,
-        required_role=policy.required_role(purchase, verdict.amount_minor),
         needs_second_person=policy.needs_second_person(purchase, request),
         awaits_return=verdict.grant.awaits_return,
         **facts,

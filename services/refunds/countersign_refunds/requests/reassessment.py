@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 from countersign_contracts.money import format_money
 from countersign_refunds.books.changes import changes_between
-from countersign_refunds.books.purchase import Purchase
+from countersign_refunds.books.purchase import Purchase, units_in
 from countersign_refunds.books.request import OpenedRequest
-from countersign_refunds.kinds.kind import Entitlement, verdict_of
+from countersign_refunds.kinds.kind import Assessment, Entitlement, verdict_of
 from countersign_refunds.kinds.registry import assess
 from countersign_refunds.orders.order import Order, Status
 from countersign_refunds.policy.policy import Policy
@@ -31,37 +31,44 @@ def reassess(
     if {r.approval_id for r in then.granted} != {r.approval_id for r in present.granted}:
         changes.append("Another request on this order has been settled")
 
+    if request.grant.cancels and now.payout(request.approval_id):
+        changes.append("The cancellation had been approved, so check whether the goods were sent")
+
     def outdated(result: str, fresh: Entitlement | None = None) -> Outdated:
         return Outdated(" ".join([*(f"{change}." for change in changes), result]), present, fresh)
 
     if now.order.customer_email != then.order.customer_email:
         return outdated("The order is no longer that of the customer who asked.")
-    verdict = assess(policy, present, request, request.asked_at, rounded_after=then.claims)
-    if not isinstance(verdict, Entitlement):
-        return outdated(f"{verdict_of(verdict)}.")
-    takes_the_same = verdict.grant.units == request.grant.units
-    same_deed = (verdict.grant.cancels, now.order.currency) == (
-        request.grant.cancels,
-        request.currency,
-    )
-    if not (takes_the_same and same_deed):
-        return outdated("It can no longer be done as it was asked.")
-    role = policy.required_role(then, request.policy_minor)
-    role_now = policy.required_role(present, verdict.amount_minor, beside=then.claims)
-    if _money(verdict) == (request.policy_minor, request.due_minor) and role.covers(role_now):
-        return None
+    if str(request.approval_id) in present.elsewhere.ids:
+        return outdated("It has been paid already: a refund on record carries its id.")
     fresh = assess(policy, present, request, request.asked_at)
     if not isinstance(fresh, Entitlement):
         return outdated(f"{verdict_of(fresh)}.")
-    if _money(fresh) == (request.policy_minor, request.due_minor):
+    if (fresh.grant.units, fresh.grant.cancels, now.order.currency) != (
+        (request.grant.units, request.grant.cancels, request.currency)
+    ):
+        return outdated("It can no longer be done as it was asked.")
+    since = units_in(present.elsewhere.grants) - units_in(then.elsewhere.grants)
+    if since.keys() & request.grant.units.keys():
+        return outdated(
+            "The shop has since refunded such an item: check that it is another.", fresh
+        )
+    # Siblings that have come or gone since can move a cent of rounding, which is no change.
+    as_rounded = assess(policy, present, request, request.asked_at, rounded_after=then.claims)
+    if (request.policy_minor, request.due_minor) in map(_money, (fresh, as_rounded)):
+        role = request.required_role or policy.required_role(
+            Purchase(order=then.order), request.amount_minor
+        )
+        if role.covers(policy.required_role(present, request.policy_minor, beside=then.claims)):
+            return None
         return outdated("With the order's other refunds, it now needs a lead.", fresh)
     nets = request.policy_minor - request.due_minor, fresh.amount_minor - fresh.due_minor
     was, gives = (format_money(net, request.currency) for net in nets)
     return outdated(f"The policy now gives {gives}, not {was}.", fresh)
 
 
-def _money(entitlement: Entitlement) -> tuple[int, int]:
-    return entitlement.amount_minor, entitlement.due_minor
+def _money(verdict: Assessment) -> tuple[int, int] | None:
+    return (verdict.amount_minor, verdict.due_minor) if isinstance(verdict, Entitlement) else None
 
 
 def _before_cancelling(then: Purchase, now: Purchase, request: OpenedRequest) -> Purchase:

@@ -10,7 +10,6 @@ from sqlalchemy.dialects.postgresql import JSONB
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from countersign_contracts.base import now
-from countersign_refunds.books.elsewhere import ExportTotal
 from countersign_refunds.books.revision import revised
 from countersign_refunds.orders.order import Order
 from countersign_refunds.orders.references import lookup_key
@@ -35,13 +34,13 @@ _LOCK_THOSE_THAT_DIFFER = (
 # Stored orders are dropped before the insert, which would otherwise wait for their locks.
 _ADD_THE_NEW = text("""
     INSERT INTO orders (id, lookup_key, customer_email, paid_minor, placed_at, described_at,
-                        document, export_total)
+                        document, export_totals)
     SELECT document->>'id', lookup_key, document->>'customer_email', paid_minor,
            coalesce((document->>'placed_at')::timestamptz, now()),
            coalesce((document->>'updated_at')::timestamptz, now()), document,
-           jsonb_strip_nulls(
-               jsonb_build_object('elsewhere_minor', document->'refunded_in_all_minor')
-           )
+           CASE WHEN document ? 'refunded_in_all_minor' THEN jsonb_build_array(jsonb_build_object(
+               'total_minor', document->'refunded_in_all_minor', 'seen_at', now()
+           )) ELSE '[]' END
     FROM jsonb_to_recordset(CAST(:batch AS jsonb))
         AS incoming (lookup_key text, paid_minor bigint, document jsonb)
     WHERE (SELECT id FROM orders WHERE id = incoming.document->>'id') IS NULL
@@ -81,10 +80,6 @@ async def upsert(db: AsyncConnection, incoming: Iterable[Prepared]) -> Written:
     return Written(added, changed)
 
 
-async def set_export_total(db: AsyncConnection, order_id: str, total: ExportTotal) -> None:
-    await db.execute(_REVISE, {"order_id": order_id, "export_total": total.model_dump()})
-
-
 async def _revise(db: AsyncConnection, differing: Sequence[tuple[datetime, Order]]) -> list[str]:
     if not differing:
         return []
@@ -95,7 +90,7 @@ async def _revise(db: AsyncConnection, differing: Sequence[tuple[datetime, Order
     changes = [
         (described_at, incoming, after)
         for described_at, incoming in differing
-        if (after := revised(stored[incoming.id], described_at, incoming)).order
+        if (after := revised(stored[incoming.id], described_at, incoming, now())).order
         != stored[incoming.id].order
     ]
     rows = [
@@ -106,7 +101,7 @@ async def _revise(db: AsyncConnection, differing: Sequence[tuple[datetime, Order
             "described_at": max(described_at, incoming.updated_at or now()),
             "placed": after.order.placed_at,
             "document": after.order.model_dump(mode="json", exclude_defaults=True),
-            "export_total": after.export_total.model_dump(),
+            "export_totals": [total.model_dump(mode="json") for total in after.export_totals],
         }
         for described_at, incoming, after in changes
     ]

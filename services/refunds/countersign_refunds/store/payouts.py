@@ -6,7 +6,6 @@ from uuid import UUID
 from sqlalchemy import ColumnElement, func, insert, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from countersign_contracts.base import now
 from countersign_contracts.refunds import PayoutStatus
 from countersign_refunds.books.payout import Payout
 from countersign_refunds.store.tables import payouts
@@ -39,8 +38,6 @@ async def released_minor(db: AsyncConnection, currency: str, since: datetime) ->
 
 async def save(db: AsyncConnection, before: Payout, payout: Payout) -> None:
     row = payout.model_dump(exclude=_FIXED)
-    if payout.is_released and not before.is_released:
-        row["released_at"] = now()
     if before.revision:
         await db.execute(update(payouts).where(payouts.c.approval_id == payout.approval_id), row)
     else:

@@ -23,7 +23,7 @@ def _rows_of(table: Table, *in_order: ColumnElement[Any]) -> ColumnElement[Any]:
 PURCHASES = select(
     orders.c.document.label("order"),
     orders.c.disputed,
-    orders.c.export_total,
+    orders.c.export_totals,
     _rows_of(requests, requests.c.asked_at, requests.c.position).label("requests"),
     _rows_of(payouts, payouts.c.position).label("payouts"),
     _rows_of(outside_refunds, outside_refunds.c.id).label("provider_refunds"),

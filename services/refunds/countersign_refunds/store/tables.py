@@ -26,7 +26,7 @@ orders = Table(
     Column("document", JSONB),
     Column("disputed", Boolean),
     Column("described_at", DateTime(timezone=True)),
-    Column("export_total", JSONB),
+    Column("export_totals", JSONB),
 )
 
 products = Table(
@@ -67,6 +67,7 @@ requests = Table(
     *_the_request(),
     Column("summary", Text),
     Column("replaces", Uuid),
+    Column("required_role", Text),
     Column("due_minor", BigInteger),
     Column("narrowed_minor", BigInteger),
     Column("requested_by", Text),

@@ -5,10 +5,7 @@ from collections.abc import Mapping
 from countersign_refunds.orders.amounts import spread
 from countersign_refunds.orders.importing.layouts.totals import value_of
 from countersign_refunds.orders.importing.rows import Fields
-from countersign_refunds.orders.order import derived_line_ids
-
-# Exports give refunds no id. With one for each order, a later export replaces it and never adds.
-REFUND_ID = "export"
+from countersign_refunds.orders.order import ALL_REFUNDS, derived_line_ids
 
 Units = Mapping[int, int]
 """How many units of the line in each place."""
@@ -31,4 +28,4 @@ def refund_of(lines: list[Fields], units: Units, amount: int) -> list[Fields]:
         return []
     ids = derived_line_ids([(line["name"], line["unit_price_minor"]) for line in lines])
     named = [{"line_id": ids[place], "quantity": n} for place, n in units.items() if n]
-    return [{"id": REFUND_ID, "amount_minor": amount, "lines": named}]
+    return [{"id": ALL_REFUNDS, "amount_minor": amount, "lines": named}]
