@@ -34,7 +34,7 @@ def test_the_root_needs_exactly_what_its_members_and_the_command_line_need():
 def test_the_root_wheel_ships_every_package():
     packages = {
         str(path.parent.relative_to(ROOT))
-        for path in ROOT.glob("[els]*/**/countersign_*/__init__.py")
+        for path in ROOT.glob("[a-z]*/**/countersign_*/__init__.py")
     }
 
     assert set(read(ROOT)["tool"]["hatch"]["build"]["targets"]["wheel"]["packages"]) == packages

@@ -156,8 +156,7 @@ class Life:
         (await import_orders(self.refunds, export)).raise_for_status()
 
     def event(self, request):
-        shown = {"rule": "", "breakdown": [], "required_role": "lead"}
-        return ApprovalRequested(**request, customer_email=self.email, **shown)
+        return ApprovalRequested(**request, customer_email=self.email, rule="", breakdown=[])
 
     def faults(self, *, finished=False):
         here = sum(request["paid"] for request in self.paid_here)

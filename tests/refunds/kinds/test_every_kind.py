@@ -7,7 +7,7 @@ import pytest
 from countersign_contracts.base import now
 from countersign_contracts.money import to_minor
 from countersign_refunds.books.current import with_catalog
-from countersign_refunds.kinds.forms import buttons, mistake_in
+from countersign_refunds.kinds.forms import as_asked, buttons, mistake_in
 from countersign_refunds.kinds.kind import Declined, Entitlement, NeedsPerson
 from countersign_refunds.kinds.registry import assess
 from countersign_refunds.orders.catalog import Product
@@ -24,6 +24,7 @@ SPEAKER = line("Speaker", "150.00", id="s", category="Audio")
 CHAIR = line("Chair", "90.00", id="h", category="furniture")
 PLAN = order("A-1", "active", line("Care plan", "19.00"), renews_at=now() + timedelta(days=9))
 NEXT_WEEK = now() + timedelta(days=7)
+ZONE = USUAL_POLICY.zone
 
 
 def bought(record, **product):
@@ -224,6 +225,21 @@ def test_a_mistake_in_the_new_keys_is_named(right, wrong, named):
         parse_policy(FULL_POLICY.replace(right, wrong))
 
     assert named in str(refusal.value)
+
+
+@pytest.mark.parametrize(
+    ("asked", "words"),
+    [
+        (request(method="store_credit"), "for store credit."),
+        (swap("l"), "exchange Coat for L (A-1)"),
+        (swap("4111111111111111"), "exchange Coat for another variant (A-1)"),
+        (request("exchange", lines=[{"line_id": COAT["id"]}]), "replace Coat (A-1)"),
+        (request("reschedule", starts_at=NEXT_WEEK), f"{NEXT_WEEK.astimezone(ZONE):%A, %B}"),
+        (request("reschedule", starts_at="0001-01-01T00:00+14:00"), "to another time"),
+    ],
+)
+def test_a_form_in_words_gives_a_person_all_its_terms(asked, words):
+    assert words in as_asked(USUAL_POLICY, bought(arrived(COAT)), asked, now())
 
 
 def test_a_policy_from_format_1_keeps_its_version():

@@ -39,7 +39,7 @@ def quote(
     order = purchase.order
     if mistake := forms.mistake_in(request, order, by_staff=by_staff):
         return Quote(verdict="mistake", text=mistake, currency=order.currency)
-    known = {"asked": forms.as_asked(request, order), "currency": order.currency}
+    known = {"asked": forms.as_asked(policy, purchase, request, at), "currency": order.currency}
     verdict = assess(policy, purchase, request, at)
     if isinstance(verdict, Entitlement):
         whole = quote_of(verdict, order.currency).model_copy(update=known)

@@ -1,10 +1,9 @@
 """Another delivery address, before the order ships."""
 
-from countersign_contracts.requests import Request, Terms
+from countersign_contracts.requests import Terms
 from countersign_refunds.books.request import Grant
 from countersign_refunds.kinds.kind import Assessment, Case, Declined, Entitlement, Kind, Offer
 from countersign_refunds.kinds.order_changes import another_is_open, unshipped
-from countersign_refunds.orders.order import Order
 
 
 def _assess(case: Case) -> Assessment:
@@ -20,14 +19,14 @@ def _assess(case: Case) -> Assessment:
         rule += f". It moves from {old.country} to {address.country}, so check shipping and tax"
     return Entitlement(
         rule=rule,
-        summary=_summary(case.request, order),
+        summary=_summary(case),
         terms=Terms(address=address),
         grant=Grant.changing(order, shipping_address=address),
     )
 
 
-def _summary(request: Request, order: Order) -> str:
-    return f"send {order.id} to {request.terms.address or 'another address'}"
+def _summary(case: Case) -> str:
+    return f"send {case.order.id} to {case.request.terms.address or 'another address'}"
 
 
 KIND = Kind(

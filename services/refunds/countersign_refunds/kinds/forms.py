@@ -6,7 +6,7 @@ from typing import Literal
 
 from countersign_contracts.requests import LineTerms, Method, Reason, Request, Terms
 from countersign_refunds.books.purchase import Purchase
-from countersign_refunds.kinds.kind import Entitlement, Kind, Offer
+from countersign_refunds.kinds.kind import Case, Entitlement, Kind, Offer
 from countersign_refunds.kinds.registry import KINDS, assess
 from countersign_refunds.orders.order import Order
 from countersign_refunds.orders.phrases import PROBLEMS, listed
@@ -81,10 +81,11 @@ def mistake_in(request: Request, order: Order, *, by_staff: bool) -> str | None:
     return None
 
 
-def as_asked(request: Request, order: Order) -> str:
+def as_asked(policy: Policy, purchase: Purchase, request: Request, at: datetime) -> str:
     """A form's content, as its sender's own sentence."""
     problem = f": {PROBLEMS[request.reason]}" if request.reason in PROBLEMS else ""
-    return f"Please {KINDS[request.kind].as_asked(request, order)}{problem}."
+    case = Case(policy, purchase, request, at, purchase.claims)
+    return f"Please {KINDS[request.kind].as_asked(case)}{problem}."
 
 
 def _allowed_lines(

@@ -25,7 +25,7 @@ KIND = Kind(
     "item_change",
     _assess,
     lambda _order: [Offer("Change an item", takes=("lines", "variants"))],
-    partial(swapping.as_asked, "change"),
+    partial(swapping.as_asked, "swap"),
     needs={"lines"},
     takes_claims=False,
 )

@@ -117,8 +117,8 @@ class Kind:
     rule: Callable[[Case], Assessment]
     """To see whether an offer applies, it is also tried without an address or a time."""
     offers: Callable[[Order], Iterable[Offer]]
-    as_asked: Callable[[Request, Order], str]
-    """The request in words that follow "Please"."""
+    as_asked: Callable[[Case], str]
+    """All its terms, in words that follow "Please". A person who takes it over reads these."""
     needs: Set[str] = frozenset()
     """Of the fields of `Terms`."""
     may_have: Set[str] = frozenset()

@@ -1,6 +1,6 @@
 """A booking moved to another time. Whoever approves it checks that the time is free."""
 
-from datetime import UTC, timedelta
+from datetime import UTC, datetime, timedelta
 
 from countersign_contracts.requests import Reason, Terms
 from countersign_refunds.books.request import Grant
@@ -36,24 +36,36 @@ def _assess(case: Case) -> Assessment:
         rule = f"Moved {hours} hours or more ahead"
     if refusal := another_is_open(case):
         return refusal
-    if new and not case.at < new < case.at + FURTHEST:
+    if new and not _is_possible(new, case):
         return Declined("impossible_time", "Please choose a time within the next two years.")
-    when = moment(new, case.policy.zone) if new else "another time"
     if new == order.starts_at:
-        return Declined("no_change", f"{order.id} is already booked for {when}.")
+        return Declined("no_change", f"{order.id} is already booked for {_when(case)}.")
     return Entitlement(
         rule=f"{rule}. Check that the new time is free",
-        summary=f"move {order.id} to {when}",
+        summary=_summary(case),
         terms=Terms(starts_at=new),
         grant=Grant.changing(order, starts_at=new),
     )
+
+
+def _is_possible(new: datetime, case: Case) -> bool:
+    return case.at < new < case.at + FURTHEST
+
+
+def _when(case: Case) -> str:
+    new = case.request.terms.starts_at
+    return moment(new, case.policy.zone) if new and _is_possible(new, case) else "another time"
+
+
+def _summary(case: Case) -> str:
+    return f"move {case.order.id} to {_when(case)}"
 
 
 KIND = Kind(
     "reschedule",
     _assess,
     lambda _order: [Offer("Move the booking", takes=("starts_at",))],
-    lambda _request, order: f"move {order.id} to another time",
+    _summary,
     needs={"starts_at"},
     takes_claims=False,
 )

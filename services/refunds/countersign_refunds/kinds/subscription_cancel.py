@@ -34,6 +34,6 @@ KIND = Kind(
     NAME,
     _assess,
     lambda _order: [Offer("End the subscription")],
-    lambda _request, order: f"end {order.id}",
+    lambda case: f"end {case.order.id}",
     takes_claims=False,
 )

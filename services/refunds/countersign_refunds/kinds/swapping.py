@@ -4,14 +4,14 @@ from dataclasses import dataclass
 
 from countersign_contracts.money import format_money
 from countersign_contracts.refunds import BreakdownLine
-from countersign_contracts.requests import LineTerms, Request, Terms
+from countersign_contracts.requests import LineTerms, Terms
 from countersign_refunds.books.request import Grant
 from countersign_refunds.kinds import goods
 from countersign_refunds.kinds.kind import Case, Declined, Entitlement, NeedsPerson, Refusal
 from countersign_refunds.orders.amounts import paid_by_line
 from countersign_refunds.orders.catalog import Variant
 from countersign_refunds.orders.order import Order
-from countersign_refunds.orders.phrases import items, listed
+from countersign_refunds.orders.phrases import listed
 
 
 @dataclass(frozen=True)
@@ -74,8 +74,18 @@ def entitlement(
     )
 
 
-def as_asked(verb: str, request: Request, order: Order) -> str:
-    return f"{verb} {items(order.listing(request.terms.units))} ({order.id})"
+def as_asked(verb: str, case: Case) -> str:
+    wishes = (_wish(case, line, verb) for line in case.request.terms.lines)
+    return f"{listed(wishes)} ({case.order.id})"
+
+
+def _wish(case: Case, asked: LineTerms, verb: str) -> str:
+    [listing] = case.order.listing({asked.line_id: asked.quantity})
+    product = case.purchase.product_of(case.order.lines_by_id[asked.line_id])
+    variant = product.variant(asked.new_variant_id) if product else None
+    if asked.new_variant_id and variant is None:
+        return f"{verb} {listing} for another variant"  # an unknown id is unmasked text
+    return _deed(Swap(listing, variant), verb)
 
 
 def _swap(case: Case, asked: LineTerms) -> Swap | Refusal:

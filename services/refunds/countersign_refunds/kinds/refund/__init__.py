@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from countersign_contracts.requests import REFUND, Reason, Request
-from countersign_refunds.kinds.kind import Kind, Offer
+from countersign_contracts.requests import REFUND, Method, Reason
+from countersign_refunds.kinds.kind import Case, Kind, Offer
 from countersign_refunds.kinds.refund.rule import assess_refund
 from countersign_refunds.orders.order import Order, Status
 from countersign_refunds.orders.phrases import PROBLEMS, items
@@ -18,8 +18,11 @@ def _offers(order: Order) -> Iterator[Offer]:
             yield Offer(f"Refund: {problem}", reason, takes=("lines",))
 
 
-def _as_asked(request: Request, order: Order) -> str:
+def _as_asked(case: Case) -> str:
+    request, order = case.request, case.order
     what = f"{items(order.listing(request.terms.units))} ({order.id})"
+    if request.terms.method is Method.STORE_CREDIT:
+        what += " for store credit"
     if request.reason is not Reason.CHANGED_MIND:
         return f"refund {what}"
     return f"{'cancel' if order.status in (Status.PENDING, Status.SCHEDULED) else 'return'} {what}"
