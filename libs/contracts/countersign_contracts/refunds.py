@@ -170,6 +170,8 @@ class RefundSettled(RequestEvent):
     """Grows with each change, because events can arrive out of order."""
     by_hand_minor: int = 0
     """The part that the shop sends itself: all without a provider, or a gift card's share."""
+    withheld_minor: int = 0
+    """Approved for goods that did not come back. `terms` has those that did."""
     cause: Literal["superseded", "never_arrived"] | None = None
     """Of a failure that is nobody's fault."""
     detail: str = ""

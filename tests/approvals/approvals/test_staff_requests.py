@@ -4,14 +4,15 @@ from uuid import uuid4
 
 import pytest
 
-from countersign_contracts.refunds import ActionExecute, ApprovalDecided
-from countersign_gateway.conversations.notices import decision_notice
-from tests.support.full_shop import COAT, lines, opened, request, start_full_shop, swap
+from countersign_contracts.refunds import ActionExecute, ApprovalDecided, RefundSettled
+from countersign_gateway.conversations.notices import decision_notice, payout_notice
+from tests.support.full_shop import COAT, lines, opened, request, start_full_shop, submit, swap
 from tests.support.shop import (
     BEN,
     as_customer,
     delivered,
     line,
+    order,
     payouts,
     reviewer,
     start_approvals,
@@ -23,6 +24,8 @@ ORDERS = (
     delivered("A-1", COAT, line("Lamp", "40.00", id="l")),
     delivered("A-2", COAT, days_ago=300),
     delivered("A-3", CHAIRS),
+    delivered("A-4", COAT, line("Lamp", "40.00", id="l"), CHAIRS),
+    order("A-5", "pending", COAT),
 )
 
 
@@ -73,7 +76,8 @@ async def test_goodwill_above_the_limit_in_all_needs_a_second_person_and_keeps_t
     assert (small["requested_by"], small["conversation_id"]) == ("jo", None)
     assert [answer.status_code for answer in answers] == [200, 403]
     assert await staff.paid() == [("to_send", 1500)] * 2
-    assert (await opened(staff.harness, request())).amount_minor == 9000
+    reply = await submit(staff.harness, request())
+    assert "$90.00" in reply.text and "all that is left of the payment" in reply.text
 
 
 async def test_staff_are_told_what_is_wrong_and_nothing_opens(staff):
@@ -155,5 +159,46 @@ async def test_a_refund_on_receipt_pays_for_what_comes_back(staff, arrived, amou
     assert [answer.status_code for answer in answers] == [200, 409]
     assert await staff.paid() == [("to_send", amount)]
     assert (await staff.post(f"payouts/{id}/sent")).json()["amount_minor"] == amount
+    notice = payout_notice(await staff.harness.event(RefundSettled, status="succeeded"))
+    assert ("It is for what reached us: Chair." in notice.text) == bool(arrived)
     ledger = await payouts(staff.refunds)
     assert (await staff.approvals.internal.post("/audit/check-payouts", json=ledger)).json() == []
+
+
+async def test_some_lines_of_an_exchange_can_be_approved_by_their_ids_alone(staff):
+    asked = lines("c", new_variant_id="coat-s") + lines("l", "h")
+    id = (await opened(staff.harness, request("exchange", order_id="A-4", lines=asked))).approval_id
+
+    await staff.decide(id, lines=lines("c", "l"))
+
+    assert await staff.paid() == [("to_send", 1000)]
+
+
+async def test_lines_that_need_not_come_back_first_are_not_said_to(staff):
+    id = (await opened(staff.harness, request(order_id="A-4"))).approval_id
+
+    await staff.decide(id, lines=lines("l"))
+
+    assert await staff.paid() == [("to_send", 4000)]
+    assert "reach us" not in decision_notice(await staff.harness.event(ApprovalDecided)).text
+
+
+async def test_a_lowered_cancellation_says_what_is_cancelled_and_what_to_send(staff):
+    id = (await opened(staff.harness, request(order_id="A-5"))).approval_id
+
+    await staff.decide(id, amount_minor=1000)
+
+    assert "cancels Coat" in decision_notice(await staff.harness.event(ApprovalDecided)).text
+    payout = await staff.harness.event(RefundSettled)
+    assert payout.summary == "cancel Coat (A-5) and refund $10.00"
+
+
+async def test_only_whoever_started_a_request_can_withdraw_it_which_frees_its_goods(staff):
+    id = (await staff.start(reason="exception", terms={"lines": lines("c")})).json()["id"]
+
+    people = (staff.rae, staff.jo, staff.jo)
+    answers = [await staff.post(f"approvals/{id}/withdraw", who) for who in people]
+    await staff.harness.settled()
+
+    assert [answer.status_code for answer in answers] == [403, 200, 409]
+    assert (await opened(staff.harness, request())).amount_minor == 12000

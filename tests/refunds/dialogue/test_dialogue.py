@@ -297,4 +297,4 @@ def test_no_conversation_claims_more_than_was_bought(messages):
     for message in messages:
         talk.say(" ".join(message))
 
-    assert not any(p.contradicts_claims or p.balance_minor < 0 for p in talk.purchases.values())
+    assert not any(p.contradicts_refunds or p.balance_minor < 0 for p in talk.purchases.values())

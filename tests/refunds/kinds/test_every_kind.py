@@ -95,6 +95,8 @@ def sent(*goods, days_ago, **fields):
         (arrived(COAT, days_ago=45), swap("xl"), (0, 1500)),
         (arrived(COAT, discount="40"), swap("s"), (500, 0)),
         (arrived(COAT, discount="80"), swap("s"), (0, 0)),
+        (arrived(COAT, discount="80"), swap("xl"), (0, 1500)),
+        (arrived(COAT | {"tax": "8.00"}), swap("xl"), (0, 1650)),
         (arrived(COAT, days_ago=55), swap("l"), "window_closed"),
         (arrived(COAT, days_ago=55), swap(None, reason="damaged"), (0, 0)),
         (arrived(COAT, days_ago=99), swap("l", reason="exception"), (0, 0)),
@@ -154,6 +156,14 @@ def test_a_holiday_order_can_be_returned_through_its_fixed_last_day():
 
     assert result(gift, request(), at=inside) == (4000, 0)
     assert result(gift, request(), at=outside) == "window_closed"
+
+
+def test_the_holiday_extension_never_shortens_the_window():
+    late = arrived(LAMP, placed_at="2025-12-20T12:00Z") | {"delivered_at": "2026-01-25T12:00Z"}
+    inside, outside = (datetime.fromisoformat(f"2026-02-{day}T17:00Z") for day in (24, 25))
+
+    assert result(late, request(), at=inside) == (4000, 0)
+    assert result(late, request(), at=outside) == "window_closed"
 
 
 def test_the_catalog_gives_a_category_and_a_final_sale_mark_only_where_the_order_has_none():
@@ -218,6 +228,7 @@ def test_a_request_that_makes_no_sense_is_told_why(asked, named):
         ("2025-12-24", "2025-10-24", "ends before it begins"),
         ("lost_after_days", "lost_after", "did you mean lost_after_days"),
         ('"receipt"', '"arrival"', "refund_on"),
+        ("until = 2026", "until = 2025", "until is before placed_between ends"),
     ],
 )
 def test_a_mistake_in_the_new_keys_is_named(right, wrong, named):

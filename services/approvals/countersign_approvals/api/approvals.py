@@ -82,6 +82,12 @@ def approval_routes(store: Store, signer: Signer, refunds: Peer) -> APIRouter:
         """What approving or receiving only these would come to. It changes nothing."""
         return await part_of(id, chosen.lines)
 
+    @router.post("/{id}/withdraw")
+    async def withdraw(id: str, reviewer: SignedIn) -> Approval:
+        """For the member of staff who started it."""
+        async with store.transaction() as work:
+            return accepted(await decisions.take_back(work, known_id(id), reviewer))
+
     @router.post("/{id}/received")
     async def received(id: str, reviewer: SignedIn, arrived: Lines | None = None) -> Payout:
         """Says that the goods have come back, all or only `lines`, which releases the payout."""

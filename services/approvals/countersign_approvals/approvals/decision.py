@@ -20,6 +20,8 @@ class Part(Frozen):
     summary: str
     amount_minor: int
     due_minor: int
+    instructions: str
+    awaits_return: bool
 
 
 class Decision(Strict):

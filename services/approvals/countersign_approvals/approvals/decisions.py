@@ -23,6 +23,7 @@ from countersign_contracts.refunds import (
     ApprovalSuperseded,
     WithdrawalRequested,
 )
+from countersign_contracts.requests import Reason
 from countersign_runtime.failures import NotYet
 from countersign_runtime.telemetry.trace_links import link_back
 from countersign_runtime.telemetry.tracing import current_context
@@ -89,17 +90,33 @@ async def withdraw(event: WithdrawalRequested, work: Work) -> None:
     work.emit(event.turn.answered(approval.reply_to_withdrawal()))
 
 
+async def take_back(work: Work, id: UUID, reviewer: Reviewer) -> Approval | Refusal:
+    """Whoever started a request can withdraw it, even one that they may not decide."""
+    approval = await _lock(work, id)
+    if isinstance(approval, Refusal):
+        return approval
+    if approval.requested_by != reviewer.name:
+        return Refusal(Cause.ROLE_TOO_LOW, "Only whoever started a request can withdraw it.")
+    if approval.status is not ApprovalStatus.PENDING:
+        return Refusal(Cause.ALREADY_SETTLED, f"This request was already {approval.status}.")
+    withdrawn = approval.closed_undecided(ApprovalStatus.WITHDRAWN, now())
+    await _close(work, withdrawn, reviewer.name)
+    return withdrawn
+
+
 async def expire(work: Work, id: UUID) -> None:
     """Never approves. The wait may have cost the customer their eligibility, so a ticket opens."""
     approval = await _lock(work, id)
     if isinstance(approval, Refusal) or approval.status is not ApprovalStatus.PENDING:
         return
+    is_told = approval.conversation_id and approval.reason is not Reason.GOODWILL
+    told = "The customer has been told." if is_told else "The customer has not been told."
     task = AttentionRequested(
         conversation_id=approval.conversation_id,
         customer_email=approval.customer_email,
         reason="approval_expired",
         priority=Priority.P2,
-        note=f"The {approval.described} expired undecided. The customer has been told.",
+        note=f"The {approval.described} expired undecided. {told}",
     )
     await ticketing.open_for_task(task, work)
     await _close(work, approval.closed_undecided(ApprovalStatus.EXPIRED, now()), CLOCK)

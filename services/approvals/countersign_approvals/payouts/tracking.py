@@ -126,7 +126,10 @@ async def mark_received(
     payout = await _lock(work, id)
     if isinstance(payout, Refusal):
         return payout
-    if payout.received_by or payout.status is not PayoutStatus.AWAITING_RETURN:
+    if payout.received_by:
+        text = f"{payout.received_by} has marked it as received. For other goods, start a request."
+        return Refusal(Cause.ALREADY_SETTLED, text)
+    if payout.status is not PayoutStatus.AWAITING_RETURN:
         return Refusal(Cause.ALREADY_SETTLED, "This payout is not waiting for any goods.")
     await work.db.execute(update(approvals).where(_ROW.id == id).values(received_by=by))
     work.emit(

@@ -86,6 +86,8 @@ def payout_notice(event: RefundSettled) -> Message | None:
         )
     else:
         text = f"Your {what} has been paid. Your bank may take a few days to show it."
+    if event.withheld_minor:
+        text += f" It is for what reached us: {', '.join(map(str, event.terms.lines))}."
     return _notice(event, Outcome.REFUND_PAID, text)
 
 

@@ -6,6 +6,7 @@ from fastapi import APIRouter, HTTPException, Request
 
 from countersign_refunds.api.uploads import Upload
 from countersign_refunds.orders.importing.json_lines import read_products
+from countersign_refunds.requests import superseding
 from countersign_refunds.store import products
 from countersign_runtime.store.database import Database
 
@@ -26,6 +27,8 @@ def product_routes(database: Database) -> APIRouter:
         async with turn, database.transaction() as work:
             changed = await products.upsert(work.db, prepared)
             dropped = await products.drop_all_but(work.db, ids) if replace else 0
+        if changed or dropped:
+            await superseding.reassess_waiting_swaps(database)
         return {"products": len(ids), "changed": changed, "dropped": dropped}
 
     return router

@@ -101,7 +101,7 @@ async def _ids_like(db: AsyncConnection, typed: str) -> list[str]:
 
 def _beyond_the_card(purchase: Purchase, approval_id: UUID) -> int:
     """The part of a waiting request that cannot go to a card, such as a gift card's share."""
-    granted = sum(claim.owed_minor for claim in purchase.granted)
+    granted = sum(request.owed_minor for request in purchase.granted)
     return sum(
         shares(
             purchase.order, request.amount_minor, granted + purchase.elsewhere.total_minor

@@ -31,6 +31,8 @@ class Quote(Frozen):
     rule: str = ""
     terms: Terms | None = None
     breakdown: tuple[BreakdownLine, ...] = ()
+    instructions: str = ""
+    awaits_return: bool = False
 
 
 def quote(
@@ -43,7 +45,8 @@ def quote(
     verdict = assess(policy, purchase, request, at)
     if isinstance(verdict, Entitlement):
         whole = quote_of(verdict, order.currency).model_copy(update=known)
-        return whole if by_staff else whole.model_copy(update={"rule": "", "breakdown": ()})
+        for_staff = {"rule": "", "breakdown": (), "instructions": ""}
+        return whole if by_staff else whole.model_copy(update=for_staff)
     if isinstance(verdict, Declined):
         return Quote.model_validate(known | {"verdict": "declined", "text": verdict.text})
     then = cautions(purchase) if by_staff else ["It would go to a member of our team."]
@@ -53,7 +56,8 @@ def quote(
 
 def quote_of(entitlement: Entitlement, currency: str) -> Quote:
     text = f"If approved, we will {entitlement.summary}. {entitlement.explanation}".strip()
-    return Quote(verdict="allowed", text=text, currency=currency, **vars(entitlement))
+    facts = vars(entitlement) | {"awaits_return": entitlement.grant.awaits_return}
+    return Quote(verdict="allowed", text=text, currency=currency, **facts)
 
 
 def order_for_customer(purchase: Purchase) -> dict[str, Any]:
@@ -96,5 +100,6 @@ def _line(purchase: Purchase, id: str, line: Line) -> dict[str, Any]:
         "id": id,
         "final_sale": bool(line.final_sale),
         "remaining": purchase.remaining.get(id, 0),
+        "swapped": purchase.remaining_or_swapped.get(id, 0) - purchase.remaining.get(id, 0),
         "variants": product.variants if product and sold_alike else (),
     }

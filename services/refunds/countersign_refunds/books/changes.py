@@ -1,25 +1,17 @@
 """What has happened to an order, in words for staff."""
 
 from collections import Counter
-from collections.abc import Collection
 from datetime import UTC, datetime
 
 from countersign_contracts.money import format_money
-from countersign_contracts.requests import Request
+from countersign_contracts.requests import Reason, Request
 from countersign_refunds.books.payout import Payout
 from countersign_refunds.books.purchase import Purchase
 from countersign_refunds.orders.order import Line
 
 
 def changes_between(then: Purchase, now: Purchase, request: Request) -> list[str]:
-    variants = {line.new_variant_id or line.variant_id for line in request.terms.lines}
-    in_stock = set() if request.is_refund else variants
-    before, after = _facts(then, in_stock), _facts(now, in_stock)
-    return [
-        f"{name}: was {before.get(name, 'none')}, now {after.get(name, 'none')}"
-        for name in before | after
-        if before.get(name) != after.get(name)
-    ]
+    return _differences(_facts(then) | _stock(then, request), _facts(now) | _stock(now, request))
 
 
 def cautions(purchase: Purchase) -> list[str]:
@@ -42,23 +34,50 @@ def cautions(purchase: Purchase) -> list[str]:
 def reasons_not_to_send(then: Purchase, now: Purchase, payout: Payout) -> list[str]:
     """Only the shop knows whether it has sent a payout yet, so a person must weigh these."""
     since = now.elsewhere.total_minor - then.elsewhere.total_minor
+    request = now.request(payout.approval_id)
+    rests_on_status = not request.is_refund or request.reason is Reason.NOT_RECEIVED
     reasons = {
         "The shop's records already list this refund.": any(
             refund.id == str(payout.approval_id) for refund in now.order.refunds
         ),
         f"The shop's records show {payout.money(since)} refunded since the request. Check that "
         "this is not sent twice.": since > 0,
-        f"The order is now {now.status}.": not now.request(payout.approval_id).is_refund
-        and now.status is not then.status,
+        f"The order is now {now.status}.": rests_on_status and now.status is not then.status,
         "The payment is now disputed.": now.disputed,
         "The order now has another customer.": now.order.customer_email
         != then.order.customer_email,
         "The order's refunds now come to more than was paid.": now.balance_minor < 0,
     }
-    return [reason for reason, applies in reasons.items() if applies]
+    return [
+        *(reason for reason, applies in reasons.items() if applies),
+        *(f"{change}." for change in _differences(_stock(then, request), _stock(now, request))),
+    ]
 
 
-def _facts(purchase: Purchase, variants: Collection[str | None]) -> dict[str, str]:
+def _differences(before: dict[str, str], after: dict[str, str]) -> list[str]:
+    return [
+        f"{name}: was {before.get(name, 'none')}, now {after.get(name, 'none')}"
+        for name in before | after
+        if before.get(name) != after.get(name)
+    ]
+
+
+def _stock(purchase: Purchase, request: Request) -> dict[str, str]:
+    """Of the variants that the shop would send."""
+    wanted = {line.new_variant_id or line.variant_id for line in request.terms.lines}
+    return {
+        f"{product.name}, {variant.label}": (
+            format_money(variant.price_minor, product.currency)
+            if variant.available
+            else "out of stock"
+        )
+        for product in purchase.products
+        for variant in product.variants
+        if variant.id in wanted and not request.is_refund
+    }
+
+
+def _facts(purchase: Purchase) -> dict[str, str]:
     order = purchase.order
 
     def money(minor: int) -> str:
@@ -87,10 +106,6 @@ def _facts(purchase: Purchase, variants: Collection[str | None]) -> dict[str, st
     for id, line in order.lines_by_id.items():
         label = f"Line “{line.name}”" + (f" ({id})" if names[line.name] > 1 else "")
         facts[label] = _line(line, order.currency)
-    for product in purchase.products:
-        for variant in product.variants:
-            stock = money(variant.price_minor) if variant.available else "out of stock"
-            facts[f"{product.name}, {variant.label}"] = stock if variant.id in variants else None
     return {name: fact for name, fact in facts.items() if fact}
 
 

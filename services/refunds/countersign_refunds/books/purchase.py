@@ -69,7 +69,7 @@ class Purchase(Frozen):
         )
 
     @cached_property
-    def claims(self) -> tuple[OpenedRequest, ...]:
+    def standing(self) -> tuple[OpenedRequest, ...]:
         """The requests that hold their units: those that wait, and those that were approved."""
         return tuple(request for request in self.requests if request.state in UNDECIDED | GRANTED)
 
@@ -96,14 +96,22 @@ class Purchase(Frozen):
         """The units that the customer has other goods in place of."""
         return units_in(r.grant for r in self._holding if r.state in GRANTED and not r.is_refund)
 
+    @property
+    def swaps_done(self) -> list[Grant]:
+        return [r.grant for r in self._holding if r.is_done and not r.is_refund]
+
     @cached_property
-    def claimed(self) -> Counter[str]:
-        return units_in([*(claim.grant for claim in self._holding), *self.elsewhere.grants])
+    def taken(self) -> Counter[str]:
+        return units_in([*(r.grant for r in self._holding), *self.elsewhere.grants])
 
     @cached_property
     def remaining(self) -> Units:
         """What can still be asked for."""
-        return self._left_after(self.claimed)
+        return self._left_after(self.taken)
+
+    @property
+    def remaining_or_swapped(self) -> Units:
+        return self._left_after(self.taken - units_in(self.swaps_done))
 
     @property
     def unrefunded(self) -> Units:
@@ -129,7 +137,7 @@ class Purchase(Frozen):
         return self.order.status if self._left_after(cancelled) else Status.CANCELLED
 
     @property
-    def contradicts_claims(self) -> bool:
+    def contradicts_refunds(self) -> bool:
         """An import has since renamed or removed what was refunded, or changed the currency."""
         lines = self.order.lines_by_id
         return any(request.currency != self.order.currency for request in self.granted) or any(
@@ -139,7 +147,7 @@ class Purchase(Frozen):
 
     @property
     def _holding(self) -> list[OpenedRequest]:
-        return [r for r in self.claims if not (r.is_done and r.grant.frees_when_done)]
+        return [r for r in self.standing if not (r.is_done and r.grant.frees_when_done)]
 
     def _left_after(self, taken: Counter[str]) -> Units:
         left = {key: line.quantity - taken[key] for key, line in self.order.lines_by_id.items()}

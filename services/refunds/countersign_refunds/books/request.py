@@ -21,12 +21,16 @@ class Grant(Frozen):
     units: Units = {}
     values: dict[str, int] = {}
     """What was paid for those units, by line id."""
+    differences: dict[str, int] = {}
+    """What a swap for something cheaper gives back, by line id."""
     shipping_minor: int = 0
     tip_minor: int = 0
     deducted_minor: int = 0
     """Returned elsewhere for no known item. Only a request for all that is left allows for it."""
     cancels: bool = False
     awaits_return: bool = False
+    came_back: bool = False
+    """Its goods arrived for a request that it replaces."""
     frees_when_done: bool = False
     """Its units are then worth what they were, and can be asked for again."""
     before: dict[str, Any] = {}

@@ -97,7 +97,7 @@ class Dialogue:
         if len(found) > 1:
             return self._listing(Outcome.ORDER_STATUS, "Here is what I found:", found, Memory())
         [purchase] = found
-        waiting = [r for r in purchase.known_to_the_customer if r in purchase.claims][-3:]
+        waiting = [r for r in purchase.known_to_the_customer if r in purchase.standing][-3:]
         sentences = [wording.status(purchase, self._policy)]
         sentences += [wording.request_status(request, purchase) for request in waiting]
         return about(purchase, Outcome.ORDER_STATUS, " ".join(sentences))
@@ -146,7 +146,7 @@ class Dialogue:
             verdict = assess(self._policy, purchase, everything, self._turn.asked_at)
             if not isinstance(verdict, Declined | NeedsPerson):
                 return self._ask_about_items(purchase, units)
-            units = purchase.remaining or dict(purchase.claimed)
+            units = purchase.remaining or dict(purchase.taken)
         if self._intent.act is RefundAct.QUOTE and not agreed:
             return self._quote(purchase, units)
         additional = agreed or bool(words.ADDITIONAL.intersection(reading.said))

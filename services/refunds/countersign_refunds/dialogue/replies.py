@@ -24,7 +24,7 @@ def about(
 def already_asked(purchase: Purchase, units: Units, *, additional: bool) -> Reply | None:
     """The status of the open request that this one repeats, if it does."""
     nothing_new = not units.keys() & purchase.remaining.keys()
-    for request in reversed(purchase.claims):
+    for request in reversed(purchase.standing):
         repeats = request.grant.units == units and not additional
         overlaps = nothing_new and request.grant.units.keys() & units.keys()
         if request.state is not RequestState.PAID and (repeats or overlaps):
@@ -34,7 +34,7 @@ def already_asked(purchase: Purchase, units: Units, *, additional: bool) -> Repl
 
 def already_submitted(purchase: Purchase, asked: Request) -> Reply | None:
     """A form says how many, so only a request for what is no longer free is a repeat."""
-    for request in purchase.claims:
+    for request in purchase.standing:
         is_twin = (request.kind, request.terms) == (asked.kind, asked.terms)
         if is_twin and not request.terms.lines and not request.is_done:
             return status_of(request, purchase)

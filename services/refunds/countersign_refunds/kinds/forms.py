@@ -84,7 +84,7 @@ def mistake_in(request: Request, order: Order, *, by_staff: bool) -> str | None:
 def as_asked(policy: Policy, purchase: Purchase, request: Request, at: datetime) -> str:
     """A form's content, as its sender's own sentence."""
     problem = f": {PROBLEMS[request.reason]}" if request.reason in PROBLEMS else ""
-    case = Case(policy, purchase, request, at, purchase.claims)
+    case = Case(policy, purchase, request, at, purchase.standing)
     return f"Please {KINDS[request.kind].as_asked(case)}{problem}."
 
 

@@ -30,7 +30,7 @@ def doubt_about(purchase: Purchase) -> NeedsPerson | None:
         return NeedsPerson.DOES_NOT_ADD_UP
     if purchase.elsewhere.in_doubt_minor and purchase.remaining:
         return NeedsPerson.REFUND_IN_DOUBT
-    if purchase.contradicts_claims and purchase.remaining:
+    if purchase.contradicts_refunds and purchase.remaining:
         return NeedsPerson.ORDER_CHANGED
     return None
 

@@ -1,10 +1,11 @@
 """What a kind of request is, what its rule is given, and what the rule can answer."""
 
 from collections.abc import Callable, Iterable, Sequence, Set
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from enum import StrEnum
 from functools import cached_property
+from typing import Self
 
 from countersign_contracts.refunds import BreakdownLine
 from countersign_contracts.requests import Reason, Request, Terms
@@ -31,10 +32,21 @@ class Case:
         return self.purchase.order
 
     @cached_property
+    def available(self) -> Units:
+        """An exception can also take goods that the customer got in a swap."""
+        is_exception = self.request.reason is Reason.EXCEPTION
+        return self.purchase.remaining_or_swapped if is_exception else self.purchase.remaining
+
+    def swapped_before(self, line_id: str) -> int:
+        """How many of the units that are wanted can only be ones that came in a swap."""
+        taken = min(self.wanted.get(line_id, 0), self.available.get(line_id, 0))
+        return max(0, taken - self.purchase.remaining.get(line_id, 0))
+
+    @cached_property
     def wanted(self) -> Units:
         """Naming no line means all that is left."""
         everything = Terms(lines=self.order.listing()).units
-        return self.request.terms.units or self.purchase.remaining or everything
+        return self.request.terms.units or self.available or everything
 
 
 @dataclass(frozen=True)
@@ -53,6 +65,10 @@ class Entitlement:
     """For the customer, where the result is not simply what they asked for."""
     instructions: str = ""
     """For the customer, once it is approved."""
+
+    def with_goods_back(self) -> Self:
+        grant = self.grant.model_copy(update={"awaits_return": False, "came_back": True})
+        return replace(self, grant=grant, instructions="")
 
 
 @dataclass(frozen=True)
@@ -129,9 +145,16 @@ def why_a_person(reason: NeedsPerson, order: Order) -> str:
     return _WHY_A_PERSON[reason].format(order.id)
 
 
+_DECLINED, _FOR_A_PERSON = "Declined: ", "For a person: "
+
+
 def verdict_of(assessment: Assessment) -> str:
     if isinstance(assessment, Entitlement):
         return assessment.rule
     if isinstance(assessment, Declined):
-        return f"Declined: {assessment.bar.replace('_', ' ')}"
-    return f"For a person: {assessment.replace('_', ' ')}"
+        return _DECLINED + assessment.bar.replace("_", " ")
+    return _FOR_A_PERSON + assessment.replace("_", " ")
+
+
+def is_refusal(verdict: str) -> bool:
+    return verdict.startswith((_DECLINED, _FOR_A_PERSON))

@@ -27,7 +27,7 @@ def unshipped(case: Case, allowed: bool | None, what: str) -> Refusal | None:
 
 def another_is_open(case: Case) -> Declined | None:
     """Two at once could be carried out in either order."""
-    for other in case.purchase.claims:
+    for other in case.purchase.standing:
         if other.kind == case.request.kind and other.state is not RequestState.PAID:
             text = f"There is already a {other.described}. It must be finished or withdrawn first."
             return Declined("another_is_open", text)

@@ -39,5 +39,5 @@ def assess(
 ) -> Assessment:
     if request.terms.units.keys() - purchase.order.lines_by_id.keys():
         return NeedsPerson.ORDER_CHANGED
-    earlier = purchase.claims if rounded_after is None else rounded_after
+    earlier = purchase.standing if rounded_after is None else rounded_after
     return KINDS[request.kind].rule(Case(policy, purchase, request, at, earlier))

@@ -1,5 +1,6 @@
 """What an exchange and a change of item share: the new variants, their stock and the difference."""
 
+from collections import Counter
 from dataclasses import dataclass
 
 from countersign_contracts.money import format_money
@@ -31,7 +32,7 @@ def swaps_in(case: Case) -> list[Swap] | Refusal:
     if doubt is NeedsPerson.DISPUTED_PAYMENT or (doubt and not case.request.reason.is_staff_only):
         return doubt
     for id, count in case.wanted.items():
-        if count > (left := purchase.remaining.get(id, 0)):
+        if count > (left := case.available.get(id, 0)):
             if id in purchase.swapped:
                 return NeedsPerson.EXCHANGED
             name = order.lines_by_id[id].name
@@ -57,7 +58,9 @@ def entitlement(
         summary += f" and refund {format_money(back, order.currency)}"
     elif due:
         summary += f", with {format_money(due, order.currency)} more to pay"
-    paid, lines = paid_by_line(order), order.lines_by_id
+    paid, lines, differences = paid_by_line(order), order.lines_by_id, Counter[str]()
+    for swap in swaps:
+        differences[swap.line.line_id] += swap.back_minor
     return Entitlement(
         rule=rule,
         summary=summary,
@@ -68,6 +71,7 @@ def entitlement(
         grant=Grant(
             units=case.wanted,
             values={id: paid[id] * n // lines[id].quantity for id, n in case.wanted.items()},
+            differences=+differences,
             frees_when_done=frees_when_done and not any(swap.back_minor for swap in swaps),
         ),
         explanation="The shop will tell you how to pay the difference." if due else "",
@@ -92,8 +96,10 @@ def _swap(case: Case, asked: LineTerms) -> Swap | Refusal:
     order, line = case.order, case.order.lines_by_id[asked.line_id]
     [listing] = order.listing({asked.line_id: asked.quantity})
     product = case.purchase.product_of(line)
-    if asked.new_variant_id in (None, line.variant_id):
-        same = product.variant(line.variant_id) if product else None
+    # After a swap the order no longer says which variant the customer has, or what it cost.
+    has = None if case.swapped_before(asked.line_id) else line.variant_id
+    if asked.new_variant_id in (None, has):
+        same = product.variant(has) if product else None
         return (
             _out_of_stock(line.name, same) if same and not same.available else Swap(listing, None)
         )
@@ -104,13 +110,20 @@ def _swap(case: Case, asked: LineTerms) -> Swap | Refusal:
         return Declined("another_product", text)
     if not variant.available:
         return _out_of_stock(product.name, variant)
-    listed_difference = (line.unit_price_minor - variant.price_minor) * asked.quantity
-    # The new one keeps the old one's discount and tax, in proportion.
-    at_list = line.unit_price_minor * line.quantity
-    paid = paid_by_line(order)[asked.line_id]
-    size = abs(listed_difference) * paid // at_list if at_list else abs(listed_difference)
     swapped = listing.model_copy(update={"new_variant_id": variant.id})
-    return Swap(swapped, variant, size if listed_difference > 0 else -size)
+    if case.swapped_before(asked.line_id):
+        return Swap(swapped, variant)
+    return Swap(swapped, variant, _difference(order, asked, variant))
+
+
+def _difference(order: Order, asked: LineTerms, variant: Variant) -> int:
+    """Both ways it has the line's tax. A discount lowers what goes back, but not what is due."""
+    line, paid = order.lines_by_id[asked.line_id], paid_by_line(order)[asked.line_id]
+    at_list = line.unit_price_minor * line.quantity
+    saved = (line.unit_price_minor - variant.price_minor) * asked.quantity
+    if saved > 0:
+        return saved * paid // at_list
+    return -(-saved * (at_list + line.tax_minor) // at_list) if at_list else saved
 
 
 def _out_of_stock(name: str, variant: Variant) -> Declined:

@@ -92,7 +92,7 @@ async def _agree_on_terms(work: UnitOfWork, request: OpenedRequest, command: Exe
 
 
 def _is_open(purchase: Purchase, request: OpenedRequest) -> bool:
-    return request in purchase.claims and not purchase.payout(request.approval_id)
+    return request in purchase.standing and not purchase.payout(request.approval_id)
 
 
 def _mismatch(command: Execute) -> AttentionRequested:

@@ -4,7 +4,8 @@ from countersign_contracts.base import derived_id, now
 from countersign_contracts.refunds import PayoutStatus, RefundSettled
 from countersign_refunds.books.payout import Payout
 from countersign_refunds.books.purchase import Purchase
-from countersign_refunds.books.request import RequestState
+from countersign_refunds.books.request import OpenedRequest, RequestState
+from countersign_refunds.kinds.refund import wording
 from countersign_refunds.payouts import tickets
 from countersign_refunds.payouts.shop_webhook import ShopWebhook
 from countersign_refunds.requests import superseding
@@ -64,13 +65,22 @@ class Recorder:
         released_at = payout.released_at or (now() if payout.is_released else None)
         payout = payout.changed(revision=before.revision + 1, released_at=released_at)
         await payouts.save(work.db, before, payout)
+        request = purchase.request(payout.approval_id)
         work.emit(
             RefundSettled(
                 id=derived_id(payout.approval_id, f"settled {payout.revision}"),
                 by_hand_minor=payout.by_hand_minor if payout.is_released else 0,
                 cause=cause,
-                **dict(purchase.request(payout.approval_id)) | dict(payout),
+                **dict(request) | dict(payout) | {"summary": _summary(purchase, request, payout)},
             )
         )
         if self._shop:
             await self._shop.tell(work, purchase, before, payout)
+
+
+def _summary(purchase: Purchase, request: OpenedRequest, payout: Payout) -> str:
+    """Staff send money by it, so it names what was approved and not what was asked."""
+    if payout.amount_minor == request.policy_minor or not request.summary:
+        return request.summary
+    cancels = request.grant.cancels
+    return wording.summary(purchase.order, request.terms, payout.amount_minor, cancels=cancels)

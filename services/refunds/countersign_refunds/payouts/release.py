@@ -1,7 +1,7 @@
 """Hands a new or held payout to a provider, if it is still owed and the controls allow it."""
 
 from collections.abc import Sequence
-from datetime import timedelta
+from datetime import datetime, time, timedelta
 
 from countersign_contracts.base import now
 from countersign_contracts.refunds import PayoutStatus
@@ -73,6 +73,7 @@ class Release:
 async def _awaiting_return(work: UnitOfWork, payout: Payout) -> Payout:
     policy, _ = await requests.as_asked(work.db, payout.approval_id)
     days = policy.returns.receive_within_days if policy.returns else 0
-    due = now() + timedelta(days=days)
-    detail = f"The goods are due back by {day(due.astimezone(policy.zone))}."
+    last_day = now().astimezone(policy.zone).date() + timedelta(days=days)
+    due = datetime.combine(last_day, time.max, policy.zone)
+    detail = f"The goods are due back by {day(last_day)}."
     return payout.now(PayoutStatus.AWAITING_RETURN, detail).changed(due_back_at=due)

@@ -92,7 +92,8 @@ def _override(override: Override) -> str:
         which.append(f"ordered from {day(dates[0])} to {day(dates[1])}")
     terms = []
     if override.until:
-        terms.append(f"can be returned until {day(override.until)}")
+        at_least = " at least" if override.placed_between else ""
+        terms.append(f"can be returned{at_least} until {day(override.until)}")
     if override.window_days is not None:
         terms.append(f"can be returned within {_count(override.window_days, 'day')} of delivery")
     if override.restocking_percent is not None:

@@ -1,7 +1,7 @@
 """The terms on which one line of an order can be returned."""
 
 from dataclasses import dataclass, replace
-from datetime import date
+from datetime import date, timedelta
 from zoneinfo import ZoneInfo
 
 from countersign_refunds.orders.order import Line, Order
@@ -54,4 +54,18 @@ def rule_for(line: Line, order: Order, returns: Returns | None, zone: ZoneInfo) 
         ),
     )
     override = next(filter(matches, overrides), None)
-    return replace(rule, **override.changes) if override else rule  # type: ignore[arg-type]
+    if override is None:
+        return rule
+    changed = replace(rule, **override.changes)  # type: ignore[arg-type]
+    # A last day for orders of certain dates is an extension, so it never shortens the window.
+    usual_end = _usual_last_day(order, returns, zone)
+    if override.placed_between and changed.until and usual_end and usual_end > changed.until:
+        return replace(changed, until=None)
+    return changed
+
+
+def _usual_last_day(order: Order, returns: Returns, zone: ZoneInfo) -> date | None:
+    if (since := order.delivered_at or order.shipped_at) is None:
+        return None
+    transit = 0 if order.delivered_at else returns.transit_days
+    return since.astimezone(zone).date() + timedelta(days=transit + returns.window_days)

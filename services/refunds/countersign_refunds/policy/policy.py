@@ -62,7 +62,7 @@ class Policy(Strict):
         """The order's other refunds count too, so that splitting one does not avoid the lead."""
         if not amount_minor:
             return Role.REVIEWER
-        others = sum(r.owed_minor for r in (purchase.claims if beside is None else beside))
+        others = sum(r.owed_minor for r in (purchase.standing if beside is None else beside))
         in_all = amount_minor + others + purchase.elsewhere.total_minor
         limit = self.approval.lead_above.get(purchase.order.currency)
         return Role.LEAD if limit is None or in_all > limit else Role.REVIEWER
@@ -71,7 +71,7 @@ class Policy(Strict):
         """What staff give beyond the policy is summed for the order, in money or in goods."""
         if not request.reason.is_staff_only:
             return False
-        given = sum(r.worth_minor for r in (*purchase.claims, request) if r.reason.is_staff_only)
+        given = sum(r.worth_minor for r in (*purchase.standing, request) if r.reason.is_staff_only)
         return given > self.approval.second_person_above.get(request.currency, 0)
 
 

@@ -95,6 +95,8 @@ class Override(Strict):
             raise ValueError("has both window_days and until")
         if self.placed_between and self.placed_between[0] > self.placed_between[1]:
             raise ValueError("placed_between ends before it begins")
+        if self.placed_between and self.until and self.until < self.placed_between[1]:
+            raise ValueError("until is before placed_between ends")
         return self
 
 

@@ -28,15 +28,21 @@ async def narrowed(
         return f"The policy cannot work out those lines alone. {verdict_of(verdict)}."
     if verdict.amount_minor > request.amount_minor:
         return "Those lines alone would refund more than the whole request."
-    return verdict
+    return verdict.with_goods_back() if request.grant.came_back else verdict
 
 
 def _among(asked: Sequence[LineTerms], chosen: Sequence[LineTerms]) -> tuple[LineTerms, ...]:
     """Empty unless all that is chosen was asked for. One line may have been swapped two ways."""
-    left, kept = Counter(Terms(lines=tuple(chosen)).units), []
+    left, counts = Counter(Terms(lines=tuple(chosen)).units), [0] * len(asked)
     named = {(line.line_id, line.new_variant_id) for line in chosen}
-    for line in sorted(asked, key=lambda line: (line.line_id, line.new_variant_id) not in named):
-        if count := min(line.quantity, left[line.line_id]):
-            left[line.line_id] -= count
-            kept.append(line.model_copy(update={"quantity": count}))
+    unnamed = [(line.line_id, line.new_variant_id) not in named for line in asked]
+    for index in sorted(range(len(asked)), key=unnamed.__getitem__):
+        counts[index] = min(asked[index].quantity, left[asked[index].line_id])
+        left[asked[index].line_id] -= counts[index]
+    # In the order asked, because the command's lines must come to the same terms again.
+    kept = (
+        line.model_copy(update={"quantity": count})
+        for line, count in zip(asked, counts, strict=True)
+        if count
+    )
     return () if left.total() else tuple(kept)

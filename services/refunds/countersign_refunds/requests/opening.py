@@ -27,6 +27,7 @@ class Origin:
     request_note: str = ""
     replaces: UUID | None = None
     what_changed: str = ""
+    goods_are_back: bool = False
 
 
 async def open_request(
@@ -38,6 +39,8 @@ async def open_request(
     await requests.record_assessment(work.db, id, origin.asked_at, purchase, asked, verdict)
     if not isinstance(verdict, Entitlement):
         return verdict, None
+    if origin.goods_are_back:
+        verdict = verdict.with_goods_back()
     # What was asked, then where it came from, then what the policy makes of it.
     facts = dict(asked.as_request()) | vars(origin) | vars(verdict)
     facts |= {"currency": order.currency, "policy_version": policy.version}

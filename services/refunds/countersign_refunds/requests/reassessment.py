@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from countersign_contracts.money import format_money
+from countersign_contracts.requests import Reason
 from countersign_refunds.books.changes import changes_between
 from countersign_refunds.books.purchase import Purchase, units_in
 from countersign_refunds.books.request import OpenedRequest
@@ -48,18 +49,22 @@ def reassess(
         (request.grant.units, request.grant.cancels, request.currency)
     ):
         return outdated("It can no longer be done as it was asked.")
+    if fresh.grant.after != request.grant.after:
+        return outdated(f"It would now {fresh.summary}.", fresh)
+    if request.reason is Reason.NOT_RECEIVED and now.order.status is not then.order.status:
+        return outdated("The parcel may have come after all.", fresh)
     since = units_in(present.elsewhere.grants) - units_in(then.elsewhere.grants)
     if since.keys() & request.grant.units.keys():
         return outdated(
             "The shop has since refunded such an item: check that it is another.", fresh
         )
     # Siblings that have come or gone since can move a cent of rounding, which is no change.
-    as_rounded = assess(policy, present, request, request.asked_at, rounded_after=then.claims)
+    as_rounded = assess(policy, present, request, request.asked_at, rounded_after=then.standing)
     if (request.policy_minor, request.due_minor) in map(_money, (fresh, as_rounded)):
         role = request.required_role or policy.required_role(
             Purchase(order=then.order), request.amount_minor
         )
-        if role.covers(policy.required_role(present, request.policy_minor, beside=then.claims)):
+        if role.covers(policy.required_role(present, request.policy_minor, beside=then.standing)):
             return None
         return outdated("With the order's other refunds, it now needs a lead.", fresh)
     nets = request.policy_minor - request.due_minor, fresh.amount_minor - fresh.due_minor

@@ -9,7 +9,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from countersign_contracts.base import Frozen
 from countersign_contracts.requests import Request
 from countersign_refunds.books.purchase import Purchase
-from countersign_refunds.kinds.kind import Entitlement, verdict_of
+from countersign_refunds.kinds.kind import Entitlement, is_refusal, verdict_of
 from countersign_refunds.kinds.registry import assess
 from countersign_refunds.policy.policy import Policy
 from countersign_refunds.store.tables import assessments, requests
@@ -58,7 +58,7 @@ async def replay(db: AsyncConnection, policy: Policy) -> Replay:
             for past in map(_Past.model_validate, page):
                 count += 1
                 # Asking again for the same thing, with nothing granted between, is one request.
-                earlier = [str(claim.approval_id) for claim in past.purchase.claims]
+                earlier = [str(request.approval_id) for request in past.purchase.standing]
                 same = (past.purchase.order.id, past.request.model_dump_json(), *earlier)
                 if change := _change(policy, past):
                     changes.setdefault(same, change)
@@ -73,7 +73,8 @@ def _change(policy: Policy, past: _Past) -> Change | None:
     assessment = assess(policy, past.purchase, past.request, past.asked_at)
     amount = assessment.amount_minor if isinstance(assessment, Entitlement) else 0
     verdict = verdict_of(assessment)
-    if amount == past.amount_minor and (amount or verdict == past.verdict):
+    both_allowed = not (is_refusal(verdict) or is_refusal(past.verdict))
+    if amount == past.amount_minor and (both_allowed or verdict == past.verdict):
         return None
     return Change(
         order_id=past.purchase.order.id,

@@ -11,7 +11,7 @@ from countersign_refunds.books.request import OpenedRequest, RequestState
 from countersign_refunds.requests.opening import Origin, open_request
 from countersign_refunds.requests.reassessment import reassess
 from countersign_refunds.store import purchases, requests
-from countersign_runtime.store.database import UnitOfWork
+from countersign_runtime.store.database import Database, UnitOfWork
 
 
 async def supersede_if_outdated(
@@ -27,6 +27,7 @@ async def supersede_if_outdated(
         id=derived_id(id, "superseded"), what_changed=outdated.what_changed, **dict(request)
     )
     if fresh := outdated.fresh:
+        payout = purchase.payout(id)
         origin = Origin(
             derived_id(id, "replacement"),
             request.asked_at,
@@ -36,6 +37,7 @@ async def supersede_if_outdated(
             request.request_note,
             replaces=id,
             what_changed=outdated.what_changed,
+            goods_are_back=request.grant.came_back or bool(payout and payout.received_at),
         )
         await open_request(work, policy, outdated.purchase, request.as_request(), origin)
         replaced = {"replaced_by": origin.approval_id, "replacement": fresh.summary}
@@ -54,6 +56,16 @@ async def reassess_waiting(work: UnitOfWork, order_ids: Collection[str]) -> None
             still_wanted = request.state is RequestState.PENDING
             if still_wanted and await supersede_if_outdated(work, purchase, request):
                 purchase = await purchases.get(work.db, order_id)
+
+
+async def reassess_waiting_swaps(database: Database) -> None:
+    """Follows a change to the catalog, whose stock and prices they depend on."""
+    async with database.reading() as db:
+        order_ids = await requests.orders_with_a_swap_waiting(db)
+    for order_id in order_ids:
+        async with database.transaction() as work:
+            await purchases.lock(work.db, order_id)
+            await reassess_waiting(work, [order_id])
 
 
 def _ticket(request: OpenedRequest, then: Purchase, *reasons: str) -> AttentionRequested:

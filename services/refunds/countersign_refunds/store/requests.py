@@ -8,7 +8,7 @@ from sqlalchemy import any_, insert, literal, select, update
 from sqlalchemy.dialects.postgresql import ARRAY
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from countersign_contracts.requests import Request
+from countersign_contracts.requests import REFUND, Request
 from countersign_refunds.books.purchase import Purchase
 from countersign_refunds.books.request import OpenedRequest, RequestState
 from countersign_refunds.kinds.kind import Assessment, Entitlement, verdict_of
@@ -87,5 +87,14 @@ async def orders_with_one_waiting(db: AsyncConnection, among: Collection[str]) -
     query = select(requests.c.order_id).where(
         requests.c.state == RequestState.PENDING,
         requests.c.order_id == any_(literal(list(among), ARRAY(requests.c.order_id.type))),
+    )
+    return list(await db.scalars(query.distinct()))
+
+
+async def orders_with_a_swap_waiting(db: AsyncConnection) -> list[str]:
+    query = select(requests.c.order_id).where(
+        requests.c.state == RequestState.PENDING,
+        requests.c.kind != REFUND,
+        requests.c.grant["units"] != literal({}, requests.c.grant.type),
     )
     return list(await db.scalars(query.distinct()))

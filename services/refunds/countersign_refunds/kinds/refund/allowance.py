@@ -1,7 +1,7 @@
 """Which rule of the policy a refund falls under, and what that rule allows."""
 
 from dataclasses import dataclass, field
-from datetime import UTC, date, timedelta
+from datetime import UTC, date, datetime, timedelta
 
 from countersign_contracts.requests import Method, Reason
 from countersign_refunds.books.request import RequestState
@@ -12,6 +12,8 @@ from countersign_refunds.kinds.refund.wording import Bar, declined
 from countersign_refunds.orders.order import Status
 from countersign_refunds.policy.line_rules import LineRule, rule_for
 from countersign_refunds.policy.sections import Bookings, Returns
+
+_GOODS_CAME = (Reason.CHANGED_MIND, Reason.DAMAGED, Reason.WRONG_ITEM)
 
 
 @dataclass(frozen=True)
@@ -65,8 +67,19 @@ def _for_a_booking(case: Case, bookings: Bookings) -> Allowance | Refusal:
     for tier in paying:
         if notice >= timedelta(hours=tier.hours_before):
             rule = f"Booking cancelled {tier.hours_before} hours or more ahead: {tier.percent}%"
+            rule += _if_moved_late(case, tier.hours_before)
             return Allowance(rule, cancels=True, percent=tier.percent, whole_takes_shipping=True)
     return wording.too_little_notice(case.order, paying[-1].hours_before if paying else None)
+
+
+def _if_moved_late(case: Case, hours: int) -> str:
+    """Moving a booking far ahead and then cancelling it would otherwise pass unseen."""
+    for request in case.purchase.granted:
+        if start := request.grant.before.get("starts_at"):
+            notice = (datetime.fromisoformat(start) - request.asked_at) // timedelta(hours=1)
+            if notice < hours:
+                return f". It was moved earlier, with only {notice} hours' notice"
+    return ""
 
 
 def _for_a_return(case: Case, returns: Returns) -> Allowance | Refusal:
@@ -99,7 +112,9 @@ def _for_a_claim(case: Case) -> Allowance | Refusal:
     if isinstance(rule, Declined | NeedsPerson):
         return rule
     if case.request.reason is Reason.NOT_RECEIVED:
-        return Allowance(rule, whole_takes_shipping=True)
+        earlier = (request for request in case.purchase.granted if request.is_refund)
+        some_came = any(r.reason in _GOODS_CAME and not r.grant.cancels for r in earlier)
+        return Allowance(rule, whole_takes_shipping=not some_came)
     return Allowance(rule, lines=_line_rules(case))
 
 

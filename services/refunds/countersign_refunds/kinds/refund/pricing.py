@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 from countersign_contracts.money import format_money
 from countersign_contracts.refunds import BreakdownLine
-from countersign_refunds.books.purchase import Purchase, units_in
-from countersign_refunds.books.request import Grant, OpenedRequest, Units
+from countersign_refunds.books.purchase import units_in
+from countersign_refunds.books.request import Grant, Units
+from countersign_refunds.kinds.kind import Case
 from countersign_refunds.kinds.refund.allowance import Allowance
 from countersign_refunds.orders.amounts import paid_by_line, running_share
 from countersign_refunds.orders.order import Line, Order
@@ -17,18 +18,19 @@ from countersign_refunds.orders.phrases import listed
 class Price:
     amount_minor: int
     fees_minor: int
+    is_capped: bool
+    """By what is left of the payment."""
     grant: Grant
     lines: tuple[BreakdownLine, ...]
     adjustments: tuple[BreakdownLine, ...]
 
 
-def price(
-    purchase: Purchase, units: Units, allowance: Allowance, rounded_after: Sequence[OpenedRequest]
-) -> Price:
+def price(case: Case, units: Units, allowance: Allowance) -> Price:
     """A request that still waits can change another's rounding, and nothing else."""
-    order, is_whole = purchase.order, units == purchase.unrefunded
+    purchase, order = case.purchase, case.order
+    is_whole = units == purchase.unrefunded
     lines, paid = order.lines_by_id, paid_by_line(order)
-    earlier = [request.grant for request in rounded_after if request.is_refund]
+    earlier = [request.grant for request in case.rounded_after if request.is_refund]
     earlier += purchase.elsewhere.grants
     taken = units_in(earlier)
     values = {
@@ -56,8 +58,9 @@ def price(
     restocking = min(owed, restocking) if allowance.charges_restocking else 0
     fee = min(owed - restocking, allowance.fee_minor)
     after_fees = owed - restocking - fee
-    deducted = min(after_fees, purchase.unexplained_minor) if is_whole else 0
-    amount = min(after_fees - deducted, purchase.balance_minor)
+    swapped = min(after_fees, sum(_returned_in_swaps(case, id) for id in units))
+    deducted = min(after_fees - swapped, purchase.unexplained_minor) if is_whole else 0
+    beyond = max(0, after_fees - swapped - deducted - purchase.balance_minor)
     adjustments = {
         "Shipping": shipping,
         "Tip": tip,
@@ -65,12 +68,14 @@ def price(
         f"Not refunded at this notice ({100 - allowance.percent}%)": owed - paid_for,
         "Restocking": -restocking,
         "Return fee": -fee,
+        "Already returned in a swap": -swapped,
         "Already returned elsewhere": -deducted,
-        "Beyond what is left of the payment": amount - (after_fees - deducted),
+        "Beyond what is left of the payment": -beyond,
     }
     return Price(
-        amount,
+        after_fees - swapped - deducted - beyond,
         restocking + fee,
+        beyond > 0,
         Grant(
             units=units,
             values=values,
@@ -94,6 +99,14 @@ def price(
             BreakdownLine(label=label, amount_minor=by) for label, by in adjustments.items() if by
         ),
     )
+
+
+def _returned_in_swaps(case: Case, id: str) -> int:
+    if not (count := case.swapped_before(id)):
+        return 0
+    swaps = case.purchase.swaps_done
+    swapped = min(units_in(swaps)[id], case.order.lines_by_id[id].quantity)
+    return sum(grant.differences.get(id, 0) for grant in swaps) * count // swapped
 
 
 def _share_of_shipping(

@@ -1,10 +1,12 @@
 """Which of the lines that are asked for the policy refunds."""
 
+from collections.abc import Set
+
 from countersign_contracts.money import format_money
 from countersign_contracts.refunds import BreakdownLine
 from countersign_contracts.requests import Method, Reason, Terms
 from countersign_refunds.books.changes import cautions
-from countersign_refunds.books.request import Units
+from countersign_refunds.books.request import Grant, Units
 from countersign_refunds.kinds import goods
 from countersign_refunds.kinds.kind import (
     Assessment,
@@ -18,6 +20,7 @@ from countersign_refunds.kinds.refund import wording
 from countersign_refunds.kinds.refund.allowance import Allowance, allowance_for
 from countersign_refunds.kinds.refund.pricing import price
 from countersign_refunds.kinds.refund.wording import Bar, declined
+from countersign_refunds.orders.phrases import items
 
 
 def assess_refund(case: Case) -> Assessment:
@@ -26,11 +29,11 @@ def assess_refund(case: Case) -> Assessment:
         return obstacle
     if case.request.reason is Reason.GOODWILL:
         return _goodwill(case)
-    purchase, order, remaining = case.purchase, case.order, case.purchase.remaining
-    units = {id: min(count, remaining[id]) for id, count in case.wanted.items() if id in remaining}
+    purchase, order, available = case.purchase, case.order, case.available
+    units = {id: min(count, available[id]) for id, count in case.wanted.items() if id in available}
     if not units:
         swapped = case.wanted.keys() & purchase.unrefunded.keys() & purchase.swapped.keys()
-        return NeedsPerson.EXCHANGED if swapped else declined(Bar.ALREADY_REFUNDED, order)
+        return NeedsPerson.EXCHANGED if swapped else _nothing_left(case, case.wanted.keys())
     allowance = allowance_for(case)
     if not isinstance(allowance, Allowance):
         return allowance
@@ -44,7 +47,9 @@ def assess_refund(case: Case) -> Assessment:
             return NeedsPerson.UNEXPLAINED_REFUND
         if order.unpaid_minor:
             return NeedsPerson.PARTLY_PAID
-    taken = (id for id in case.wanted if id not in units)
+    taken = [id for id in case.wanted if id not in units]
+    if units == available and (allowance.cancels or not case.request.terms.lines):
+        taken += [id for id in purchase.unrefunded if id in purchase.swapped and id not in units]
     left_out |= {id: wording.line_taken(order.lines_by_id[id]) for id in taken}
     return _entitlement(case, eligible, allowance, left_out)
 
@@ -62,11 +67,19 @@ def _obstacle(case: Case) -> Refusal | None:
     if case.order.paid_minor == 0:
         return declined(Bar.NOTHING_PAID, case.order)
     if purchase.balance_minor <= 0:
-        return declined(Bar.ALREADY_REFUNDED, case.order)
+        return _nothing_left(case, case.order.lines_by_id.keys())
     wants_credit = case.request.terms.method is Method.STORE_CREDIT
     if wants_credit and not (by_staff or (returns and returns.store_credit)):
         return declined(Bar.NO_STORE_CREDIT, case.order)
     return None
+
+
+def _nothing_left(case: Case, line_ids: Set[str]) -> Declined:
+    for other in case.purchase.standing:
+        if not other.is_done and line_ids & other.grant.units.keys():
+            text = f"That is already part of the {other.described}, which is not finished yet."
+            return Declined(Bar.ALREADY_REFUNDED, text)
+    return declined(Bar.ALREADY_REFUNDED, case.order)
 
 
 def _goodwill(case: Case) -> Entitlement | Declined:
@@ -81,7 +94,7 @@ def _goodwill(case: Case) -> Entitlement | Declined:
     terms = Terms(method=case.request.terms.method or Method.ORIGINAL, amount_minor=amount)
     return Entitlement(
         rule=_with_cautions("Goodwill: the customer keeps everything", case),
-        summary=f"refund {wording.amount(amount, order, terms)} for {order.id} as goodwill",
+        summary=wording.summary(order, terms, amount, cancels=False),
         terms=terms,
         amount_minor=amount,
         breakdown=(BreakdownLine(label="Goodwill", amount_minor=amount),),
@@ -92,7 +105,7 @@ def _entitlement(
     case: Case, units: Units, allowance: Allowance, left_out: dict[str, Declined]
 ) -> Entitlement | Declined:
     order = case.order
-    priced = price(case.purchase, units, allowance, case.rounded_after)
+    priced = price(case, units, allowance)
     if priced.amount_minor == 0:
         why = Bar.ALREADY_REFUNDED if priced.grant.deducted_minor else Bar.NOTHING_PAID
         return declined(Bar.FEES_TAKE_ALL if priced.fees_minor else why, order)
@@ -113,11 +126,14 @@ def _entitlement(
         breakdown=(*priced.lines, *named, *priced.adjustments),
         grant=priced.grant,
         explanation=wording.explanation(
-            order, allowance.percent, priced.grant, priced.fees_minor, left_out
+            order,
+            allowance.percent,
+            priced.grant,
+            priced.fees_minor,
+            left_out,
+            is_capped=priced.is_capped,
         ),
-        instructions=_instructions(case, awaits_return=priced.grant.awaits_return)
-        if allowance.lines
-        else "",
+        instructions=_instructions(case, allowance, terms, priced.grant),
     )
 
 
@@ -127,9 +143,11 @@ def _with_cautions(rule: str, case: Case) -> str:
     return " ".join([f"{rule}.", *warnings]) if warnings else rule
 
 
-def _instructions(case: Case, *, awaits_return: bool) -> str:
-    if (returns := case.policy.returns) is None:
+def _instructions(case: Case, allowance: Allowance, terms: Terms, grant: Grant) -> str:
+    if grant.cancels:
+        return f"That cancels {items(terms.lines)}."
+    if (returns := case.policy.returns) is None or not allowance.lines:
         return ""
     days = returns.receive_within_days
     wait = f"We refund it once the goods reach us, which must be within {days} days."
-    return "\n\n".join(filter(None, [returns.instructions, wait if awaits_return else ""]))
+    return "\n\n".join(filter(None, [returns.instructions, wait if grant.awaits_return else ""]))

@@ -80,24 +80,34 @@ def window_closed(order: Order, rule: LineRule, last_day: date) -> Declined:
     return Declined(Bar.WINDOW_CLOSED, text)
 
 
-def amount(minor: int, order: Order, terms: Terms) -> str:
+def _amount(minor: int, order: Order, terms: Terms) -> str:
     credit = " in store credit" if terms.method is Method.STORE_CREDIT else ""
     return format_money(minor, order.currency) + credit
 
 
 def summary(order: Order, terms: Terms, amount_minor: int, *, cancels: bool) -> str:
-    back, what = amount(amount_minor, order, terms), f"{items(terms.lines)} ({order.id})"
+    back = _amount(amount_minor, order, terms)
+    if terms.amount_minor:
+        return f"refund {back} for {order.id} as goodwill"
+    what = f"{items(terms.lines)} ({order.id})"
     return f"cancel {what} and refund {back}" if cancels else f"refund {back} for {what}"
 
 
 def explanation(
-    order: Order, percent: int, grant: Grant, fees_minor: int, left_out: Mapping[str, Declined]
+    order: Order,
+    percent: int,
+    grant: Grant,
+    fees_minor: int,
+    left_out: Mapping[str, Declined],
+    *,
+    is_capped: bool,
 ) -> str:
     fees, deducted = (format_money(n, order.currency) for n in (fees_minor, grant.deducted_minor))
     sentences = {
         f"At this notice the policy returns {percent}%.": percent < 100,
         f"That is after {fees} in fees.": fees_minor,
         f"That allows for {deducted} already refunded.": grant.deducted_minor,
+        "That is all that is left of the payment.": is_capped,
         "It is paid once the goods are back with us.": grant.awaits_return,
     }
     said = [sentence for sentence, applies in sentences.items() if applies]
