@@ -118,8 +118,10 @@ async def test_changes_show_old_and_new_and_goodwill_waits_for_a_second_person(d
     await expect(page.locator("h1")).to_have_text("Refund $25.00 in store credit for A-1")
     await expect(page.locator("#request")).to_contain_text(MARKUP)
     await expect(page.locator("#decision")).to_contain_text("someone else must decide it")
-    await expect(page.locator("#decision button")).to_have_count(0)
+    await expect(page.locator("#decision button")).to_have_text(["Withdraw it"])
     assert len(await desk.harness.events(ApprovalRequested)) == 3
+    await button(page, "Withdraw it").click()
+    await expect(page.locator("#decision")).to_contain_text("Withdrawn")
 
 
 async def test_some_chairs_are_approved_and_fewer_come_back(desk, page):

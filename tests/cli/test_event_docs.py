@@ -27,4 +27,6 @@ def test_the_document_shows_that_only_approvals_sends_the_command_to_pay():
     assert {name: each["action"] for name, each in operations.items() if "execute" in name} == {
         "approvals.publishes.refund.execute": "send",
         "refunds.consumes.refund.execute": "receive",
+        "approvals.publishes.action.execute": "send",
+        "refunds.consumes.action.execute": "receive",
     }
