@@ -3,12 +3,15 @@ from uuid import uuid4
 import pytest
 
 from countersign_contracts.money import to_minor
+from countersign_contracts.requests import Terms
 from countersign_refunds.books.payout import Payout
 from countersign_refunds.books.purchase import Purchase
+from countersign_refunds.kinds.kind import Entitlement
 from countersign_refunds.orders.order import Line, Order, Payment
 from countersign_refunds.payouts.split import Shares, shares
 from countersign_refunds.shops.stripe.amounts import from_stripe, to_stripe
 from countersign_refunds.shops.stripe.routing import to_the_card
+from tests.refunds.purchases import with_request
 
 GIFT = Payment(method="Gift card", amount_minor=2500)
 CARD = Payment(method="credit_card", amount_minor=3500, reference="pi_1")
@@ -50,7 +53,11 @@ def test_five_hundred_is_scaled_to_stripes_unit_and_back(currency, amount):
 
 def test_the_last_fils_that_stripe_cannot_send_go_to_a_person():
     payout = Payout(approval_id=uuid4(), order_id="A-1", currency="KWD", amount_minor=1234)
+    whole = Entitlement(rule="", summary="", terms=Terms(), amount_minor=1234)
+    purchase = Purchase(order=paid_with(CARD, currency="KWD"))
 
-    sent = to_the_card(Purchase(order=paid_with(CARD, currency="KWD")), payout)
+    sent = to_the_card(
+        with_request(purchase, whole, "approved", approval_id=payout.approval_id), payout
+    )
 
     assert (sent.card_minor, sent.manual_minor) == (1230, 4)
