@@ -19,6 +19,8 @@ from countersign_runtime.bus.broker_setup import ACK_WAIT_SECONDS
 from countersign_runtime.failures import BROKER_ERRORS
 
 FETCH_SECONDS = 3
+# Short, because another replica may have taken the backlog by then.
+BATCH_SECONDS = 0.05
 PAUSE_SECONDS = 0.5
 DRAIN_SECONDS = 15
 
@@ -38,7 +40,7 @@ class Consumer:
             channel.subject,
             stream=JStream(str(channel.stream), declare=False),
             durable=channel.durable(service),
-            pull_sub=PullSub(timeout=FETCH_SECONDS),
+            pull_sub=PullSub(),
             inbox_prefix=f"{inbox_prefix(service)}.".encode(),
             ack_policy=AckPolicy.MANUAL,
             # Or a `reply_to` header could make us publish, with our rights, wherever it says.
@@ -49,7 +51,9 @@ class Consumer:
 
     def pace(self, connection: Client) -> None:
         """Call it once the broker has started."""
-        self._subscriber.subscription = _Paced(self._subscriber.subscription, connection)
+        self._subscriber.subscription = _Paced(
+            self._subscriber.subscription, connection, lambda: self._workers - len(self._running)
+        )
 
     async def stop(self) -> None:
         """Lets the handlers that are running finish."""
@@ -77,22 +81,36 @@ class Consumer:
 
 
 class _Paced:
-    """FastStream repeats a failed fetch at once, and so would spin while its consumer is gone."""
+    """Decides how many to fetch, and when. FastStream would repeat a failed fetch at once."""
 
-    def __init__(self, subscription: JetStreamContext.PullSubscription, connection: Client) -> None:
+    def __init__(
+        self,
+        subscription: JetStreamContext.PullSubscription,
+        connection: Client,
+        free_workers: Callable[[], int],
+    ) -> None:
         self._subscription, self._connection = subscription, connection
+        self._free_workers, self._backlog = free_workers, 0
         self.unsubscribe = subscription.unsubscribe
         # One or two in a row are usual: the server's word that an earlier fetch has expired.
         self._failed_at = deque([0.0] * 3, maxlen=3)
 
-    async def fetch(self, **options: Any) -> list[Msg]:
+    async def fetch(self, **_: Any) -> list[Msg]:
         # Without a connection, fetches would pile up and all be sent when it came back.
         if self._connection.is_connected:
             with suppress(*BROKER_ERRORS):
-                return await self._subscription.fetch(**options)
+                return await self._fetch_what_waits()
         self._failed_at.append(time.monotonic())
         await asyncio.sleep(self._failed_at[0] + PAUSE_SECONDS - time.monotonic())
         return []
+
+    async def _fetch_what_waits(self) -> list[Msg]:
+        count = max(1, min(self._backlog, self._free_workers()))
+        self._backlog = 0
+        seconds = BATCH_SECONDS if count > 1 else FETCH_SECONDS
+        messages = await self._subscription.fetch(count, seconds)
+        self._backlog = messages[-1].metadata.num_pending if messages else 0
+        return messages
 
 
 async def undecoded(message: Any) -> Any:
