@@ -50,13 +50,14 @@ def review_routes(database: Database) -> APIRouter:
                 raise HTTPException(404, "There is no request with that id.")
             policy, then = await requests.as_asked(db, query.approval_id)
             now = await purchases.get(db, order_id)
+        request = now.request(query.approval_id)
         return {
             "order": order_for_staff(now),
-            "terms": now.request(query.approval_id).terms,
-            "cancels": now.request(query.approval_id).grant.cancels,
+            "terms": request.terms,
+            "cancels": request.grant.cancels,
             "before": then.order.model_dump(include={"shipping_address", "starts_at"}),
             "time_zone": policy.time_zone,
-            "order_changes": changes_between(then, now, now.request(query.approval_id)),
+            "order_changes": changes_between(then, now, request),
             "manual_minor": _beyond_the_card(now, query.approval_id),
         }
 

@@ -109,7 +109,7 @@ class Purchase(Frozen):
         """What can still be asked for."""
         return self._left_after(self.taken)
 
-    @property
+    @cached_property
     def remaining_or_swapped(self) -> Units:
         return self._left_after(self.taken - units_in(self.swaps_done))
 

@@ -35,6 +35,11 @@ def doubt_about(purchase: Purchase) -> NeedsPerson | None:
     return None
 
 
+def is_stopped_by(case: Case, doubt: NeedsPerson) -> bool:
+    """Staff may act on figures that are in doubt, but not on a payment that is disputed."""
+    return doubt is NeedsPerson.DISPUTED_PAYMENT or not case.request.reason.is_staff_only
+
+
 def bar_on(line: Line, returns: Returns | None) -> Declined | None:
     """Its text is a clause, since several lines may be barred."""
     if line.final_sale:

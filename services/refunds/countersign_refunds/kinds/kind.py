@@ -45,8 +45,7 @@ class Case:
     @cached_property
     def wanted(self) -> Units:
         """Naming no line means all that is left."""
-        everything = Terms(lines=self.order.listing()).units
-        return self.request.terms.units or self.available or everything
+        return self.request.terms.units or self.available or Terms(lines=self.order.listing()).units
 
 
 @dataclass(frozen=True)

@@ -29,7 +29,7 @@ def swaps_in(case: Case) -> list[Swap] | Refusal:
     doubt = goods.doubt_about(purchase)
     # A refund for no known item may have been for this one.
     doubt = doubt or (NeedsPerson.UNEXPLAINED_REFUND if purchase.unexplained_minor else None)
-    if doubt is NeedsPerson.DISPUTED_PAYMENT or (doubt and not case.request.reason.is_staff_only):
+    if doubt and goods.is_stopped_by(case, doubt):
         return doubt
     for id, count in case.wanted.items():
         if count > (left := case.available.get(id, 0)):

@@ -59,7 +59,7 @@ async def reassess_waiting(work: UnitOfWork, order_ids: Collection[str]) -> None
 
 
 async def reassess_waiting_swaps(database: Database) -> None:
-    """Follows a change to the catalog, whose stock and prices they depend on."""
+    """Follows a change to the catalog, whose stock and prices they depend on. It locks each."""
     async with database.reading() as db:
         order_ids = await requests.orders_with_a_swap_waiting(db)
     for order_id in order_ids:

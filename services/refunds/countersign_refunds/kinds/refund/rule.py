@@ -55,21 +55,17 @@ def assess_refund(case: Case) -> Assessment:
 
 
 def _obstacle(case: Case) -> Refusal | None:
-    """What stands against any refund of the order. Staff may act on figures that are in doubt."""
-    purchase, returns, by_staff = (
-        case.purchase,
-        case.policy.returns,
-        case.request.reason.is_staff_only,
-    )
-    doubt = goods.doubt_about(purchase)
-    if doubt is NeedsPerson.DISPUTED_PAYMENT or (doubt and not by_staff):
+    """What stands against any refund of the order."""
+    purchase, returns = case.purchase, case.policy.returns
+    if (doubt := goods.doubt_about(purchase)) and goods.is_stopped_by(case, doubt):
         return doubt
     if case.order.paid_minor == 0:
         return declined(Bar.NOTHING_PAID, case.order)
     if purchase.balance_minor <= 0:
         return _nothing_left(case, case.order.lines_by_id.keys())
     wants_credit = case.request.terms.method is Method.STORE_CREDIT
-    if wants_credit and not (by_staff or (returns and returns.store_credit)):
+    may_have_credit = case.request.reason.is_staff_only or (returns and returns.store_credit)
+    if wants_credit and not may_have_credit:
         return declined(Bar.NO_STORE_CREDIT, case.order)
     return None
 
