@@ -62,6 +62,8 @@ export class Chat extends EventTarget {
   /** Carries on with the customer's latest conversation. */
   signIn(api) {
     this.api = api;
+    // Until now, a message would have had nobody to be sent as.
+    this.#input.readOnly = false;
     this.#orders = [];
     this.startOver();
     return this.#openWith(async () => {
