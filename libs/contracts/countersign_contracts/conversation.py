@@ -7,6 +7,8 @@ from uuid import UUID
 from pydantic import AwareDatetime, Field, FiniteFloat, model_validator
 
 from countersign_contracts.base import Email, Event, Frozen, Text, derived_id
+from countersign_contracts.clauses import Clause
+from countersign_contracts.language import ENGLISH
 from countersign_contracts.requests import Request
 
 
@@ -33,6 +35,8 @@ class Outcome(StrEnum):
     ORDER_STATUS = "order_status"
     ORDER_NOT_FOUND = "order_not_found"
     NEEDS_DETAILS = "needs_details"
+    NEEDS_CONFIRMATION = "needs_confirmation"
+    SUGGESTED = "suggested"
     REFUND_QUOTE = "refund_quote"
     REFUND_PENDING = "refund_pending"
     REFUND_DECLINED = "refund_declined"
@@ -170,6 +174,8 @@ class Handoff(Frozen):
     """For the person who picks it up. The customer never sees it."""
     silences_agent: bool = False
     closest_articles: tuple[Citation, ...] = ()
+    form: Request | None = None
+    """What the customer seems to want, for the person to start from."""
 
 
 class Source(Citation):
@@ -195,6 +201,14 @@ class RequestInReply(Request):
     """None for a proposal."""
 
 
+class Choice(Frozen):
+    """Sending its label as the next message picks it."""
+
+    label: str
+    order_id: str | None = None
+    variant_id: str | None = None
+
+
 class Reply(Frozen):
     outcome: Outcome
     text: Text
@@ -204,6 +218,7 @@ class Reply(Frozen):
     draft: Draft | None = None
     approval_id: UUID | None = None
     requests: tuple[RequestInReply, ...] = ()
+    choices: tuple[Choice, ...] = ()
 
     @model_validator(mode="after")
     def _never_half_a_handoff(self) -> Self:
@@ -217,6 +232,22 @@ class Reply(Frozen):
     def handing_off(cls, text: str, handoff: Handoff) -> Self:
         return cls(outcome=Outcome.HANDOFF, text=text, handoff=handoff)
 
+    def followed_by(self, other: "Reply") -> "Reply":
+        """Both in one message. It has the first's outcome, unless the other needs a person."""
+        handoff = self.handoff or other.handoff
+        draft = None if handoff else self.draft or other.draft
+        return Reply(
+            outcome=Outcome.HANDOFF if handoff else Outcome.IN_REVIEW if draft else self.outcome,
+            text=f"{self.text}\n\n{other.text}",
+            citations=tuple(dict.fromkeys((*self.citations, *other.citations))),
+            focus=other.focus or self.focus,
+            handoff=handoff,
+            draft=draft,
+            approval_id=self.approval_id or other.approval_id,
+            requests=(*self.requests, *other.requests),
+            choices=self.choices or other.choices,
+        )
+
 
 class ReplyReady(Event):
     """A service has the reply to a turn. The first one closes it."""
@@ -225,6 +256,8 @@ class ReplyReady(Event):
     turn_id: UUID
     reply: Reply
     steps: tuple[Step, ...] = ()
+    language: str | None = None
+    """Of the turn, which the conversation goes on in."""
 
 
 class Turn(Frozen):
@@ -237,6 +270,8 @@ class Turn(Frozen):
     asked_at: AwareDatetime
     expires_at: AwareDatetime
     """From then on the gateway hands the turn to a person instead of waiting."""
+    language: str = ENGLISH
+    """The conversation's, until the classifier has found this message's own."""
     history: tuple[PastMessage, ...] = ()
     steps: tuple[Step, ...] = ()
     photos: int = 0
@@ -268,6 +303,7 @@ class Turn(Frozen):
             turn_id=self.id,
             reply=reply,
             steps=(*self.steps, *steps),
+            language=self.language,
         )
 
 
@@ -311,10 +347,15 @@ class QuestionClassified(IntentClassified):
 
     embedding: Embedding | None = None
     """Of the part that the classifier read. The retriever most often needs the very same."""
+    question: str | None = None
+    """The part of the message that is left to answer, if refunds has dealt with the rest."""
+    reply_so_far: Reply | None = None
 
 
 class OrderIntentClassified(IntentClassified):
     """The message is about the customer's own orders or refunds."""
+
+    clauses: tuple[Clause, ...] = ()
 
 
 class HandoffRequested(Event):

@@ -42,7 +42,7 @@ class Channel:
 CHANNELS = (
     Channel("message.received", conversation.MessageReceived, [GATEWAY], [CLASSIFIER]),
     Channel("intent.classified.question", conversation.QuestionClassified,
-            [CLASSIFIER], [RETRIEVER], watchers=(GATEWAY,)),
+            [CLASSIFIER, REFUNDS], [RETRIEVER], watchers=(GATEWAY,)),
     Channel("intent.classified.order", conversation.OrderIntentClassified,
             [CLASSIFIER], [REFUNDS], watchers=(GATEWAY,)),
     Channel("request.submitted", conversation.RequestSubmitted, [GATEWAY], [REFUNDS]),

@@ -9,7 +9,7 @@ from fastapi.responses import JSONResponse
 from pydantic import BaseModel, Field
 
 from countersign_contracts.base import Text
-from countersign_contracts.conversation import Citation, Customer, Outcome, RequestInReply
+from countersign_contracts.conversation import Choice, Citation, Customer, Outcome, RequestInReply
 from countersign_gateway.channels.web.access import as_conversation_id, no_such_conversation
 from countersign_gateway.channels.web.feed import Feed
 from countersign_gateway.channels.web.intake import Intake, RateLimited, Refusal
@@ -31,7 +31,7 @@ class ChatReply(Accepted):
     citations: tuple[Citation, ...]
     approval_id: UUID | None
     requests: tuple[RequestInReply, ...]
-    choices: tuple[dict[str, str], ...] = ()
+    choices: tuple[Choice, ...] = ()
     trace_id: str
 
 
