@@ -4,7 +4,14 @@ from pathlib import Path
 import pytest
 
 import countersign_cli
-from countersign_contracts.conversation import Citation, Embedding, Outcome, ReplyReady, Route
+from countersign_contracts.conversation import (
+    Citation,
+    Embedding,
+    Outcome,
+    Reply,
+    ReplyReady,
+    Route,
+)
 from countersign_contracts.topology import RETRIEVER
 from countersign_refunds.policy.article import TITLE, policy_article
 from countersign_refunds.policy.policy import parse_policy
@@ -67,6 +74,20 @@ async def test_a_follow_up_is_read_with_the_question_before_it(harness):
     assert follow_up.citations[0].section == "Countries"
     assert new_subject.citations[0].section == "Lost password"
     assert unanswerable.outcome is Outcome.HANDOFF
+
+
+async def test_a_question_beside_a_request_is_answered_after_the_reply_to_the_request(harness):
+    await start(harness, DELIVERY, LOGIN)
+    so_far = Reply(outcome=Outcome.ORDER_STATUS, text="A-1 is on its way.")
+    event = question("Is the courier delivering A-1? And how do I reset my password?")
+    rest = {"question": "And how do I reset my password?", "reply_so_far": so_far}
+
+    await harness.publish(event.model_copy(update=rest))
+
+    reply = (await harness.event(ReplyReady)).reply
+    assert reply.outcome is Outcome.ORDER_STATUS
+    assert reply.text.startswith("A-1 is on its way.\n\nTo reset your password:")
+    assert [citation.article_id for citation in reply.citations] == ["login"]
 
 
 async def test_a_redelivered_turn_is_answered_once_and_an_expired_one_never(harness):

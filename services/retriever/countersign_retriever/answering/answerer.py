@@ -16,6 +16,7 @@ from countersign_contracts.conversation import (
     Step,
     Turn,
 )
+from countersign_contracts.language import speaking
 from countersign_contracts.topology import RETRIEVER
 from countersign_retriever.answering import replies
 from countersign_retriever.answering.answers import Answer, quotation, sources_for_a_model
@@ -79,9 +80,17 @@ class Answerer:
     async def answer(self, event: QuestionClassified) -> ReplyReady | None:
         if now() >= event.turn.expires_at:
             return None  # the gateway has handed it to a person
-        if self._worder:
-            return await self._word(self._worder, event)
-        return await self._quote(event.turn, event)
+        if event.question:
+            turn = event.turn.model_copy(update={"text": event.question})
+            event = event.model_copy(update={"turn": turn})
+        with speaking(event.turn.language):
+            if self._worder:
+                ready = await self._word(self._worder, event)
+            else:
+                ready = await self._quote(event.turn, event)
+        if event.reply_so_far:
+            return ready.model_copy(update={"reply": event.reply_so_far.followed_by(ready.reply)})
+        return ready
 
     async def _quote(self, turn: Turn, event: QuestionClassified) -> ReplyReady:
         turn, shortlists = await self._search(self._shortlister, turn, event.embedding)

@@ -12,6 +12,7 @@ from countersign_contracts.conversation import (
     Route,
     Urgency,
 )
+from countersign_contracts.language import _
 from countersign_retriever.answering.answers import Answer
 from countersign_retriever.ranking.shortlist import Shortlist
 from countersign_retriever.settings import AnswerSettings
@@ -19,8 +20,6 @@ from countersign_retriever.settings import AnswerSettings
 # The classifier doubted that the message was for this shop at all, so it takes more to answer.
 OUT_OF_SCOPE_MARGIN = 0.1
 CLOSEST_ARTICLES = 3
-
-_MEANWHILE = "They will reply here, and you can ask me something else meanwhile."
 
 
 def relevance_needed(intent: Intent, threshold: float) -> float:
@@ -58,20 +57,24 @@ def not_relevant(intent: Intent, shortlist: Shortlist, needed: float) -> Reply:
 
 def no_answer(intent: Intent, shortlist: Shortlist, detail: str) -> Reply:
     if intent.route is Route.OUT_OF_SCOPE:
-        return Reply(outcome=Outcome.OUT_OF_SCOPE, text=OUT_OF_SCOPE_TEXT)
+        return Reply(outcome=Outcome.OUT_OF_SCOPE, text=_(OUT_OF_SCOPE_TEXT))
     if tampered := sorted({passage.article_id for passage in shortlist.dropped}):
         detail += f" Text that gives instructions was left out of: {', '.join(tampered)}."
     return Reply.handing_off(
-        "I couldn't find that in our help center, so I've passed your question to our team. "
-        + _MEANWHILE,
+        _(
+            "I couldn't find that in our help center, so I've passed your question to our team. "
+            "They will reply here, and you can ask me something else meanwhile."
+        ),
         Handoff(reason="no_answer", detail=detail, closest_articles=_closest(shortlist)),
     )
 
 
 def search_unavailable() -> Reply:
     return Reply.handing_off(
-        "I can't search our help center right now, so I've passed your question to our team. "
-        "They will reply here.",
+        _(
+            "I can't search our help center right now, so I've passed your question to our team. "
+            "They will reply here."
+        ),
         Handoff(reason="search_unavailable", detail="The retriever's log has the cause."),
     )
 
@@ -79,7 +82,10 @@ def search_unavailable() -> Reply:
 def _unsure(reason: str, detail: str, intent: Intent, shortlist: Shortlist) -> Reply:
     priority = Priority.P2 if intent.urgency is Urgency.HIGH else Priority.P3
     return Reply.handing_off(
-        f"I'm not sure of the answer, so I've passed your question to our team. {_MEANWHILE}",
+        _(
+            "I'm not sure of the answer, so I've passed your question to our team. "
+            "They will reply here, and you can ask me something else meanwhile."
+        ),
         Handoff(
             reason=reason, priority=priority, detail=detail, closest_articles=_closest(shortlist)
         ),
@@ -89,7 +95,7 @@ def _unsure(reason: str, detail: str, intent: Intent, shortlist: Shortlist) -> R
 def _in_review(answer: Answer, confidence: float) -> Reply:
     return Reply(
         outcome=Outcome.IN_REVIEW,
-        text="Someone on our team is checking the answer. It will appear here.",
+        text=_("Someone on our team is checking the answer. It will appear here."),
         draft=Draft(
             text=answer.text,
             sources=answer.sources,
