@@ -1,13 +1,12 @@
 """Runs the converted models. Each call blocks for up to a third of a second."""
 
-import os
 from pathlib import Path
 
-import ctranslate2
 import numpy as np
 from tokenizers import Tokenizer
 
 from countersign_retriever.ranking.models.published import HEAD, TOKENIZER
+from countersign_runtime.models.converted.folder import open_encoder
 from countersign_runtime.models.embedding import Vectors
 
 MOST_TOKENS = 256
@@ -15,9 +14,7 @@ MOST_TOKENS = 256
 
 class _Encoder:
     def __init__(self, folder: Path) -> None:
-        # MKL, which it would choose on Intel, more than doubles the memory that oneDNN needs.
-        os.environ.setdefault("CT2_USE_MKL", "0")
-        self._model = ctranslate2.Encoder(str(folder), intra_threads=1)
+        self._model = open_encoder(folder)
         self._tokenizer = Tokenizer.from_file(str(folder / TOKENIZER))
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(MOST_TOKENS)

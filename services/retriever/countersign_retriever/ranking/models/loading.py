@@ -1,11 +1,9 @@
 """Gets the models that the settings call for, or says what to do about it."""
 
-import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
-
-from filelock import FileLock
 
 from countersign_retriever.ranking.models.encoders import LargeEmbedder, Reader
 from countersign_retriever.ranking.models.published import (
@@ -16,6 +14,7 @@ from countersign_retriever.ranking.models.published import (
     Model,
 )
 from countersign_retriever.settings import RerankerSettings
+from countersign_runtime.models.converted.folder import download, make_once
 from countersign_runtime.models.embedding import ModelUnavailable
 
 
@@ -28,10 +27,8 @@ def fetch_models(
     folders = {m: settings.cache_dir / "models" / m.converted_name for m in (READER, EMBEDDER)}
     with _explaining_failure():
         for model, folder in folders.items():
-            if not folder.exists():  # asked with no lock, since an image's cache is read-only
-                with FileLock(f"{folder}.lock"):
-                    if not folder.exists():
-                        _make(model, folder, settings.second_opinion_folder, before_download)
+            copies = settings.second_opinion_folder
+            make_once(folder, partial(_make, model, copies, before_download))
     return folders
 
 
@@ -43,26 +40,19 @@ def load_models(settings: RerankerSettings) -> tuple[Reader, LargeEmbedder] | No
 
 
 def _make(
-    model: Model, folder: Path, copies: Path | None, before_download: Callable[[Model], None]
+    model: Model,
+    copies: Path | None,
+    before_download: Callable[[Model], None],
+    scratch: Path,
+    target: Path,
 ) -> None:
-    # Imported here, because they are large and are needed only once.
-    from huggingface_hub import hf_hub_download
-
+    # Imported here, because it is needed only once.
     from countersign_retriever.ranking.models.conversion import convert
 
-    # Always the same name, so that what a killed process left is cleared by the next.
-    scratch = folder.with_suffix(".partial")
-    shutil.rmtree(scratch, ignore_errors=True)
-    (target := scratch / "converted").mkdir(parents=True)
-    try:
-        if not copies:
-            before_download(model)
-            for name in (TOKENIZER, WEIGHTS):
-                hf_hub_download(model.repository, name, revision=model.revision, local_dir=scratch)
-        convert(model, copies / model.name if copies else scratch, target)
-        target.rename(folder)
-    finally:
-        shutil.rmtree(scratch, ignore_errors=True)
+    if not copies:
+        before_download(model)
+        download(model.repository, model.revision, (TOKENIZER, WEIGHTS), scratch)
+    convert(model, copies / model.name if copies else scratch, target)
 
 
 @contextmanager

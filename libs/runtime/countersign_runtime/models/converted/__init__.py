@@ -1,0 +1,1 @@
+"""Published encoders, converted once to 8-bit weights and run by CTranslate2."""
