@@ -3,7 +3,7 @@ RECENT := import sys; sys.exit(sys.version_info < (3, 11))
 PYTHON ?= $(shell for name in python3 python3.14 python3.13 python3.12 python3.11 python; do \
 	if $$name -c '$(RECENT)' 2>/dev/null; then echo $$name; break; fi; done)
 
-.PHONY: up test chaos load test-alone lint browser models install constraints reader embedder
+.PHONY: up test chaos load test-alone lint browser models install constraints catalogs reader embedder
 
 up: install
 	@exec $(BIN)/countersign up $(ARGS)
@@ -45,6 +45,10 @@ install: .venv/installed
 reader embedder: install
 	$(BIN)/uv run --system-certs --no-project --python $(BIN)/python --with torch --with peft \
 		python -m training.tune_$@
+
+# Adds newly marked texts to the catalogs. ARGS=it starts one for another language.
+catalogs: install
+	@$(BIN)/python scripts/catalogs.py $(ARGS)
 
 # Keeps the pins that still fit. ARGS=--upgrade moves them all.
 constraints: | $(BIN)/uv

@@ -7,6 +7,8 @@ from typing import Annotated
 from babel.numbers import format_currency, get_currency_precision, is_currency
 from pydantic import AfterValidator, Field
 
+from countersign_contracts.language import spoken
+
 # Leaves room to add and multiply amounts within a Postgres bigint and a JavaScript number.
 MAX_MINOR = 10**14
 
@@ -54,4 +56,4 @@ def to_major(minor: int, currency: str) -> Decimal:
 
 
 def format_money(minor: int, currency: str) -> str:
-    return format_currency(to_major(minor, currency), currency, locale="en_US")
+    return format_currency(to_major(minor, currency), currency, locale=spoken())

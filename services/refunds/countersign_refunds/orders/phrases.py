@@ -1,4 +1,4 @@
-"""How an order's items and dates are put into a sentence."""
+"""How an order's items and dates are put into a sentence, in the language being spoken."""
 
 from collections.abc import Iterable
 from datetime import date, datetime
@@ -6,22 +6,23 @@ from zoneinfo import ZoneInfo
 
 from babel.dates import format_date, format_datetime
 
+from countersign_contracts.language import N_, _, spoken
 from countersign_contracts.requests import LineTerms, Reason
 
 LISTED_ITEMS = 20
 PROBLEMS = {
-    Reason.DAMAGED: "it arrived damaged",
-    Reason.WRONG_ITEM: "it is the wrong item",
-    Reason.NOT_RECEIVED: "it never came",
+    Reason.DAMAGED: N_("it arrived damaged"),
+    Reason.WRONG_ITEM: N_("it is the wrong item"),
+    Reason.NOT_RECEIVED: N_("it never came"),
 }
-_LOCALE = "en_US"
 
 
 def listed(phrases: Iterable[str]) -> str:
     *first, last = list(phrases)
     if len(first) >= LISTED_ITEMS:
-        first, last = first[: LISTED_ITEMS - 1], f"{len(first) - LISTED_ITEMS + 2} more"
-    return f"{', '.join(first)} and {last}" if first else last
+        rest = len(first) - LISTED_ITEMS + 2
+        first, last = first[: LISTED_ITEMS - 1], _("{count} more").format(count=rest)
+    return _("{others} and {last}").format(others=", ".join(first), last=last) if first else last
 
 
 def items(lines: Iterable[LineTerms]) -> str:
@@ -29,9 +30,11 @@ def items(lines: Iterable[LineTerms]) -> str:
 
 
 def day(when: date) -> str:
-    return format_date(when, "long", _LOCALE)
+    return format_date(when, "long", spoken())
 
 
 def moment(when: datetime, zone: ZoneInfo) -> str:
     local = when.astimezone(zone)
-    return format_datetime(local, "EEEE, MMMM d, y 'at' h:mm a ", zone, _LOCALE) + f"{local:%Z}"
+    # Translators: a date and time, as a Unicode (CLDR) pattern. Words go in single quotes.
+    pattern = _("EEEE, MMMM d, y 'at' h:mm a")
+    return f"{format_datetime(local, pattern, zone, spoken())} {local:%Z}"
