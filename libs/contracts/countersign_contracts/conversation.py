@@ -123,10 +123,18 @@ class Focus(Frozen):
     """Whatever else the service that replied needs to remember. No other service reads it."""
 
 
+class Citation(Frozen):
+    article_id: str
+    title: str
+    section: str
+    url: str | None = None
+
+
 class PastMessage(Frozen):
     role: Speaker
     text: str
     outcome: Outcome | None = None
+    citations: tuple[Citation, ...] = ()
     focus: Focus | None = None
 
 
@@ -158,13 +166,6 @@ class Step(Frozen):
     @property
     def tokens(self) -> int:
         return self.usage.input_tokens + self.usage.output_tokens if self.usage else 0
-
-
-class Citation(Frozen):
-    article_id: str
-    title: str
-    section: str
-    url: str | None = None
 
 
 class Handoff(Frozen):

@@ -42,6 +42,7 @@ async def test_stats_and_turns_report_what_happened(harness):
     )
     await exchange("Do you repair?", NO_ANSWER)
     await exchange("do you repair?", NO_ANSWER)
+    await exchange("DO YOU REPAIR?", Reply(outcome=Outcome.SUGGESTED, text="Try these."))
     await harness.publish(request := approval_request())
     await harness.settled()
     url = f"/v1/approvals/{request.approval_id}/decision"
@@ -52,10 +53,10 @@ async def test_stats_and_turns_report_what_happened(harness):
 
     stats = (await console.get("/v1/stats")).json()
 
-    assert (stats["answered_share"], stats["handoff_reasons"]) == (0.5, {"no_answer": 2})
+    assert (stats["answered_share"], stats["handoff_reasons"]) == (0.6, {"no_answer": 2})
     assert (stats["blocked_attempts"], stats["refunded_minor"]) == (1, {"USD": 5050})
-    assert (stats["cost_per_conversation_usd"], stats["budget"]["used_today"]) == (0.1, 90)
-    assert [row["asked"] for row in stats["unanswered_questions"]] == [2]
+    assert (stats["cost_per_conversation_usd"], stats["budget"]["used_today"]) == (0.08, 90)
+    assert [row["asked"] for row in stats["unanswered_questions"]] == [3]
     assert (stats["waiting"]["tickets"]["now"], stats["waiting"]["refunds"]["closed"]) == (2, 1)
     steps = (await console.get(f"/v1/turns/{retried}")).json()["steps"]
     assert [each["failure"] for each in steps] == ["model_unavailable", None]

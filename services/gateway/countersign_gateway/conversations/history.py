@@ -26,7 +26,7 @@ _OURS = turns.c.conversation_id == bindparam("id")
 _UNFINISHED = turns.c.state != "closed"
 _LATEST = (
     select(
-        *messages.c["position", "role", "outcome", "focus"],
+        *messages.c["position", "role", "outcome", "citations", "focus"],
         func.left(messages.c.text, HISTORY_CHARACTERS).label("text"),
     )
     .where(

@@ -78,7 +78,8 @@ async def _unanswered(db: AsyncConnection, since: datetime) -> list[dict[str, An
     asked, latest = func.count(), func.max(turns.c.created_at)
     rows = await db.execute(
         select(func.left(func.min(turns.c.text), 300).label("question"), asked.label("asked"))
-        .where(turns.c.created_at >= since, turns.c.handoff_reason == NO_ANSWER)
+        .where(turns.c.created_at >= since)
+        .where((turns.c.handoff_reason == NO_ANSWER) | (turns.c.outcome == Outcome.SUGGESTED))
         .group_by(func.lower(turns.c.text))
         .order_by(asked.desc(), latest.desc())
         .limit(LISTED_QUESTIONS)
