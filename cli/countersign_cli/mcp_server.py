@@ -95,6 +95,7 @@ def reviewer_tools(api: ApprovalsApi) -> MCPServer:
         wanted = {"status": "pending", "limit": limit, "cursor": cursor}
         page = await api.ask("GET", "/v1/approvals", params=wanted)
         for approval in page["items"]:
+            del approval["translations"]
             approval["amount"] = format_money(approval["amount_minor"], approval["currency"])
             approval["due"] = format_money(approval["due_minor"], approval["currency"])
         return page

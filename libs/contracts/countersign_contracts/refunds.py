@@ -7,6 +7,7 @@ from uuid import UUID
 
 from countersign_contracts.base import Event, Frozen
 from countersign_contracts.conversation import Turn
+from countersign_contracts.language import _, spoken
 from countersign_contracts.money import Currency, Minor, format_money
 from countersign_contracts.requests import LineTerms, Method, Request
 
@@ -49,6 +50,24 @@ class BreakdownLine(Frozen):
     note: str = ""
 
 
+class Wording(Frozen):
+    """A request's `summary` and `instructions` in one language."""
+
+    summary: str
+    instructions: str = ""
+
+
+Translations = dict[str, Wording]
+"""By language. The English, which staff read, is in the fields that these translate."""
+
+
+def amount_back(minor: int, currency: str, method: Method | None) -> str:
+    amount = format_money(minor, currency)
+    if method is Method.STORE_CREDIT:
+        return _("{amount} in store credit").format(amount=amount)
+    return amount
+
+
 class PricedRequest(Request):
     currency: Currency
     amount_minor: Minor
@@ -57,15 +76,20 @@ class PricedRequest(Request):
     """What the customer would owe. The shop collects it."""
     summary: str = ""
     """What is to be done, in words that follow "the request to"."""
+    translations: Translations = {}
+
+    @property
+    def spoken_summary(self) -> str:
+        return (self.translations.get(spoken()) or self).summary
 
     @property
     def described(self) -> str:
-        """For a sentence: "the refund of $40.00 for A-1"."""
+        """For a sentence: "the refund of $40.00 for A-1", in the language being spoken."""
         if not self.is_refund:
-            return f"request to {self.summary}"
-        credit = " in store credit" if self.terms.method is Method.STORE_CREDIT else ""
-        amount = format_money(self.amount_minor, self.currency)
-        return f"refund of {amount}{credit} for {self.order_id}"
+            # Translators: this and "refund of…" fill the gap {request}. Each has no article.
+            return _("request to {summary}").format(summary=self.spoken_summary)
+        amount = amount_back(self.amount_minor, self.currency, self.terms.method)
+        return _("refund of {amount} for {order}").format(amount=amount, order=self.order_id)
 
 
 class RequestEvent(Event, PricedRequest):
@@ -103,6 +127,7 @@ class ApprovalSuperseded(RequestEvent):
     """The fresh request. Without one, a ticket opens."""
     replacement: str = ""
     """Its summary."""
+    replacement_translations: Translations = {}
 
 
 class WithdrawalRequested(Event):

@@ -77,6 +77,7 @@ approvals = Table(
     Column("reason", Text),
     Column("terms", JSONB),
     Column("summary", Text),
+    Column("translations", JSONB),
     Column("due_minor", BigInteger),
     Column("instructions", Text),
     Column("requested_by", Text),

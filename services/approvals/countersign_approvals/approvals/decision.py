@@ -7,7 +7,7 @@ from pydantic import Field
 from countersign_approvals.refusals import Cause, Refusal
 from countersign_contracts.base import Frozen, Strict, Text
 from countersign_contracts.money import PositiveMinor, format_money, to_minor
-from countersign_contracts.refunds import PricedRequest
+from countersign_contracts.refunds import PricedRequest, Translations
 from countersign_contracts.requests import LineTerms, Terms
 
 SomeLines = Annotated[tuple[LineTerms, ...], Field(min_length=1, max_length=500)]
@@ -22,6 +22,7 @@ class Part(Frozen):
     due_minor: int
     instructions: str
     awaits_return: bool
+    translations: Translations = {}
 
 
 class Decision(Strict):

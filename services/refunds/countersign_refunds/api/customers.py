@@ -6,6 +6,7 @@ from fastapi import APIRouter
 from pydantic import BaseModel
 
 from countersign_contracts.base import Email, now
+from countersign_contracts.language import ENGLISH, speaking
 from countersign_contracts.requests import Request
 from countersign_refunds.api.views import Quote, order_for_customer, quote
 from countersign_refunds.kinds import forms
@@ -16,11 +17,13 @@ from countersign_runtime.store.database import Database
 class OrdersQuery(BaseModel):
     email: Email
     offers: bool = False
+    language: str = ENGLISH
 
 
 class QuoteQuery(BaseModel):
     email: Email
     request: Request
+    language: str = ENGLISH
 
 
 def customer_routes(database: Database) -> APIRouter:
@@ -31,12 +34,14 @@ def customer_routes(database: Database) -> APIRouter:
         async with database.reading() as db:
             account = await purchases.of_customer(db, query.email)
             if not query.offers:
-                return {"items": [order_for_customer(purchase) for purchase in account]}
+                with speaking(query.language):
+                    return {"items": [order_for_customer(purchase) for purchase in account]}
             account, policy = await purchases.with_catalog(db, account), await policies.current(db)
-        orders = [
-            order_for_customer(purchase) | {"offers": forms.buttons(policy, purchase, now())}
-            for purchase in account
-        ]
+        with speaking(query.language):
+            orders = [
+                order_for_customer(purchase) | {"offers": forms.buttons(policy, purchase, now())}
+                for purchase in account
+            ]
         return {"items": orders, "time_zone": policy.time_zone}
 
     @router.post("/customer-quote")
@@ -49,6 +54,7 @@ def customer_routes(database: Database) -> APIRouter:
             )
         if purchase is None or purchase.order.customer_email != query.email:
             return None
-        return quote(policy, purchase, query.request, now(), by_staff=False)
+        with speaking(query.language):
+            return quote(policy, purchase, query.request, now(), by_staff=False)
 
     return router

@@ -5,7 +5,8 @@ from datetime import datetime
 from typing import Any, Literal
 
 from countersign_contracts.base import Frozen
-from countersign_contracts.refunds import BreakdownLine
+from countersign_contracts.language import _
+from countersign_contracts.refunds import BreakdownLine, Translations
 from countersign_contracts.requests import Request, Terms
 from countersign_refunds.books.changes import cautions
 from countersign_refunds.books.purchase import Purchase
@@ -17,7 +18,7 @@ from countersign_refunds.orders.order import Line
 from countersign_refunds.policy.policy import Policy
 
 _OF_A_REQUEST = {"approval_id", "state", "amount_minor", "approved_minor", "due_minor", "asked_at"}
-_OF_A_REQUEST |= {"kind", "reason", "terms", "summary"}
+_OF_A_REQUEST |= {"kind", "reason", "terms"}
 
 
 class Quote(Frozen):
@@ -33,6 +34,7 @@ class Quote(Frozen):
     breakdown: tuple[BreakdownLine, ...] = ()
     instructions: str = ""
     awaits_return: bool = False
+    translations: Translations = {}
 
 
 def quote(
@@ -49,13 +51,14 @@ def quote(
         return whole if by_staff else whole.model_copy(update=for_staff)
     if isinstance(verdict, Declined):
         return Quote.model_validate(known | {"verdict": "declined", "text": verdict.text})
-    then = cautions(purchase) if by_staff else ["It would go to a member of our team."]
+    then = cautions(purchase) if by_staff else [_("It would go to a member of our team.")]
     text = " ".join([why_a_person(verdict, order), *then])
     return Quote.model_validate(known | {"verdict": "person", "text": text})
 
 
 def quote_of(entitlement: Entitlement, currency: str) -> Quote:
-    text = f"If approved, we will {entitlement.summary}. {entitlement.explanation}".strip()
+    promise = _("If approved, we will {summary}.").format(summary=entitlement.summary)
+    text = f"{promise} {entitlement.explanation}".strip()
     facts = vars(entitlement) | {"awaits_return": entitlement.grant.awaits_return}
     return Quote(verdict="allowed", text=text, currency=currency, **facts)
 
@@ -87,7 +90,7 @@ def _requests(purchase: Purchase, requests: Iterable[OpenedRequest]) -> list[dic
     statuses = {payout.approval_id: payout.status for payout in purchase.payouts}
     return [
         request.model_dump(include=_OF_A_REQUEST)
-        | {"payout_status": statuses.get(request.approval_id)}
+        | {"summary": request.spoken_summary, "payout_status": statuses.get(request.approval_id)}
         | ({"approved_minor": request.owed_minor} if request.approved_minor else {})
         for request in requests
     ]

@@ -3,6 +3,7 @@
 from collections import Counter
 from datetime import UTC, datetime
 
+from countersign_contracts.language import ENGLISH, speaking
 from countersign_contracts.money import format_money
 from countersign_contracts.requests import Reason, Request
 from countersign_refunds.books.payout import Payout
@@ -14,6 +15,7 @@ def changes_between(then: Purchase, now: Purchase, request: Request) -> list[str
     return _differences(_facts(then) | _stock(then, request), _facts(now) | _stock(now, request))
 
 
+@speaking(ENGLISH)
 def cautions(purchase: Purchase) -> list[str]:
     """Why its figures cannot be taken at their word."""
     order, in_doubt = purchase.order, purchase.elsewhere.in_doubt_minor

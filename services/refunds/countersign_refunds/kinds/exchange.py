@@ -5,6 +5,7 @@ from dataclasses import replace
 from datetime import date
 from functools import partial
 
+from countersign_contracts.language import N_, _
 from countersign_contracts.requests import Reason
 from countersign_refunds.kinds import goods, swapping
 from countersign_refunds.kinds.kind import (
@@ -19,6 +20,8 @@ from countersign_refunds.kinds.kind import (
 from countersign_refunds.orders.order import Order, Status
 from countersign_refunds.orders.phrases import PROBLEMS, day, listed
 
+_DEED = N_("exchange {item} for {variant}")
+
 
 def _assess(case: Case) -> Assessment:
     rule = goods.claim_rule(case) if case.request.reason.is_claim else _rule(case)
@@ -31,34 +34,38 @@ def _assess(case: Case) -> Assessment:
         return swaps
     returns, goes_back = case.policy.returns, case.request.reason is not Reason.NOT_RECEIVED
     instructions = returns.instructions if returns and goes_back else ""
-    return replace(swapping.entitlement(case, swaps, rule, "exchange"), instructions=instructions)
+    return replace(swapping.entitlement(case, swaps, rule, _DEED), instructions=instructions)
 
 
 def _rule(case: Case) -> str | Refusal:
     order, exchanges, status = case.order, case.policy.exchanges, case.purchase.status
     if status not in (Status.SHIPPED, Status.DELIVERED):
-        return Declined("not_delivered", f"{order.id} has nothing delivered to exchange.")
+        text = _("{order} has nothing delivered to exchange.")
+        return Declined("not_delivered", text.format(order=order.id))
     if case.request.reason is Reason.EXCEPTION:
         return "An exception to the policy"
     if exchanges is None:
         return NeedsPerson.NO_POLICY
     if not goods.may_have_arrived(order):
-        return Declined("not_yet_delivered", f"{order.id} can be exchanged once it is delivered.")
+        text = _("{order} can be exchanged once it is delivered.")
+        return Declined("not_yet_delivered", text.format(order=order.id))
     ended = goods.window_ended(case, exchanges.window_days)
     if isinstance(ended, date):
-        window = f"{exchanges.window_days}-day window for exchanging {order.id}"
-        return Declined(goods.WINDOW_CLOSED, f"Sorry, the {window} ended on {day(ended)}.")
+        text = _("Sorry, the {days}-day window for exchanging {order} ended on {date}.").format(
+            days=exchanges.window_days, order=order.id, date=day(ended)
+        )
+        return Declined(goods.WINDOW_CLOSED, text)
     lines = (order.lines_by_id[id] for id in case.wanted)
     if bars := [bar for line in lines if (bar := goods.bar_on(line, case.policy.returns))]:
-        reasons = listed(bar.text for bar in bars)
-        return Declined(bars[0].bar, f"Sorry, I can't exchange that: {reasons}.")
+        text = _("Sorry, I can't exchange that: {reasons}.")
+        return Declined(bars[0].bar, text.format(reasons=listed(bar.text for bar in bars)))
     return ended or f"Exchanged within {exchanges.window_days} days of delivery"
 
 
 def _offers(_order: Order) -> Iterator[Offer]:
-    yield Offer("Exchange", takes=("lines", "variants"))
-    for reason, problem in PROBLEMS.items():
-        yield Offer(f"Replace: {problem}", reason, takes=("lines",))
+    yield Offer(_("Exchange"), takes=("lines", "variants"))
+    for reason in PROBLEMS:
+        yield Offer(_("Replace"), reason, takes=("lines",))
 
 
-KIND = Kind("exchange", _assess, _offers, partial(swapping.as_asked, "exchange"), needs={"lines"})
+KIND = Kind("exchange", _assess, _offers, partial(swapping.as_asked, _DEED), needs={"lines"})

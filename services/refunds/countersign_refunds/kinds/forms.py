@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
 
+from countersign_contracts.language import _
 from countersign_contracts.requests import LineTerms, Method, Reason, Request, Terms
 from countersign_refunds.books.purchase import Purchase
 from countersign_refunds.kinds.kind import Case, Entitlement, Kind, Offer
@@ -21,6 +22,9 @@ class Button:
     kind: str
     reason: Reason
     label: str
+    action: str
+    problem: str | None
+    """Of a claim, whose label is the action and then this."""
     takes: tuple[str, ...]
     line_ids: list[str]
     methods: list[Method]
@@ -39,8 +43,20 @@ def buttons(policy: Policy, purchase: Purchase, at: datetime) -> list[Button]:
             if methods and policy.returns and policy.returns.store_credit:
                 methods.append(Method.STORE_CREDIT)
             photo = photo_for(policy, offer.reason)
+            problem = _problem(offer.reason)
+            label = _("{action}: {problem}").format(action=offer.action, problem=problem)
             found.append(
-                Button(kind.name, offer.reason, offer.label, offer.takes, line_ids, methods, photo)
+                Button(
+                    kind=kind.name,
+                    reason=offer.reason,
+                    label=label if problem else offer.action,
+                    action=offer.action,
+                    problem=problem,
+                    takes=offer.takes,
+                    line_ids=line_ids,
+                    methods=methods,
+                    photo=photo,
+                )
             )
     return found
 
@@ -55,37 +71,47 @@ def mistake_in(request: Request, order: Order, *, by_staff: bool) -> str | None:
     """What makes it no request at all, whatever the policy."""
     kind, reason, terms = KINDS.get(request.kind), request.reason, request.terms
     if kind is None:
-        return f"{request.kind[:40]!r} is not one of {listed(KINDS)}."
+        return _("{kind} is not one of {kinds}.").format(
+            kind=repr(request.kind[:40]), kinds=listed(KINDS)
+        )
     given = {name for name, value in terms if value not in (None, ())}
     if reason.is_staff_only and not by_staff:
-        return f"Only staff can give the reason {reason}."
+        return _("Only staff can give the reason {reason}.").format(reason=reason)
     if (reason.is_claim and not kind.takes_claims) or (
         reason is Reason.GOODWILL and not request.is_refund
     ):
-        return f"The reason {reason} does not go with {kind.name}."
+        return _("The reason {reason} does not go with {kind}.").format(
+            reason=reason, kind=kind.name
+        )
     if reason is Reason.GOODWILL and (terms.lines or not terms.amount_minor):
         return "Goodwill takes amount_minor, and no lines."
     if reason is not Reason.GOODWILL and terms.amount_minor:
-        return "Only goodwill takes an amount. The policy works out any other."
+        return _("Only goodwill takes an amount. The policy works out any other.")
     if missing := kind.needs - given:
-        return f"{kind.name} needs {listed(sorted(missing))}."
+        return _("{kind} needs {fields}.").format(kind=kind.name, fields=listed(sorted(missing)))
     if extra := given - kind.needs - kind.may_have:
-        return f"{kind.name} takes no {listed(sorted(extra))}."
+        return _("{kind} takes no {fields}.").format(kind=kind.name, fields=listed(sorted(extra)))
     if request.is_refund and any(line.new_variant_id for line in terms.lines):
-        return "A refund takes no new_variant_id."
+        return _("A refund takes no new_variant_id.")
     for id, count in terms.units.items():
         if (line := order.lines_by_id.get(id)) is None:
-            return f"{order.id} has no line {id[:40]!r}."
+            return _("{order} has no line {line}.").format(order=order.id, line=repr(id[:40]))
         if count > line.quantity:
-            return f"{order.id} has only {line.quantity} × {line.name}."
+            text = _("{order} has only {count} × {item}.")
+            return text.format(order=order.id, count=line.quantity, item=line.name)
     return None
 
 
 def as_asked(policy: Policy, purchase: Purchase, request: Request, at: datetime) -> str:
     """A form's content, as its sender's own sentence."""
-    problem = f": {PROBLEMS[request.reason]}" if request.reason in PROBLEMS else ""
-    case = Case(policy, purchase, request, at, purchase.standing)
-    return f"Please {KINDS[request.kind].as_asked(case)}{problem}."
+    wish = KINDS[request.kind].as_asked(Case(policy, purchase, request, at, purchase.standing))
+    if problem := _problem(request.reason):
+        return _("Please {summary}: {problem}.").format(summary=wish, problem=problem)
+    return _("Please {summary}.").format(summary=wish)
+
+
+def _problem(reason: Reason) -> str | None:
+    return _(PROBLEMS[reason]) if reason in PROBLEMS else None
 
 
 def _allowed_lines(

@@ -2,6 +2,7 @@
 
 from datetime import date, datetime, timedelta
 
+from countersign_contracts.language import _, ngettext
 from countersign_contracts.requests import Reason
 from countersign_refunds.books.purchase import Purchase
 from countersign_refunds.kinds.kind import Case, Declined, NeedsPerson, Refusal
@@ -43,9 +44,10 @@ def is_stopped_by(case: Case, doubt: NeedsPerson) -> bool:
 def bar_on(line: Line, returns: Returns | None) -> Declined | None:
     """Its text is a clause, since several lines may be barred."""
     if line.final_sale:
-        return Declined(FINAL_SALE, f"{line.name} was a final sale")
+        return Declined(FINAL_SALE, _("{item} was a final sale").format(item=line.name))
     if returns and is_among(line.category, returns.excluded_categories):
-        return Declined(EXCLUDED_CATEGORY, f"{line.name} is in a category that can't be returned")
+        text = _("{item} is in a category that can't be returned")
+        return Declined(EXCLUDED_CATEGORY, text.format(item=line.name))
     return None
 
 
@@ -76,7 +78,7 @@ def claim_rule(case: Case) -> str | Refusal:
     """The rule that allows a claim for damaged, wrong or missing goods."""
     order, claims, reason = case.order, case.policy.claims, case.request.reason
     if case.purchase.status is Status.PENDING:
-        return Declined("not_yet_shipped", f"{order.id} has not shipped yet.")
+        return Declined("not_yet_shipped", _("{order} has not shipped yet.").format(order=order.id))
     if claims is None or case.purchase.status not in (Status.SHIPPED, Status.DELIVERED):
         return NeedsPerson.NO_POLICY
     in_transit = reason is Reason.NOT_RECEIVED and order.status is Status.SHIPPED
@@ -85,8 +87,12 @@ def claim_rule(case: Case) -> str | Refusal:
     # A tracked parcel that never came has no delivery for a window to count from.
     ended = None if in_transit and not order.untracked else window_ended(case, claims.window_days)
     if isinstance(ended, date):
-        text = f"Sorry, the {claims.window_days} days to report a problem with {order.id}"
-        return Declined(WINDOW_CLOSED, f"{text} ended on {day(ended)}.")
+        text = ngettext(
+            "Sorry, the {days} day to report a problem with {order} ended on {date}.",
+            "Sorry, the {days} days to report a problem with {order} ended on {date}.",
+            claims.window_days,
+        ).format(days=claims.window_days, order=order.id, date=day(ended))
+        return Declined(WINDOW_CLOSED, text)
     if reason is Reason.NOT_RECEIVED and order.status is Status.DELIVERED:
         return ended or "Reported as not received, though the order is marked as delivered"
     return ended or f"Reported as {_CLAIMS[reason]}"
@@ -99,7 +105,5 @@ def _not_lost_yet(case: Case, claims: Claims) -> Refusal | None:
     lost_on = order.shipped_at.astimezone(zone).date() + timedelta(days=claims.lost_after_days)
     if case.at.astimezone(zone).date() >= lost_on:
         return None
-    text = (
-        f"{order.id} may still be on its way. If it has not come by {day(lost_on)}, tell me then."
-    )
-    return Declined("not_lost_yet", text)
+    text = _("{order} may still be on its way. If it has not come by {date}, tell me then.")
+    return Declined("not_lost_yet", text.format(order=order.id, date=day(lost_on)))

@@ -7,7 +7,8 @@ from enum import StrEnum
 from functools import cached_property
 from typing import Self
 
-from countersign_contracts.refunds import BreakdownLine
+from countersign_contracts.language import N_, _
+from countersign_contracts.refunds import BreakdownLine, Translations, Wording
 from countersign_contracts.requests import Reason, Request, Terms
 from countersign_refunds.books.purchase import Purchase
 from countersign_refunds.books.request import Grant, OpenedRequest, Units
@@ -53,7 +54,7 @@ class Entitlement:
     rule: str
     """For the reviewer."""
     summary: str
-    """What will be done. It follows "I've asked our team to"."""
+    """What will be done, as an infinitive phrase: it follows "I've asked our team to"."""
     terms: Terms
     """As far as they are allowed, with every line listed."""
     amount_minor: int = 0
@@ -64,10 +65,13 @@ class Entitlement:
     """For the customer, where the result is not simply what they asked for."""
     instructions: str = ""
     """For the customer, once it is approved."""
+    translations: Translations = field(default_factory=dict)
+    """Only of one that was assessed for the record."""
 
     def with_goods_back(self) -> Self:
         grant = self.grant.model_copy(update={"awaits_return": False, "came_back": True})
-        return replace(self, grant=grant, instructions="")
+        summaries = {code: Wording(summary=t.summary) for code, t in self.translations.items()}
+        return replace(self, grant=grant, instructions="", translations=summaries)
 
 
 @dataclass(frozen=True)
@@ -96,19 +100,25 @@ class NeedsPerson(StrEnum):
 
 
 _WHY_A_PERSON = {
-    NeedsPerson.COMPLETED_WORK: "{} has taken place, so a refund is for our team to judge.",
-    NeedsPerson.SUBSCRIPTION: "{} is a subscription, and our team handles its refunds personally.",
-    NeedsPerson.DISPUTED_PAYMENT: "The payment for {} is disputed with the bank.",
-    NeedsPerson.FAILED_PAYOUT: "{} is cancelled, but its refund did not go through.",
-    NeedsPerson.NO_POLICY: "Our written policy does not cover that for {}.",
-    NeedsPerson.MISSING_DATE: "I don't have the date that I need to work that out for {}.",
-    NeedsPerson.ORDER_CHANGED: "{} has changed since an earlier request.",
-    NeedsPerson.DOES_NOT_ADD_UP: "I can't work that out for {} myself.",
-    NeedsPerson.PARTLY_PAID: "{} is not fully paid, so I can't work that out myself.",
-    NeedsPerson.UNEXPLAINED_REFUND: "{} has an earlier refund, and I can't tell what it was for.",
-    NeedsPerson.REFUND_IN_DOUBT: "{} has an earlier refund that our team needs to check.",
-    NeedsPerson.EXCHANGED: "That item of {} has already been exchanged.",
-    NeedsPerson.NOT_IN_CATALOG: "I can't see what that item of {} could be swapped for.",
+    NeedsPerson.COMPLETED_WORK: N_(
+        "{order} has taken place, so a refund is for our team to judge."
+    ),
+    NeedsPerson.SUBSCRIPTION: N_(
+        "{order} is a subscription, and our team handles its refunds personally."
+    ),
+    NeedsPerson.DISPUTED_PAYMENT: N_("The payment for {order} is disputed with the bank."),
+    NeedsPerson.FAILED_PAYOUT: N_("{order} is cancelled, but its refund did not go through."),
+    NeedsPerson.NO_POLICY: N_("Our written policy does not cover that for {order}."),
+    NeedsPerson.MISSING_DATE: N_("I don't have the date that I need to work that out for {order}."),
+    NeedsPerson.ORDER_CHANGED: N_("{order} has changed since an earlier request."),
+    NeedsPerson.DOES_NOT_ADD_UP: N_("I can't work that out for {order} myself."),
+    NeedsPerson.PARTLY_PAID: N_("{order} is not fully paid, so I can't work that out myself."),
+    NeedsPerson.UNEXPLAINED_REFUND: N_(
+        "{order} has an earlier refund, and I can't tell what it was for."
+    ),
+    NeedsPerson.REFUND_IN_DOUBT: N_("{order} has an earlier refund that our team needs to check."),
+    NeedsPerson.EXCHANGED: N_("That item of {order} has already been exchanged."),
+    NeedsPerson.NOT_IN_CATALOG: N_("I can't see what that item of {order} could be swapped for."),
 }
 
 
@@ -120,7 +130,7 @@ Assessment = Entitlement | Refusal
 class Offer:
     """A button, which an order shows if the kind's rule would allow it."""
 
-    label: str
+    action: str
     reason: Reason = Reason.CHANGED_MIND
     takes: tuple[str, ...] = ()
     """The parts of its form: lines, variants, address, starts_at."""
@@ -141,7 +151,7 @@ class Kind:
 
 
 def why_a_person(reason: NeedsPerson, order: Order) -> str:
-    return _WHY_A_PERSON[reason].format(order.id)
+    return _(_WHY_A_PERSON[reason]).format(order=order.id)
 
 
 _DECLINED, _FOR_A_PERSON = "Declined: ", "For a person: "

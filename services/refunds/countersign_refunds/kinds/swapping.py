@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass
 
+from countersign_contracts.language import _
 from countersign_contracts.money import format_money
 from countersign_contracts.refunds import BreakdownLine
 from countersign_contracts.requests import LineTerms, Terms
@@ -35,9 +36,7 @@ def swaps_in(case: Case) -> list[Swap] | Refusal:
         if count > (left := case.available.get(id, 0)):
             if id in purchase.swapped:
                 return NeedsPerson.EXCHANGED
-            name = order.lines_by_id[id].name
-            text = f"Only {left} × {name} is left" if left else f"{name} is no longer available"
-            return Declined("already_taken", f"{text} on {order.id}, after an earlier request.")
+            return _already_taken(order, id, left)
     swaps = []
     for line in case.request.terms.lines:
         if not isinstance(swap := _swap(case, line), Swap):
@@ -49,15 +48,15 @@ def swaps_in(case: Case) -> list[Swap] | Refusal:
 
 
 def entitlement(
-    case: Case, swaps: list[Swap], rule: str, verb: str, *, frees_when_done: bool = False
+    case: Case, swaps: list[Swap], rule: str, deed: str, *, frees_when_done: bool = False
 ) -> Entitlement:
+    """`deed` is the kind's phrase for swapping an `{item}` for a `{variant}`."""
     order, net = case.order, sum(swap.back_minor for swap in swaps)
     back, due = max(0, min(net, case.purchase.balance_minor)), max(0, -net)
-    summary = f"{listed(_deed(swap, verb) for swap in swaps)} ({order.id})"
-    if back:
-        summary += f" and refund {format_money(back, order.currency)}"
-    elif due:
-        summary += f", with {format_money(due, order.currency)} more to pay"
+    summary = f"{listed(_deed(swap, deed) for swap in swaps)} ({order.id})"
+    if back or due:
+        text = _("{swaps} and refund {amount}") if back else _("{swaps}, with {amount} more to pay")
+        summary = text.format(swaps=summary, amount=format_money(back or due, order.currency))
     paid, lines, differences = paid_by_line(order), order.lines_by_id, Counter[str]()
     for swap in swaps:
         differences[swap.line.line_id] += swap.back_minor
@@ -74,22 +73,23 @@ def entitlement(
             differences=+differences,
             frees_when_done=frees_when_done and not any(swap.back_minor for swap in swaps),
         ),
-        explanation="The shop will tell you how to pay the difference." if due else "",
+        explanation=_("The shop will tell you how to pay the difference.") if due else "",
     )
 
 
-def as_asked(verb: str, case: Case) -> str:
-    wishes = (_wish(case, line, verb) for line in case.request.terms.lines)
+def as_asked(deed: str, case: Case) -> str:
+    wishes = (_wish(case, line, deed) for line in case.request.terms.lines)
     return f"{listed(wishes)} ({case.order.id})"
 
 
-def _wish(case: Case, asked: LineTerms, verb: str) -> str:
+def _wish(case: Case, asked: LineTerms, deed: str) -> str:
     [listing] = case.order.listing({asked.line_id: asked.quantity})
     product = case.purchase.product_of(case.order.lines_by_id[asked.line_id])
     variant = product.variant(asked.new_variant_id) if product else None
     if asked.new_variant_id and variant is None:
-        return f"{verb} {listing} for another variant"  # an unknown id is unmasked text
-    return _deed(Swap(listing, variant), verb)
+        # An unknown id is unmasked text.
+        return _(deed).format(item=listing, variant=_("another variant"))
+    return _deed(Swap(listing, variant), deed)
 
 
 def _swap(case: Case, asked: LineTerms) -> Swap | Refusal:
@@ -106,8 +106,8 @@ def _swap(case: Case, asked: LineTerms) -> Swap | Refusal:
     if product is None or product.currency != order.currency:
         return NeedsPerson.NOT_IN_CATALOG
     if (variant := product.variant(asked.new_variant_id)) is None:
-        text = f"{line.name} can be swapped only for another variant of the same product."
-        return Declined("another_product", text)
+        text = _("{item} can be swapped only for another variant of the same product.")
+        return Declined("another_product", text.format(item=line.name))
     if not variant.available:
         return _out_of_stock(product.name, variant)
     swapped = listing.model_copy(update={"new_variant_id": variant.id})
@@ -126,15 +126,27 @@ def _difference(order: Order, asked: LineTerms, variant: Variant) -> int:
     return -(-saved * (at_list + line.tax_minor) // at_list) if at_list else saved
 
 
+def _already_taken(order: Order, line_id: str, left: int) -> Declined:
+    if left:
+        text = _("Only {count} × {item} is left on {order}, after an earlier request.")
+    else:
+        text = _("{item} is no longer available on {order}, after an earlier request.")
+    name = order.lines_by_id[line_id].name
+    return Declined("already_taken", text.format(count=left, item=name, order=order.id))
+
+
 def _out_of_stock(name: str, variant: Variant) -> Declined:
-    which = f"{name} in {variant.label}" if variant.options else name
-    return Declined("out_of_stock", f"Sorry, {which} is out of stock.")
+    if variant.options:
+        text = _("Sorry, {item} in {variant} is out of stock.")
+    else:
+        text = _("Sorry, {item} is out of stock.")
+    return Declined("out_of_stock", text.format(item=name, variant=variant.label))
 
 
-def _deed(swap: Swap, verb: str) -> str:
-    return (
-        f"{verb} {swap.line} for {swap.variant.label}" if swap.variant else f"replace {swap.line}"
-    )
+def _deed(swap: Swap, deed: str) -> str:
+    if swap.variant:
+        return _(deed).format(item=swap.line, variant=swap.variant.label)
+    return _("replace {item}").format(item=swap.line)
 
 
 def _row(swap: Swap, order: Order) -> BreakdownLine:

@@ -8,7 +8,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from countersign_contracts.requests import LineTerms, Terms
 from countersign_refunds.books.request import OpenedRequest
 from countersign_refunds.kinds.kind import Declined, Entitlement, verdict_of
-from countersign_refunds.kinds.registry import assess
+from countersign_refunds.kinds.registry import assess_for_the_record
 from countersign_refunds.store import requests
 
 
@@ -21,7 +21,8 @@ async def narrowed(
         return "Name some of the request's own lines, and no more of each than it has."
     policy, then = await requests.as_asked(db, request.approval_id)
     terms = request.terms.model_copy(update={"lines": kept})
-    verdict = assess(policy, then, request.model_copy(update={"terms": terms}), request.asked_at)
+    part = request.model_copy(update={"terms": terms})
+    verdict = assess_for_the_record(policy, then, part, request.asked_at)
     if isinstance(verdict, Declined):
         return verdict.text
     if not isinstance(verdict, Entitlement):

@@ -9,7 +9,7 @@ from countersign_contracts.requests import Request
 from countersign_refunds.books.purchase import Purchase
 from countersign_refunds.books.request import OpenedRequest
 from countersign_refunds.kinds.kind import Assessment, Entitlement
-from countersign_refunds.kinds.registry import assess
+from countersign_refunds.kinds.registry import assess, assess_for_the_record
 from countersign_refunds.policy.policy import Policy
 from countersign_refunds.store import requests
 from countersign_runtime.store.database import UnitOfWork
@@ -33,12 +33,16 @@ class Origin:
 async def open_request(
     work: UnitOfWork, policy: Policy, purchase: Purchase, asked: Request, origin: Origin
 ) -> tuple[Assessment, ApprovalRequested | None]:
-    """Only an entitlement opens anything, but every assessment is recorded."""
+    """Only an entitlement opens anything, but every assessment is recorded.
+
+    The record and the event are in English. The assessment returned is in the language spoken.
+    """
     id, order = origin.approval_id, purchase.order
-    verdict = assess(policy, purchase, asked, origin.asked_at)
+    verdict = assess_for_the_record(policy, purchase, asked, origin.asked_at)
     await requests.record_assessment(work.db, id, origin.asked_at, purchase, asked, verdict)
+    as_spoken = assess(policy, purchase, asked, origin.asked_at)
     if not isinstance(verdict, Entitlement):
-        return verdict, None
+        return as_spoken, None
     if origin.goods_are_back:
         verdict = verdict.with_goods_back()
     # What was asked, then where it came from, then what the policy makes of it.
@@ -55,4 +59,4 @@ async def open_request(
         **facts,
     )
     work.emit(event)
-    return verdict, event
+    return as_spoken, event

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from countersign_contracts.language import ENGLISH, speaking
 from countersign_contracts.money import format_money
 from countersign_contracts.requests import Reason
 from countersign_refunds.books.changes import changes_between
@@ -23,6 +24,7 @@ class Outdated:
     """What the policy gives now, if that is still what was asked for."""
 
 
+@speaking(ENGLISH)
 def reassess(
     policy: Policy, then: Purchase, now: Purchase, request: OpenedRequest
 ) -> Outdated | None:

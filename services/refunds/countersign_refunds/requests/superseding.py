@@ -4,6 +4,7 @@ from collections.abc import Collection
 
 from countersign_contracts.base import derived_id
 from countersign_contracts.conversation import AttentionRequested, Priority
+from countersign_contracts.language import ENGLISH, speaking
 from countersign_contracts.refunds import ApprovalSuperseded
 from countersign_refunds.books.changes import cautions
 from countersign_refunds.books.purchase import Purchase
@@ -26,7 +27,7 @@ async def supersede_if_outdated(
     news = ApprovalSuperseded(
         id=derived_id(id, "superseded"), what_changed=outdated.what_changed, **dict(request)
     )
-    if fresh := outdated.fresh:
+    if outdated.fresh:
         payout = purchase.payout(id)
         origin = Origin(
             derived_id(id, "replacement"),
@@ -39,9 +40,15 @@ async def supersede_if_outdated(
             what_changed=outdated.what_changed,
             goods_are_back=request.grant.came_back or bool(payout and payout.received_at),
         )
-        await open_request(work, policy, outdated.purchase, request.as_request(), origin)
-        replaced = {"replaced_by": origin.approval_id, "replacement": fresh.summary}
-        news = news.model_copy(update=replaced)
+        _, fresh = await open_request(work, policy, outdated.purchase, request.as_request(), origin)
+        assert fresh, "it has just been assessed"
+        news = news.model_copy(
+            update={
+                "replaced_by": fresh.approval_id,
+                "replacement": fresh.summary,
+                "replacement_translations": fresh.translations,
+            }
+        )
     else:
         work.emit(_ticket(request, then, outdated.what_changed, *cautions(outdated.purchase)))
     work.emit(news)
@@ -68,6 +75,7 @@ async def reassess_waiting_swaps(database: Database) -> None:
             await reassess_waiting(work, [order_id])
 
 
+@speaking(ENGLISH)
 def _ticket(request: OpenedRequest, then: Purchase, *reasons: str) -> AttentionRequested:
     return AttentionRequested(
         id=derived_id(request.approval_id, "superseded ticket"),

@@ -4,6 +4,7 @@ from collections.abc import Collection
 from datetime import datetime
 from uuid import UUID
 
+from pydantic_core import to_jsonable_python
 from sqlalchemy import any_, insert, literal, select, update
 from sqlalchemy.dialects.postgresql import ARRAY
 from sqlalchemy.ext.asyncio import AsyncConnection
@@ -58,6 +59,7 @@ async def narrow(db: AsyncConnection, approval_id: UUID, part: Entitlement) -> N
         "terms": part.terms.model_dump(mode="json"),
         "grant": part.grant.model_dump(mode="json"),
         "summary": part.summary,
+        "translations": to_jsonable_python(part.translations),
         "narrowed_minor": part.amount_minor,
         "due_minor": part.due_minor,
     }

@@ -66,6 +66,7 @@ requests = Table(
     Column("assessment_id", Uuid),
     *_the_request(),
     Column("summary", Text),
+    Column("translations", JSONB),
     Column("replaces", Uuid),
     Column("required_role", Text),
     Column("due_minor", BigInteger),

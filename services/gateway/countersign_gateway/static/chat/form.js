@@ -115,8 +115,7 @@ function claimPicker(offers) {
   let remedy;
 
   function offerRemedies() {
-    // A claim's label is its remedy, then a colon and its problem.
-    const choices = fitting().map(({ kind, label }) => [kind, label.split(":")[0]]);
+    const choices = fitting().map(({ kind, action }) => [kind, action]);
     remedy = radios("What should we do?", "remedy", choices, only(choices)?.[0] ?? remedy?.value());
     second.replaceChildren(...(choices.length ? [remedy.node] : []));
   }

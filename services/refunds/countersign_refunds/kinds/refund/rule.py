@@ -2,6 +2,7 @@
 
 from collections.abc import Set
 
+from countersign_contracts.language import _, ngettext
 from countersign_contracts.money import format_money
 from countersign_contracts.refunds import BreakdownLine
 from countersign_contracts.requests import Method, Reason, Terms
@@ -73,8 +74,8 @@ def _obstacle(case: Case) -> Refusal | None:
 def _nothing_left(case: Case, line_ids: Set[str]) -> Declined:
     for other in case.purchase.standing:
         if not other.is_done and line_ids & other.grant.units.keys():
-            text = f"That is already part of the {other.described}, which is not finished yet."
-            return Declined(Bar.ALREADY_REFUNDED, text)
+            text = _("That is already part of the {request}, which is not finished yet.")
+            return Declined(Bar.ALREADY_REFUNDED, text.format(request=other.described))
     return declined(Bar.ALREADY_REFUNDED, case.order)
 
 
@@ -86,7 +87,8 @@ def _goodwill(case: Case) -> Entitlement | Declined:
     )
     if amount > left:
         most = format_money(left, order.currency)
-        return Declined("more_than_is_left", f"Only {most} of {order.id} is left to refund.")
+        text = _("Only {amount} of {order} is left to refund.")
+        return Declined("more_than_is_left", text.format(amount=most, order=order.id))
     terms = Terms(method=case.request.terms.method or Method.ORIGINAL, amount_minor=amount)
     return Entitlement(
         rule=_with_cautions("Goodwill: the customer keeps everything", case),
@@ -141,9 +143,13 @@ def _with_cautions(rule: str, case: Case) -> str:
 
 def _instructions(case: Case, allowance: Allowance, terms: Terms, grant: Grant) -> str:
     if grant.cancels:
-        return f"That cancels {items(terms.lines)}."
+        return _("That cancels {items}.").format(items=items(terms.lines))
     if (returns := case.policy.returns) is None or not allowance.lines:
         return ""
     days = returns.receive_within_days
-    wait = f"We refund it once the goods reach us, which must be within {days} days."
+    wait = ngettext(
+        "We refund it once the goods reach us, which must be within {days} day.",
+        "We refund it once the goods reach us, which must be within {days} days.",
+        days,
+    ).format(days=days)
     return "\n\n".join(filter(None, [returns.instructions, wait if grant.awaits_return else ""]))

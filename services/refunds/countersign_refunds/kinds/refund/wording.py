@@ -4,8 +4,10 @@ from collections.abc import Mapping
 from datetime import date
 from enum import StrEnum
 
+from countersign_contracts.language import N_, _, ngettext
 from countersign_contracts.money import format_money
-from countersign_contracts.requests import Method, Terms
+from countersign_contracts.refunds import amount_back
+from countersign_contracts.requests import Terms
 from countersign_refunds.books.request import Grant
 from countersign_refunds.kinds import goods
 from countersign_refunds.kinds.kind import Declined
@@ -31,66 +33,86 @@ class Bar(StrEnum):
 
 
 _OF_AN_ORDER = {
-    Bar.NOT_YET_DELIVERED: "{} has already shipped, so I can't refund it until it is delivered.",
-    Bar.NOT_CANCELLABLE: "Sorry, {} can't be cancelled. You can return it once it is delivered.",
-    Bar.ALREADY_CANCELLED: "{} is already cancelled, so I can't open a refund for it.",
-    Bar.NOTHING_PAID: "I can see no payment for that on {}, so there is nothing to refund.",
-    Bar.FEES_TAKE_ALL: "The fees for returning that from {} would come to all that it cost.",
-    Bar.NO_STORE_CREDIT: "Sorry, we don't offer store credit for {}.",
-    Bar.ALREADY_REFUNDED: (
-        "That has already been refunded for {}, so there is nothing more to pay back."
+    Bar.NOT_YET_DELIVERED: N_(
+        "{order} has already shipped, so I can't refund it until it is delivered."
+    ),
+    Bar.NOT_CANCELLABLE: N_(
+        "Sorry, {order} can't be cancelled. You can return it once it is delivered."
+    ),
+    Bar.ALREADY_CANCELLED: N_("{order} is already cancelled, so I can't open a refund for it."),
+    Bar.NOTHING_PAID: N_(
+        "I can see no payment for that on {order}, so there is nothing to refund."
+    ),
+    Bar.FEES_TAKE_ALL: N_(
+        "The fees for returning that from {order} would come to all that it cost."
+    ),
+    Bar.NO_STORE_CREDIT: N_("Sorry, we don't offer store credit for {order}."),
+    Bar.ALREADY_REFUNDED: N_(
+        "That has already been refunded for {order}, so there is nothing more to pay back."
     ),
 }
 
 
 def declined(bar: Bar, order: Order) -> Declined:
-    return Declined(bar, _OF_AN_ORDER[bar].format(order.id))
+    return Declined(bar, _(_OF_AN_ORDER[bar]).format(order=order.id))
 
 
 def lines_declined(left_out: Mapping[str, Declined], order: Order) -> Declined:
-    text = f"Sorry, I can't refund that from {order.id}: {_reasons(left_out)}."
+    text = _("Sorry, I can't refund that from {order}: {reasons}.").format(
+        order=order.id, reasons=_reasons(left_out)
+    )
     return Declined(next(iter(left_out.values())).bar, text)
 
 
 def line_taken(line: Line) -> Declined:
-    return Declined(Bar.ALREADY_REFUNDED, f"{line.name} is part of an earlier request")
+    text = _("{item} is part of an earlier request")
+    return Declined(Bar.ALREADY_REFUNDED, text.format(item=line.name))
 
 
 def line_too_late(line: Line, last_day: date) -> Declined:
-    return Declined(Bar.WINDOW_CLOSED, f"{line.name} could be returned until {day(last_day)}")
+    text = _("{item} could be returned until {date}")
+    return Declined(Bar.WINDOW_CLOSED, text.format(item=line.name, date=day(last_day)))
 
 
 def too_little_notice(order: Order, least_hours: int | None) -> Declined:
     if least_hours is None:
-        why = "bookings are not refundable."
+        text = _("Sorry, I can't refund {order}: bookings are not refundable.")
     elif least_hours:
-        why = f"a refund needs at least {least_hours} hours' notice. It stays booked."
+        text = ngettext(
+            "Sorry, I can't refund {order}: a refund needs at least {hours} hour's notice. "
+            "It stays booked.",
+            "Sorry, I can't refund {order}: a refund needs at least {hours} hours' notice. "
+            "It stays booked.",
+            least_hours,
+        )
     else:
-        why = "a refund needs notice before it starts. It stays booked."
-    return Declined(Bar.TOO_LITTLE_NOTICE, f"Sorry, I can't refund {order.id}: {why}")
+        text = _(
+            "Sorry, I can't refund {order}: a refund needs notice before it starts. "
+            "It stays booked."
+        )
+    return Declined(Bar.TOO_LITTLE_NOTICE, text.format(order=order.id, hours=least_hours))
 
 
 def window(rule: LineRule) -> str:
+    """For staff."""
     return f"by {day(rule.until)}" if rule.until else f"within {rule.window_days} days of delivery"
 
 
 def window_closed(order: Order, rule: LineRule, last_day: date) -> Declined:
-    length = "" if rule.until else f"{rule.window_days}-day "
-    text = f"Sorry, the {length}return window for {order.id} ended on {day(last_day)}."
-    return Declined(Bar.WINDOW_CLOSED, text)
-
-
-def _amount(minor: int, order: Order, terms: Terms) -> str:
-    credit = " in store credit" if terms.method is Method.STORE_CREDIT else ""
-    return format_money(minor, order.currency) + credit
+    if rule.until:
+        text = _("Sorry, the return window for {order} ended on {date}.")
+    else:
+        text = _("Sorry, the {days}-day return window for {order} ended on {date}.")
+    gaps = {"days": rule.window_days, "order": order.id, "date": day(last_day)}
+    return Declined(Bar.WINDOW_CLOSED, text.format_map(gaps))
 
 
 def summary(order: Order, terms: Terms, amount_minor: int, *, cancels: bool) -> str:
-    back = _amount(amount_minor, order, terms)
+    back = amount_back(amount_minor, order.currency, terms.method)
     if terms.amount_minor:
-        return f"refund {back} for {order.id} as goodwill"
-    what = f"{items(terms.lines)} ({order.id})"
-    return f"cancel {what} and refund {back}" if cancels else f"refund {back} for {what}"
+        return _("refund {amount} for {order} as goodwill").format(amount=back, order=order.id)
+    text = _("cancel {items} and refund {amount}") if cancels else _("refund {amount} for {items}")
+    return text.format(items=f"{items(terms.lines)} ({order.id})", amount=back)
 
 
 def explanation(
@@ -104,14 +126,18 @@ def explanation(
 ) -> str:
     fees, deducted = (format_money(n, order.currency) for n in (fees_minor, grant.deducted_minor))
     sentences = {
-        f"At this notice the policy returns {percent}%.": percent < 100,
-        f"That is after {fees} in fees.": fees_minor,
-        f"That allows for {deducted} already refunded.": grant.deducted_minor,
-        "That is all that is left of the payment.": is_capped,
-        "It is paid once the goods are back with us.": grant.awaits_return,
+        _("At this notice the policy returns {percent}%.").format(percent=percent): percent < 100,
+        _("That is after {amount} in fees.").format(amount=fees): fees_minor,
+        _("That allows for {amount} already refunded.").format(
+            amount=deducted
+        ): grant.deducted_minor,
+        _("That is all that is left of the payment."): is_capped,
+        _("It is paid once the goods are back with us."): grant.awaits_return,
     }
     said = [sentence for sentence, applies in sentences.items() if applies]
-    return " ".join([*said, *([f"Not included: {_reasons(left_out)}."] if left_out else [])])
+    if left_out:
+        said.append(_("Not included: {reasons}.").format(reasons=_reasons(left_out)))
+    return " ".join(said)
 
 
 def _reasons(left_out: Mapping[str, Declined]) -> str:

@@ -1,0 +1,10 @@
+"""A request keeps what its customer will be told of it in each language."""
+
+from countersign_runtime.store.migrations import run_sql
+
+revision = "0005"
+down_revision = "0004"
+
+
+def upgrade() -> None:
+    run_sql("ALTER TABLE approvals ADD COLUMN translations jsonb NOT NULL DEFAULT '{}'")
