@@ -5,21 +5,19 @@ import sys
 
 def warm(service: str) -> None:
     # Imported late, because each image holds only its own service's libraries.
-    if service not in ("classifier", "retriever"):
-        return
-    from countersign_runtime.models.embedding import Embedder, EmbeddingSettings
-
-    settings = EmbeddingSettings()
-    embedder = Embedder(settings)
     if service == "classifier":
         from countersign_classifier.routing.local_model.cache import trained_model
-        from countersign_classifier.routing.local_model.examples import SHIPPED, read_examples
+        from countersign_classifier.routing.local_model.embedder import Embedder, EmbedderSettings
+        from countersign_classifier.routing.local_model.examples import shipped_examples
 
-        trained_model(read_examples(SHIPPED), embedder, settings.cache_dir)
-    else:
+        settings = EmbedderSettings()
+        trained_model(shipped_examples(), Embedder(settings), settings.cache_dir)
+    elif service == "retriever":
         from countersign_retriever.ranking.models.loading import fetch_models
         from countersign_retriever.settings import RerankerSettings
+        from countersign_runtime.models import embedding
 
+        embedding.Embedder(embedding.EmbeddingSettings())
         fetch_models(RerankerSettings())
 
 

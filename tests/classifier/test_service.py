@@ -13,12 +13,11 @@ from countersign_contracts.conversation import (
     OrderIntentClassified,
     Outcome,
     QuestionClassified,
-    RefundAct,
     ReplyReady,
     Route,
 )
 from countersign_contracts.topology import CLASSIFIER
-from tests.classifier.turns import REQUEST, turn, which_order
+from tests.classifier.turns import turn, which_order
 from tests.support.harness import TOKENS
 
 pytestmark = pytest.mark.usefixtures("classifier")
@@ -84,12 +83,23 @@ async def test_only_asking_for_a_person_silences_the_agent(harness):
     assert (dispute.reason, dispute.silences_agent) == ("billing_dispute", False)
 
 
-async def test_a_short_answer_carries_the_awaited_intent_to_refunds(harness):
-    quote = REQUEST.model_copy(update={"act": RefundAct.QUOTE})
+async def test_refunds_gets_each_clause_and_the_language(harness):
+    text = "Hola, quiero devolver la lámpara y el cojín."
 
-    [event] = await results(harness, OrderIntentClassified, turn("lm 4", which_order(quote)))
+    [event] = await results(harness, OrderIntentClassified, turn(text))
 
-    assert event.intent == quote
+    assert event.turn.language == "es"
+    assert [(text[c.start : c.end], max(c.acts, key=c.acts.get)) for c in event.clauses] == [
+        ("Hola,", "courtesy"),
+        ("quiero devolver la lámpara", "refund"),
+        ("y el cojín.", "detail"),
+    ]
+
+
+async def test_an_answer_to_its_question_goes_back_to_refunds(harness):
+    [event] = await results(harness, OrderIntentClassified, turn("Gift card", which_order()))
+
+    assert (event.intent.route, len(event.clauses)) == (Route.REFUND_REQUEST, 1)
 
 
 async def test_a_redelivered_message_is_passed_on_once(harness):

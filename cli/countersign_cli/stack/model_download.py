@@ -27,10 +27,12 @@ def ensuring_models() -> Iterator[None]:
 
 
 def _load_models() -> None:
+    from countersign_classifier.routing.local_model import embedder as multilingual
     from countersign_retriever.ranking.models.loading import fetch_models
     from countersign_retriever.ranking.models.published import Model
     from countersign_retriever.settings import RerankerSettings
-    from countersign_runtime.models.embedding import Embedder, ModelUnavailable
+    from countersign_runtime.models.embedding import Embedder
+    from countersign_runtime.models.local import ModelUnavailable
     from countersign_runtime.settings import load
 
     def announce(model: Model) -> None:
@@ -38,7 +40,9 @@ def _load_models() -> None:
 
     settings = load(RerankerSettings)
     notice = f"Fetching the embedding model {settings.embedding_model} (first start only)"
+    for_routing = f"Fetching {multilingual.REPOSITORY}, 480 MB, to read messages (first start only)"
     try:
+        multilingual.fetch(load(multilingual.EmbedderSettings), lambda: click.echo(for_routing))
         Embedder(settings, before_download=lambda: click.echo(notice))
     except ModelUnavailable as error:
         raise SystemExit(f"Error: {error}") from None

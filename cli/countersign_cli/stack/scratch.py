@@ -18,6 +18,7 @@ from countersign_cli.stack.ports import free_port, why_unusable
 # They say where downloads are, and nothing about any shop.
 _KEPT = (
     "COUNTERSIGN_CACHE_DIR",
+    "COUNTERSIGN_CLASSIFIER_EMBEDDING_FOLDER",
     "COUNTERSIGN_CONDA_CHANNEL",
     "COUNTERSIGN_EMBEDDING_",
     "COUNTERSIGN_SECOND_OPINION",

@@ -8,7 +8,7 @@ from pydantic import AwareDatetime, Field, FiniteFloat, model_validator
 
 from countersign_contracts.base import Email, Event, Frozen, Text, derived_id
 from countersign_contracts.clauses import Clause
-from countersign_contracts.language import ENGLISH
+from countersign_contracts.language import ENGLISH, _
 from countersign_contracts.requests import Request
 
 
@@ -61,11 +61,12 @@ class Outcome(StrEnum):
     PERSON_REPLY = "person_reply"
 
 
-# A blocked message gets this too, and must not be told apart from a stray question.
-OUT_OF_SCOPE_TEXT = (
-    "I can't help with that here. I can answer questions from our help center, "
-    "look up your orders and start a refund."
-)
+def out_of_scope_text() -> str:
+    """A blocked message gets this too, and must not be told apart from a stray question."""
+    return _(
+        "I can't help with that here. I can answer questions from our help center, "
+        "look up your orders, and help you return, exchange or change them."
+    )
 
 
 class Speaker(StrEnum):

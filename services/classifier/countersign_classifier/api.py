@@ -11,6 +11,7 @@ from countersign_classifier.routing.decision import Basis
 from countersign_classifier.routing.labels import Label
 from countersign_classifier.triage import Triage
 from countersign_contracts.base import Frozen, now
+from countersign_contracts.clauses import Clause
 from countersign_contracts.conversation import Customer, RefundAct, Route, Sentiment, Turn, Urgency
 
 Message = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=8000)]
@@ -33,6 +34,8 @@ class Classification(Frozen):
     sentiment: Sentiment
     frustration: float
     complexity: float
+    language: str
+    clauses: tuple[Clause, ...]
 
 
 def _first_turn(text: str) -> Turn:
@@ -61,6 +64,8 @@ def classify_routes(triage: Triage) -> APIRouter:
             basis=verdict.basis,
             reason=handoff.reason if handoff else None,
             injection=verdict.injection,
+            language=verdict.language,
+            clauses=verdict.clauses,
             **intent.model_dump(exclude={"route", "confidence", "act"}),
         )
 

@@ -8,18 +8,19 @@ from functools import partial
 from countersign_classifier.api import classify_routes
 from countersign_classifier.handlers import route_message
 from countersign_classifier.routing.local_model.cache import trained_model
+from countersign_classifier.routing.local_model.embedder import Embedder
 from countersign_classifier.routing.local_model.examples import (
-    SHIPPED,
     BadExamples,
     Example,
     read_examples,
+    shipped_examples,
 )
 from countersign_classifier.routing.message_reader import MessageReader
 from countersign_classifier.settings import ClassifierSettings
 from countersign_classifier.triage import Triage
 from countersign_contracts.conversation import MessageReceived
 from countersign_contracts.topology import CLASSIFIER
-from countersign_runtime.models.embedding import Embedder, ModelUnavailable
+from countersign_runtime.models.local import ModelUnavailable
 from countersign_runtime.process import run
 from countersign_runtime.service import Service
 
@@ -30,7 +31,7 @@ TURNS_AT_ONCE = 512
 def build(
     settings: ClassifierSettings, after_training: Callable[[], None] = lambda: None
 ) -> Service:
-    examples = read_examples(SHIPPED) + _own_examples(settings)
+    examples = shipped_examples() + _own_examples(settings)
     embedder = Embedder(settings)
     reader = MessageReader(
         trained_model(examples, embedder, settings.cache_dir, after_training), embedder

@@ -26,6 +26,7 @@ async def route_message(triage: Triage, event: MessageReceived) -> Event | None:
         log.info("dropped a turn that the gateway has handed to a person", turn_id=str(turn.id))
         return None
     verdict = await triage.judge(turn)
+    turn = turn.model_copy(update={"language": verdict.language})
     if verdict.injection:
         blocked = verdict.reply and verdict.reply.outcome is Outcome.OUT_OF_SCOPE
         INJECTIONS.labels(verdict.injection, "blocked" if blocked else "flagged").inc()
@@ -34,5 +35,5 @@ async def route_message(triage: Triage, event: MessageReceived) -> Event | None:
     turn = turn.after(*verdict.steps)
     # Only the help center knows the shop's subject, so it is searched even for `out_of_scope`.
     if verdict.intent.route in SEARCHED:
-        return QuestionClassified.of(turn, verdict.intent, embedding=verdict.embedding)
-    return OrderIntentClassified.of(turn, verdict.intent)
+        return QuestionClassified.of(turn, verdict.intent)
+    return OrderIntentClassified.of(turn, verdict.intent, clauses=verdict.clauses)

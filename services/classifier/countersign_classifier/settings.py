@@ -6,12 +6,12 @@ from typing import Literal
 from pydantic import Field
 
 from countersign_classifier.routing.decision import Thresholds
+from countersign_classifier.routing.local_model.embedder import EmbedderSettings
 from countersign_runtime.models.claude.settings import ClaudeSettings
-from countersign_runtime.models.embedding import EmbeddingSettings
 from countersign_runtime.settings import ServiceSettings
 
 
-class ClassifierSettings(ServiceSettings, EmbeddingSettings, ClaudeSettings):
+class ClassifierSettings(ServiceSettings, EmbedderSettings, ClaudeSettings):
     classifier_examples: Path | None = None
     """A folder of the shop's own labelled messages, learnt beside the ones that ship."""
     injection: Literal["block", "flag"] = "block"

@@ -13,7 +13,8 @@ from countersign_retriever.search.store import ArticleStore
 from countersign_retriever.search.vectors import recipe_of
 from countersign_retriever.search.weaviate.collections import Collections
 from countersign_retriever.settings import RetrieverSettings, WeaviateSettings
-from countersign_runtime.models.embedding import Embedder, ModelUnavailable
+from countersign_runtime.models.embedding import Embedder
+from countersign_runtime.models.local import ModelUnavailable
 from countersign_runtime.process import run
 from countersign_runtime.service import Service
 from countersign_runtime.store.database import Database

@@ -8,7 +8,7 @@ from countersign_retriever.ranking.models.encoders import LargeEmbedder, Reader
 from countersign_retriever.ranking.models.loading import fetch_models, load_models
 from countersign_retriever.ranking.models.published import EMBEDDER, READER
 from countersign_retriever.settings import RerankerSettings
-from countersign_runtime.models.embedding import ModelUnavailable
+from countersign_runtime.models.local import ModelUnavailable
 from tests.retriever.answering.test_claude_answers import turn as funded_turn
 from tests.retriever.helpers import DELIVERY, LOGIN, ask, question, start
 

@@ -1,4 +1,4 @@
-"""The local sentence-embedding model that the classifier and the retriever share."""
+"""The local sentence-embedding model that the help center is searched with."""
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -8,24 +8,18 @@ from fastembed import TextEmbedding
 from fastembed.common.model_description import ModelSource, PoolingType
 from loguru import logger as fastembed_log
 from numpy.typing import NDArray
-from platformdirs import user_cache_path
 
-from countersign_runtime.settings import Settings
+from countersign_runtime.models.local import LocalModelSettings, ModelUnavailable
 
 Vectors = NDArray[np.float32]
 
 
-class EmbeddingSettings(Settings):
-    cache_dir: Path = user_cache_path("countersign")
+class EmbeddingSettings(LocalModelSettings):
     embedding_model: str = "Xenova/all-MiniLM-L6-v2"
     """A model that fastembed lists, or any mean-pooled ONNX model on Hugging Face."""
     embedding_file: str = "onnx/model_quantized.onnx"
     embedding_folder: Path | None = None
     """A copy of the model's repository, for a machine that cannot download it."""
-
-
-class ModelUnavailable(Exception):
-    pass
 
 
 class Embedder:

@@ -12,7 +12,7 @@ MOST_WORDS = 30
 CLOSELY_READ = 4
 # One endless "word" must not reach the embedding model whole.
 MOST_CHARACTERS = 400
-_ASKS_NOTHING = (*PLEASANTRIES, Label.BACKGROUND, Label.DETAIL, Label.OUT_OF_SCOPE, Label.YES)
+ASKS_NOTHING = (*PLEASANTRIES, Label.BACKGROUND, Label.DETAIL, Label.OUT_OF_SCOPE, Label.YES)
 
 
 def gist(text: str, skim: Scorer, score: Scorer) -> str:
@@ -23,11 +23,15 @@ def gist(text: str, skim: Scorer, score: Scorer) -> str:
     return request[-MOST_CHARACTERS:]
 
 
+def is_pleasantry(scores: Scores) -> bool:
+    return total(scores, PLEASANTRIES) >= SURELY_A_PLEASANTRY
+
+
 def _without_pleasantries(text: str, skim: Scorer) -> str:
     parts = clauses(text)
     if len(parts) == 1:
         return text
-    polite = {part for part in set(parts) if total(skim(part), PLEASANTRIES) >= SURELY_A_PLEASANTRY}
+    polite = {part for part in set(parts) if is_pleasantry(skim(part))}
     kept = [part for part in parts if part not in polite]
     if len(kept) > 1 and parts[-2] in polite and _is_a_signature(parts[-1], skim):
         kept = [part for part in parts[:-1] if part not in polite]
@@ -41,10 +45,10 @@ def _is_a_signature(clause: str, skim: Scorer) -> bool:
 
 def _most_telling(text: str, skim: Scorer, score: Scorer) -> str:
     passages = list(dict.fromkeys(p for sentence in sentences(text) for p in _passages(sentence)))
-    skimmed = sorted(passages, key=lambda passage: total(skim(passage), _ASKS_NOTHING))
+    skimmed = sorted(passages, key=lambda passage: total(skim(passage), ASKS_NOTHING))
     # The last is always read, because that is where people change their minds.
     shortlist = dict.fromkeys([*skimmed[:CLOSELY_READ], passages[-1]])
-    asking = {p: 1 - total(score(p[-MOST_CHARACTERS:]), _ASKS_NOTHING) for p in shortlist}
+    asking = {p: 1 - total(score(p[-MOST_CHARACTERS:]), ASKS_NOTHING) for p in shortlist}
     best, *others = sorted(shortlist, key=asking.__getitem__, reverse=True)
     kept, words = {best}, len(best.split())
     for passage in others:

@@ -1,23 +1,26 @@
-"""Turns a message into scores, with the local model."""
+"""Scores a message and each of its clauses, with the local model."""
 
 import asyncio
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 
-from countersign_classifier.routing.decision import Reading
-from countersign_classifier.routing.gist import MOST_WORDS, gist
-from countersign_classifier.routing.labels import Label, Scores
-from countersign_classifier.routing.language import seems_foreign
-from countersign_classifier.routing.local_model.model import Model
-from countersign_classifier.routing.normalizing import REFERENCE, neutral
+from countersign_classifier.routing.gist import ASKS_NOTHING, MOST_WORDS, gist, is_pleasantry
+from countersign_classifier.routing.labels import Label, Scores, total
+from countersign_classifier.routing.language import KNOWN
+from countersign_classifier.routing.local_model.embedder import Embedder
+from countersign_classifier.routing.local_model.model import Floats, Model
+from countersign_classifier.routing.normalizing import AMOUNT, REFERENCE, bare, names_order, neutral
+from countersign_classifier.routing.reading import Part, Reading
+from countersign_classifier.routing.splitting import Span, split
 from countersign_classifier.routing.traits import TOPIC
-from countersign_contracts.conversation import Embedding
-from countersign_runtime.models.embedding import Embedder, Vectors
+from countersign_contracts.language import ENGLISH
 
 # The commonest message changes nothing, so when its words alone are this clear it is not embedded.
 PLAINLY_ORDER_STATUS, PLAINLY_OF_A_NAMED_ORDER = 0.85, 0.7
 SKIMMED_IN_PLACE = 150
 """Characters that take less time to skim than to hand to a thread."""
+MOST_EMBEDDED = 40
+"""Clauses of one message. The rest are scored by their n-grams alone."""
 
 
 class MessageReader:
@@ -29,47 +32,73 @@ class MessageReader:
         # One thread: more would only take the event loop's core. Replicas add throughput.
         self._thread = ThreadPoolExecutor(1, "reader")
 
-    async def read(self, message: str) -> Reading:
+    async def read(self, message: str, language: str = ENGLISH) -> Reading:
+        if len(message) <= SKIMMED_IN_PLACE and (plain := self._if_plain(message, language)):
+            return plain
         loop = asyncio.get_running_loop()
-        if len(message) > SKIMMED_IN_PLACE or len((text := neutral(message)).split()) > MOST_WORDS:
-            return await loop.run_in_executor(self._thread, self._read_long, message)
-        if plain := self._if_plain(text, text):
-            return plain
-        request = gist(text, self._model.skim, self._score)
-        if request != text and (plain := self._if_plain(text, request)):
-            return plain
-        return await loop.run_in_executor(self._thread, self._read_closely, text, request)
+        return await loop.run_in_executor(self._thread, self.read_closely, message, language)
+
+    def read_closely(self, message: str, language: str = ENGLISH) -> Reading:
+        """It blocks for some milliseconds."""
+        skim, known = self._model.skim, language in KNOWN
+        spans, clauses = _clauses(message, language)
+        clauses = [self._gist(text) if len(text.split()) > MOST_WORDS else text for text in clauses]
+        scores = {text: skim(text) for text in clauses}
+        telling = sorted(scores, key=lambda text: total(scores[text], ASKS_NOTHING))
+        request = self._gist(neutral(message))
+        closely = [request, *telling[:MOST_EMBEDDED]]
+        vectors = self._embedder.embed(closely)
+        for text, vector in zip(closely, vectors, strict=True):
+            # In a language with no examples, a familiar n-gram is a coincidence.
+            scores[text] = self._model.score(text if known else None, vector)
+        parts = _parts(message, spans, [scores[text] for text in clauses])
+        return self._reading(message, scores[request], parts, vectors[0])
 
     async def close(self) -> None:
         self._thread.shutdown(wait=False)
 
-    def _read_long(self, message: str) -> Reading:
-        text = neutral(message)
-        request = gist(text, self._model.skim, self._score)
-        return self._if_plain(text, request) or self._read_closely(text, request)
-
-    def _if_plain(self, text: str, request: str) -> Reading | None:
-        scores = self._model.skim(request)
-        needed = PLAINLY_OF_A_NAMED_ORDER if REFERENCE in request else PLAINLY_ORDER_STATUS
-        if scores[Label.ORDER_STATUS] < needed:
+    def _if_plain(self, message: str, language: str) -> Reading | None:
+        """For a message that asks where an order is, and is otherwise only polite."""
+        spans, clauses = _clauses(message, language)
+        scores = [self._model.skim(text) for text in clauses]
+        asking = [pair for pair in zip(clauses, scores, strict=True) if not is_pleasantry(pair[1])]
+        if len(asking) != 1 or language not in KNOWN:
             return None
-        return self._reading(text, request, scores, self._usual_order_question)
+        [(request, its_scores)] = asking
+        needed = PLAINLY_OF_A_NAMED_ORDER if REFERENCE in request else PLAINLY_ORDER_STATUS
+        if its_scores[Label.ORDER_STATUS] < needed:
+            return None
+        parts = _parts(message, spans, scores)
+        return self._reading(message, its_scores, parts, self._usual_order_question)
 
-    def _read_closely(self, text: str, request: str) -> Reading:
-        [vector] = self._embedder.embed([request])
-        reading = self._reading(text, request, self._model.score(request, vector), vector)
-        embedding = Embedding(model=self.model_name, text=request, vector=vector.tolist())
-        return replace(reading, embedding=embedding)
-
-    def _reading(self, text: str, request: str, scores: Scores, vector: Vectors) -> Reading:
+    def _reading(
+        self, message: str, scores: Scores, parts: tuple[Part, ...], vector: Floats
+    ) -> Reading:
+        text = neutral(message)
         return Reading(
             scores=scores,
-            request=request,
-            names_order=REFERENCE in text,
+            parts=parts,
+            names_order=REFERENCE in text and names_order(message),
+            has_number=REFERENCE in text,
+            has_amount=AMOUNT in text,
             # The whole text, because the mood is often in what surrounds the request.
             traits=self._model.describe(text, vector),
-            foreign=seems_foreign(request, self._model.vocabulary.knows),
         )
+
+    def _gist(self, text: str) -> str:
+        return bare(gist(text, self._model.skim, self._score))
 
     def _score(self, text: str) -> Scores:
         return self._model.score(text, self._embedder.embed([text])[0])
+
+
+def _clauses(message: str, language: str) -> tuple[list[Span], list[str]]:
+    spans = split(message, KNOWN.get(language, KNOWN[ENGLISH]))
+    return spans, [bare(neutral(message[start:end])) for start, end, _ in spans]
+
+
+def _parts(message: str, spans: Sequence[Span], scores: Sequence[Scores]) -> tuple[Part, ...]:
+    return tuple(
+        Part(span, its_scores, asked=message.endswith("?", 0, span.end))
+        for span, its_scores in zip(spans, scores, strict=True)
+    )

@@ -3,6 +3,8 @@
 import re
 import unicodedata
 
+from countersign_classifier.routing.language import KNOWN
+
 # Both read naturally to the embedding model, which has never seen a token such as "<ID>".
 REFERENCE = "#123"
 AMOUNT = "$50"
@@ -28,7 +30,10 @@ _NOT_A_REFERENCE = re.compile(
     r"|\d{1,4}-?[a-z]{1,8}"  # 2nd, 3pm, 500ml, 30-day, 2fa
     r"|[a-z]{2,12}\d"  # mp3, ipv6
 )
+_BARE_NUMBER = re.compile(r"(?<![\w-])\d+(?![\w-])")
 _WORD = re.compile(r"[\w']+")
+_JOINING = sorted({word for each in KNOWN.values() for word in each.joining}, reverse=True)
+_OPENING = re.compile(rf"[¿¡]?(?:(?:{'|'.join(_JOINING)}),? (?=.))*")
 _CLAUSE_END = re.compile(r"(?<=[.!?;:,]) |(?<= -) ")
 _SENTENCE_END = re.compile(r"(?<=[.!?]) ")
 
@@ -44,6 +49,16 @@ def neutral(message: str) -> str:
     text = _AMOUNT.sub(AMOUNT, " ".join(ended + lines[-1:]))
     text = _NUMBERED_ORDER.sub(r"\1#", _SPACED_REFERENCE.sub("#", text))
     return _TOKEN.sub(_neutral_token, text)
+
+
+def names_order(message: str) -> bool:
+    """Whether it has a reference that is more than a long number, as "#1001" and "order 7" are."""
+    return REFERENCE in neutral(_BARE_NUMBER.sub("1", message))
+
+
+def bare(text: str) -> str:
+    """Neutral text as the model learns and reads it: without what ties it to its neighbours."""
+    return _OPENING.sub("", text, count=1).rstrip(" .,;:-") or text
 
 
 def words(text: str) -> list[str]:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from countersign_classifier.routing.labels import Label
+from countersign_classifier.routing.labels import ACTIONS, AMENDMENTS, CLAIMS, Label
 from countersign_contracts.conversation import Intent, Sentiment, Urgency
 
 
@@ -25,14 +25,21 @@ VALUES: Mapping[str, tuple[str, ...]] = {
 }
 
 _ORDINARY = {"urgency": "normal", "sentiment": "neutral", "frustration": "low", "complexity": "low"}
+_COMPLAINTS = (Label.COMPLAINT, Label.SERIOUS_COMPLAINT)
 _TOPIC_OF_LABEL = {
+    **dict.fromkeys((*ACTIONS, *AMENDMENTS), "orders"),
+    **dict.fromkeys((Label.QUESTION, *_COMPLAINTS)),
     Label.ORDER_STATUS: "orders",
     Label.REFUND_REQUEST: "refunds",
     Label.REFUND_QUOTE: "refunds",
     Label.REFUND_WITHDRAW: "refunds",
     Label.REFUND_STATUS: "refunds",
-    Label.QUESTION: None,
-    Label.COMPLAINT: None,
+    Label.GOODWILL: "refunds",
+    Label.CHANGE_ADDRESS: "delivery",
+    Label.NOT_RECEIVED: "delivery",
+    Label.RESCHEDULE: "bookings",
+    Label.END_SUBSCRIPTION: "billing",
+    Label.STOCK: "product",
 }
 
 
@@ -40,7 +47,9 @@ def implied(label: Label, trait: str) -> str | None:
     """What a route's example also teaches, which spares writing plain messages for each trait."""
     if trait == TOPIC:
         return _TOPIC_OF_LABEL.get(label, OTHER_TOPIC)
-    if label is Label.COMPLAINT and trait != "complexity":
+    if label in CLAIMS and trait == "sentiment":
+        return None
+    if label in _COMPLAINTS and trait != "complexity":
         return Sentiment.NEGATIVE if trait == "sentiment" else None
     if label is Label.THANKS and trait == "sentiment":
         return Sentiment.POSITIVE

@@ -30,7 +30,8 @@ from countersign_retriever.settings import AnswerSettings, RetrieverSettings
 from countersign_runtime.failures import NotYet, describe
 from countersign_runtime.models.claude.calls import Failure
 from countersign_runtime.models.claude.connection import claude_if_keyed
-from countersign_runtime.models.embedding import Embedder, ModelUnavailable
+from countersign_runtime.models.embedding import Embedder
+from countersign_runtime.models.local import ModelUnavailable
 from countersign_runtime.service import Service
 from countersign_runtime.telemetry.tracing import Stopwatch
 

@@ -1,7 +1,6 @@
 """What the customer is told, given what the search found and what came of it."""
 
 from countersign_contracts.conversation import (
-    OUT_OF_SCOPE_TEXT,
     Citation,
     Draft,
     Handoff,
@@ -11,6 +10,7 @@ from countersign_contracts.conversation import (
     Reply,
     Route,
     Urgency,
+    out_of_scope_text,
 )
 from countersign_contracts.language import _
 from countersign_retriever.answering.answers import Answer
@@ -57,7 +57,7 @@ def not_relevant(intent: Intent, shortlist: Shortlist, needed: float) -> Reply:
 
 def no_answer(intent: Intent, shortlist: Shortlist, detail: str) -> Reply:
     if intent.route is Route.OUT_OF_SCOPE:
-        return Reply(outcome=Outcome.OUT_OF_SCOPE, text=_(OUT_OF_SCOPE_TEXT))
+        return Reply(outcome=Outcome.OUT_OF_SCOPE, text=out_of_scope_text())
     if tampered := sorted({passage.article_id for passage in shortlist.dropped}):
         detail += f" Text that gives instructions was left out of: {', '.join(tampered)}."
     return Reply.handing_off(

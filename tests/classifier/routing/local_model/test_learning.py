@@ -17,10 +17,9 @@ from countersign_classifier.routing.local_model.examples import (
 )
 from countersign_classifier.routing.message_reader import MessageReader
 
+ENGLISH = read_examples(SHIPPED / "en")
 FEW = [
-    example
-    for label in Label
-    for example in [each for each in read_examples(SHIPPED) if each.label is label][-4:]
+    example for label in Label for example in [each for each in ENGLISH if each.label is label][-4:]
 ]
 
 
@@ -41,7 +40,7 @@ def test_a_second_start_loads_the_same_model_without_training(embedder, tmp_path
     second = trained_model(FEW, warm, tmp_path)
 
     assert warm.texts == 0
-    assert np.array_equal(first.full, second.full)
+    assert np.array_equal(first.meaning, second.meaning)
     assert first.skim("where is my order") == second.skim("where is my order")
 
 

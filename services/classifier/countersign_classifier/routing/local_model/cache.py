@@ -9,10 +9,11 @@ from zipfile import BadZipFile
 
 import structlog
 
+from countersign_classifier.routing.local_model.embedder import Embedder
 from countersign_classifier.routing.local_model.examples import Example
 from countersign_classifier.routing.local_model.model import Model
+from countersign_contracts.language import LANGUAGES
 from countersign_runtime.failures import describe
-from countersign_runtime.models.embedding import Embedder
 
 log = structlog.get_logger(__name__)
 
@@ -24,6 +25,7 @@ _SOURCES_THAT_SHAPE_THE_MODEL = (
     "../labels.py",
     "../normalizing.py",
     "../traits.py",
+    *(f"../languages/{code}.toml" for code in LANGUAGES),
 )
 _UNUSABLE = (OSError, ValueError, KeyError, EOFError, BadZipFile)
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from countersign_classifier.routing.labels import Label
 from countersign_classifier.routing.traits import TOPIC, VALUES, Trait
+from countersign_contracts.language import LANGUAGES
 from countersign_runtime.text.files import decode
 
 SHIPPED = Path(__file__).parent / "shipped_examples"
@@ -17,6 +18,10 @@ class Example(NamedTuple):
 
 class BadExamples(Exception):
     pass
+
+
+def shipped_examples() -> list[Example]:
+    return [example for code in LANGUAGES for example in read_examples(SHIPPED / code)]
 
 
 def read_examples(folder: Path) -> list[Example]:

@@ -13,6 +13,8 @@ from countersign_classifier.routing.traits import Trait, TraitScores
 
 Floats = NDArray[np.float32]
 
+SHARE_OF_EACH = 0.7
+"""The two regressions see partly the same evidence, so their plain sum would be too sure."""
 _LABELS = tuple(Label)
 
 
@@ -21,18 +23,20 @@ class Model:
     """Each matrix has a column for each label, a row for each feature, and the bias last."""
 
     vocabulary: Vocabulary
-    full: Floats
-    """Over n-grams and then the embedding."""
     quick: Floats
-    """Over n-grams alone: cheap enough for every clause of a long message."""
+    """Over n-grams: cheap enough for every clause of a long message."""
+    meaning: Floats
+    """Over the embedding."""
     traits: tuple[Trait, ...]
     heads: Floats
-    """Like `full`, with a column for each of `traits` instead."""
+    """Over n-grams and then the embedding, with a column for each of `traits` instead."""
 
-    def score(self, text: str, embedding: Floats) -> Scores:
-        columns, weights = self.vocabulary.weigh(text)
-        meaning = embedding @ self.full[len(self.vocabulary.grams) : -1]
-        return _probabilities(weights @ self.full[columns] + meaning + self.full[-1])
+    def score(self, text: str | None, embedding: Floats) -> Scores:
+        """From the embedding alone, if there is no text."""
+        by_meaning = embedding @ self.meaning[:-1] + self.meaning[-1]
+        if text is None:
+            return _probabilities(by_meaning)
+        return _probabilities(SHARE_OF_EACH * (self._by_grams(text) + by_meaning))
 
     def describe(self, text: str, embedding: Floats) -> TraitScores:
         columns, weights = self.vocabulary.weigh(text)
@@ -47,8 +51,12 @@ class Model:
         }
 
     def skim(self, text: str) -> Scores:
+        return _probabilities(self._by_grams(text))
+
+    def _by_grams(self, text: str) -> Floats:
         columns, weights = self.vocabulary.weigh(text)
-        return _probabilities(weights @ self.quick[columns] + self.quick[-1])
+        logits: Floats = weights @ self.quick[columns] + self.quick[-1]
+        return logits
 
     def save(self, file: IO[bytes]) -> None:
         grams = np.frombuffer("\n".join(self.vocabulary.grams).encode(), dtype=np.uint8)
@@ -56,8 +64,8 @@ class Model:
             file,
             grams=grams,
             rarity=self.vocabulary.rarity,
-            full=self.full,
             quick=self.quick,
+            meaning=self.meaning,
             traits=np.array(self.traits),
             heads=self.heads,
         )
@@ -68,7 +76,7 @@ class Model:
             grams = arrays["grams"].tobytes().decode().split("\n")
             vocabulary = Vocabulary(grams, arrays["rarity"])
             traits = tuple(Trait(*pair) for pair in arrays["traits"].tolist())
-            return cls(vocabulary, arrays["full"], arrays["quick"], traits, arrays["heads"])
+            return cls(vocabulary, arrays["quick"], arrays["meaning"], traits, arrays["heads"])
 
 
 def _probabilities(logits: Floats) -> Scores:

@@ -74,9 +74,6 @@ class Vocabulary:
         rarity = [1 + math.log(len(texts) / counts[gram]) for gram in grams]
         return cls(grams, np.array(rarity, dtype=np.float32))
 
-    def knows(self, word: str) -> bool:
-        return f"w {word}" in self._columns
-
     def _weigh(self, text: str) -> tuple[NDArray[np.intp], NDArray[np.float32]]:
         """The columns of the text's known n-grams, and the weight of each."""
         words = list(_words(text))

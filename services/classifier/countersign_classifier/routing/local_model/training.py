@@ -12,7 +12,7 @@ from countersign_classifier.routing.labels import Label
 from countersign_classifier.routing.local_model.examples import Example
 from countersign_classifier.routing.local_model.model import Floats, Model
 from countersign_classifier.routing.local_model.ngrams import Vocabulary
-from countersign_classifier.routing.normalizing import neutral
+from countersign_classifier.routing.normalizing import bare, neutral
 from countersign_classifier.routing.traits import TOPIC, VALUES, Trait, implied
 
 INVERSE_PENALTY = 20
@@ -22,18 +22,18 @@ IMPLIED_ONE_IN = 3
 
 
 def train(examples: Sequence[Example], embed: Callable[[Sequence[str]], Floats]) -> Model:
-    texts = [neutral(example.text) for example in examples]
+    texts = [bare(neutral(example.text)) for example in examples]
     labels = {row: label for row, (label, _) in enumerate(examples) if isinstance(label, Label)}
     routed, targets = list(labels), [list(Label).index(label) for label in labels.values()]
     vocabulary = Vocabulary.learn(texts)
     grams = _gram_matrix(vocabulary, texts)
-    meanings = sparse.csr_array(EMBEDDING_WEIGHT * embed(texts))
-    features = sparse.hstack([grams, meanings], format="csr")
-    full = _fit(features[routed], targets)
-    traits, heads = _fit_heads(examples, features)
-    for weights in (full, heads):
-        weights[len(vocabulary.grams) : -1] *= EMBEDDING_WEIGHT
-    return Model(vocabulary, full, _fit(grams[routed], targets), traits, heads)
+    meanings = embed(texts)
+    both = sparse.hstack([grams, sparse.csr_array(EMBEDDING_WEIGHT * meanings)], format="csr")
+    traits, heads = _fit_heads(examples, both)
+    heads[len(vocabulary.grams) : -1] *= EMBEDDING_WEIGHT
+    # Fitted apart, so that the embedding still serves where the words are unknown.
+    quick, meaning = _fit(grams[routed], targets), _fit(meanings[routed], targets)
+    return Model(vocabulary, quick, meaning, traits, heads)
 
 
 def _fit_heads(
@@ -68,7 +68,7 @@ def _gram_matrix(vocabulary: Vocabulary, texts: Sequence[str]) -> sparse.csr_arr
     )
 
 
-def _fit(features: sparse.csr_array, targets: list[int]) -> Floats:
+def _fit(features: sparse.csr_array | Floats, targets: list[int]) -> Floats:
     regression = LogisticRegression(C=INVERSE_PENALTY, class_weight="balanced", max_iter=500)
     with threadpool_limits(1):
         regression.fit(features, targets)

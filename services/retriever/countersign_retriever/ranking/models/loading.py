@@ -15,7 +15,7 @@ from countersign_retriever.ranking.models.published import (
 )
 from countersign_retriever.settings import RerankerSettings
 from countersign_runtime.models.converted.folder import download, make_once
-from countersign_runtime.models.embedding import ModelUnavailable
+from countersign_runtime.models.local import ModelUnavailable
 
 
 def fetch_models(
