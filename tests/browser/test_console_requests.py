@@ -1,13 +1,15 @@
 """Staff start, decide and finish every kind of request in the console."""
 
+import re
 from datetime import timedelta
 from zoneinfo import ZoneInfo
 
 from playwright.async_api import expect
 
 from countersign_contracts.base import now
-from countersign_contracts.conversation import Handoff, Reply
+from countersign_contracts.conversation import Handoff, HandoffRequested, MessageReceived, Reply
 from countersign_contracts.refunds import ApprovalRequested
+from countersign_contracts.requests import Request, Terms
 from tests.browser.test_console import MARKUP, Desk
 from tests.support import shop
 from tests.support.browser import (
@@ -122,6 +124,43 @@ async def test_changes_show_old_and_new_and_goodwill_waits_for_a_second_person(d
     assert len(await desk.harness.events(ApprovalRequested)) == 3
     await button(page, "Withdraw it").click()
     await expect(page.locator("#decision")).to_contain_text("Withdrawn")
+
+
+async def test_goodwill_that_joins_an_open_ticket_comes_with_its_form_filled_in(desk, page):
+    await desk.turn("Hm", Reply.handing_off("Passed on.", Handoff(reason="no_progress")))
+    await desk.sign_in(page)
+    await page.get_by_role("link", name="No progress").click()
+    await expect(page.locator("#forms")).to_be_hidden()
+    [turn] = [received.turn for received in await desk.harness.events(MessageReceived)]
+    for order_id, amount in (("A-2", None), ("A-1", 1250)):
+        form = Request(order_id=order_id, reason="goodwill", terms=Terms(amount_minor=amount))
+        asked = Handoff(reason="goodwill", form=form)
+        about = {"conversation_id": turn.conversation_id, "customer": turn.customer}
+        await desk.harness.publish(
+            HandoffRequested(**about, turn_id=turn.id, message="Some of it back?", handoff=asked)
+        )
+    await desk.harness.settled()
+    await page.reload()
+
+    await expect(page.locator("#forms")).to_contain_text("A-1, with nothing returned. $12.50 is")
+    await look(page)
+    for link, reason in (("Start a request", "changed_mind"), ("goodwill form", "goodwill")):
+        await page.get_by_role("link", name=f"{link} for A-2").click()
+        await expect(page.get_by_label("Reason")).to_have_value(reason)
+        await expect(page.get_by_label("Amount in USD")).to_have_value("")
+        await page.go_back()
+    await page.get_by_role("link", name="Open the goodwill form for A-1").click()
+    await expect(page.get_by_label("Amount in USD")).to_have_accessible_description(
+        re.compile(r"\$12.50 is the customer's own figure\. ")
+    )
+    await page.get_by_label("Note for staff").fill("It came late")
+    await look(page)
+    await button(page, "Start the request").click()
+
+    await expect(page.locator("h1")).to_have_text("Refund $12.50 for A-1")
+    await desk.harness.settled()
+    [started] = await desk.harness.events(ApprovalRequested)
+    assert (started.reason, started.conversation_id) == ("goodwill", turn.conversation_id)
 
 
 async def test_some_chairs_are_approved_and_fewer_come_back(desk, page):

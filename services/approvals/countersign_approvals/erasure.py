@@ -41,7 +41,7 @@ async def erase(event: ConversationsErased, work: Work) -> None:
     await work.db.execute(delete(tickets).where(theirs, quotes))
     # Any other task may be about money, so it stays, without the messages that were added to it.
     before_messages = func.split_part(tickets.c.note, QUOTING, 1)
-    await work.db.execute(update(tickets).where(theirs).values(note=before_messages))
+    await work.db.execute(update(tickets).where(theirs).values(note=before_messages, forms=[]))
     actor, why = (
         (OPERATOR, "On request") if event.on_request else (CLOCK, "Past the retention period")
     )

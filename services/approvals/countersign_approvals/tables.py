@@ -111,6 +111,7 @@ tickets = Table(
     Column("priority", Text),
     Column("note", Text),
     Column("closest_articles", JSONB),
+    Column("forms", JSONB),
     Column("silences_agent", Boolean),
     Column("opened_at", DateTime(timezone=True)),
     Column("taken_by", Text),

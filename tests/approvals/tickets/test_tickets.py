@@ -1,12 +1,15 @@
 from uuid import uuid4
 
 from countersign_contracts.conversation import (
+    AttentionRequested,
+    ConversationsErased,
     Customer,
     Handoff,
     HandoffRequested,
     HoldChanged,
     PersonReplied,
 )
+from countersign_contracts.requests import Request, Terms
 from tests.support.shop import ADA
 
 TALK = uuid4()
@@ -44,6 +47,32 @@ async def test_a_conversation_has_one_open_ticket_with_every_message(harness, ap
     assert (ticket["reason"], ticket["priority"]) == ("damage", "P1")
     assert ticket["note"].count("Do you repair?") == ticket["note"].count("Fire!") == 1
     assert await holds(harness) == []
+
+
+def goodwill(order_id, amount_minor, **more):
+    form = Request(order_id=order_id, reason="goodwill", terms=Terms(amount_minor=amount_minor))
+    return handoff("Some money back, please", reason="goodwill", form=form, **more)
+
+
+async def test_a_ticket_keeps_the_latest_form_for_each_order(harness, approvals):
+    asked = goodwill("A-1", 2000), goodwill("A-2", None), goodwill("A-1", 1500)
+
+    [ticket] = await tickets_after(harness, approvals, *asked, handoff("Do you repair?"))
+
+    forms = [(f["order_id"], f["reason"], f["terms"].get("amount_minor")) for f in ticket["forms"]]
+    assert forms == [("A-2", "goodwill", None), ("A-1", "goodwill", 1500)]
+
+
+async def test_a_task_that_outlives_an_erasure_loses_its_forms(harness, approvals):
+    task = AttentionRequested(conversation_id=TALK, reason="payout_failed", priority="P1", note="x")
+    await tickets_after(harness, approvals, task)
+    await approvals.public.post(f"/v1/tickets/{task.id}/take")
+    [before] = await tickets_after(harness, approvals, goodwill("A-1", 2000, follow_up=True))
+
+    erasure = ConversationsErased(conversation_ids=[TALK], on_request=True)
+    [after] = await tickets_after(harness, approvals, erasure)
+
+    assert (len(before["forms"]), after["forms"]) == (1, [])
 
 
 async def test_replying_silences_the_agent_until_the_ticket_is_resolved(harness, approvals):

@@ -34,7 +34,11 @@ def order_pages(pages: Pages, store: Store, refunds: Peer) -> APIRouter:
 
     @router.get("/request")
     async def new_request(
-        viewer: Viewer, order: Typed, kind: Typed = REFUND, ticket: UUID | None = None
+        viewer: Viewer,
+        order: Typed,
+        kind: Typed = REFUND,
+        ticket: UUID | None = None,
+        as_asked: bool = False,
     ) -> HTMLResponse:
         form = await refunds.ask("/request-form", {"order_id": order})
         if form is None or kind not in form["kinds"]:
@@ -43,8 +47,10 @@ def order_pages(pages: Pages, store: Store, refunds: Peer) -> APIRouter:
             found = await ticketing.find(db, ticket) if ticket else None
         customer = form["order"]["customer_email"]
         theirs = found if isinstance(found, Ticket) and found.customer_email == customer else None
+        # From the ticket and not the URL, so that no link can pass a figure off as theirs.
+        asked = theirs.form_for(form["order"]["id"]) if theirs and as_asked else None
         shown = {"kind": kind, "reasons": list(Reason), "ticket": theirs, "key": uuid4()}
-        return pages.render("new_request", viewer, **form | shown)
+        return pages.render("new_request", viewer, **form | shown, asked=asked)
 
     return router
 

@@ -13,6 +13,7 @@ from countersign_contracts.conversation import (
     HandoffRequested,
     Priority,
 )
+from countersign_contracts.requests import Request
 
 NOTE_CHARACTERS = 20_000
 QUOTING = "The customer wrote:"
@@ -36,6 +37,8 @@ class Ticket(Frozen):
     priority: Priority
     note: str
     closest_articles: tuple[Citation, ...] = ()
+    forms: tuple[Request, ...] = ()
+    """What the customer last asked of each order, for staff to start from. None is open."""
     silences_agent: bool = False
     opened_at: AwareDatetime
     taken_by: str | None = None
@@ -53,6 +56,7 @@ class Ticket(Frozen):
             priority=event.handoff.priority,
             note=_paragraph(event),
             closest_articles=event.handoff.closest_articles,
+            forms=_with((), event.handoff.form),
             silences_agent=event.handoff.silences_agent,
             opened_at=event.occurred_at,
         )
@@ -70,6 +74,7 @@ class Ticket(Frozen):
         return self.model_copy(
             update={
                 "note": note,
+                "forms": _with(self.forms, event.handoff.form),
                 "reason": event.handoff.reason if raised else self.reason,
                 "priority": event.handoff.priority if raised else self.priority,
                 "silences_agent": self.silences_agent or event.handoff.silences_agent,
@@ -80,6 +85,13 @@ class Ticket(Frozen):
         """A message that crosses with a resolution opens a new ticket, so that someone sees it."""
         fits = self.turn_id is not None or (event.follow_up and self.silences_agent)
         return fits and self.status is TicketStatus.OPEN
+
+    def form_for(self, order_id: str) -> Request | None:
+        return next((form for form in self.forms if form.order_id == order_id), None)
+
+
+def _with(forms: tuple[Request, ...], new: Request | None) -> tuple[Request, ...]:
+    return (*(form for form in forms if form.order_id != new.order_id), new) if new else forms
 
 
 def _paragraph(event: HandoffRequested) -> str:
