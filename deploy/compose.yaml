@@ -104,6 +104,7 @@ services:
     <<: *long-running
     image: nats:2.15.1-alpine
     command: [--config, /etc/nats/users.conf, --jetstream, --store_dir, /data, --http_port, "8222"]
+    env_file: [{path: secrets/nats.env, format: raw}]
     volumes: ["nats:/data", "./secrets/nats.conf:/etc/nats/users.conf:ro"]
     healthcheck:
       <<: *patience

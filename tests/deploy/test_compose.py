@@ -1,9 +1,11 @@
 import json
 import re
+import shutil
 
 import pytest
 
 from countersign_contracts.topology import ServiceName
+from countersign_runtime.bus import broker_setup
 from tests.deploy.tools import ROOT, containers, initialised, output_of, program
 
 SETTINGS = """
@@ -55,6 +57,17 @@ def test_each_secret_reaches_only_the_containers_that_need_it(folder, compose):
 def test_the_shop_s_own_keys_arrive_unchanged_and_only_where_they_are_used(compose):
     assert holders(compose, '"rk_live_$tripe#1"') == {"refunds"}
     assert holders(compose, '"sk-ant-1"') == {"classifier", "retriever"}
+
+
+def test_new_permissions_change_the_broker_s_container_so_that_compose_recreates_it(
+    compose, folder, tmp_path, monkeypatch
+):
+    shutil.copytree(folder, tmp_path, dirs_exist_ok=True)
+    monkeypatch.setattr(broker_setup, "permissions", lambda _service: {"publish": ["new.subject"]})
+
+    upgraded = containers(initialised(tmp_path, SETTINGS))
+
+    assert upgraded["nats"]["environment"] != compose["nats"]["environment"]
 
 
 def test_only_the_two_public_ports_are_published_and_only_on_loopback(compose):

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Mapping
+from hashlib import sha256
 from pathlib import Path
 
 import click
@@ -30,10 +31,13 @@ def write_files(folder: Path) -> None:
     keys = Keys(folder / "secrets")
     elsewhere = {name: own.pop(name) for name in SERVERS if name in own}
     wiring = ComposeWiring.of(keys.complete(), elsewhere)
+    users = broker_setup.authorization_block(wiring.nats_passwords)
     containers = {
         "release": _release(wiring, own.pop(NATS_REPLICAS, "1")),
         **_services(wiring, own),
         "cli": _command_line(wiring),
+        # Compose recreates a container when its variables change, but not when a mounted file does.
+        "nats": {"USERS_SHA256": sha256(users.encode()).hexdigest()},
         "postgres": {"POSTGRES_PASSWORD": wiring.postgres_admin_password(REFUNDS)},
         "approvals-postgres": {"POSTGRES_PASSWORD": wiring.postgres_admin_password(APPROVALS)},
         "weaviate": {"AUTHENTICATION_APIKEY_ALLOWED_KEYS": wiring.secrets[WEAVIATE_KEY]},
@@ -41,7 +45,6 @@ def write_files(folder: Path) -> None:
     for container, variables in containers.items():
         lines = "".join(f"{name}={value}\n" for name, value in sorted(variables.items()))
         write_private(keys.file.with_name(f"{container}.env"), lines)
-    users = broker_setup.authorization_block(wiring.nats_passwords)
     write_private(keys.file.with_name("nats.conf"), users)
 
 

@@ -35,8 +35,11 @@ def check_provider_keys(environment: Mapping[str, str], *, call: bool) -> Iterat
             headers = {"x-api-key": key, "anthropic-version": "2023-06-01"}
             found = _by_calling("anthropic", f"{base.rstrip('/')}/v1/models?limit=1", headers)
         yield found
+        sent = "Claude is sent masked messages, articles, and orders with their shipping addresses."
+        yield Finding("note", "privacy", sent)
     else:
-        yield Finding("note", "anthropic", "No key: answers quote the help center.")
+        keyless = "No key: answers quote the help center, and requests are read locally."
+        yield Finding("note", "anthropic", keyless)
 
     if key := environment.get(_STRIPE_KEY):
         base = environment.get("COUNTERSIGN_STRIPE_API_BASE") or "https://api.stripe.com"

@@ -33,7 +33,7 @@ def _readiness(stack: Stack, service: ServiceName) -> Iterator[Finding]:
         if state == NOT_MIGRATED:
             fix = f"Run `python -m countersign_{service} migrate` as the database's owner."
         elif "no consumer" in state:
-            fix = "Set up the broker's streams again, which `countersign up` does as it starts."
+            fix = "Set up the broker's streams again: restart `countersign up`, or run `release`."
         else:
             fix = f"Check that {name} runs, and that {service} has its address and password."
         yield Finding("wrong", service, f"{name}: {state}.", fix)
