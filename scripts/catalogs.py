@@ -1,6 +1,7 @@
 """Brings each catalog up to date with the marked texts, and starts one for each language named."""
 
 import sys
+from functools import cache
 from pathlib import Path
 
 from babel.messages import Catalog
@@ -15,13 +16,15 @@ SOURCES = [
     ("countersign_gateway/templates/**.html", "jinja2.ext:babel_extract"),
     ("countersign_gateway/static/**.js", "javascript"),
 ]
+OPTIONS = {"**.js": {"parse_template_string": True}}
 
 
+@cache
 def marked_texts() -> Catalog:
     texts = Catalog()
     for member in sorted(ROOT.glob("*/*/pyproject.toml")):
         found = extract_from_dir(
-            member.parent, SOURCES, comment_tags=["Translators:"], strip_comment_tags=True
+            member.parent, SOURCES, OPTIONS, comment_tags=["Translators:"], strip_comment_tags=True
         )
         for file, _line, text, comments, context in found:
             texts.add(text, locations=[(file, 0)], auto_comments=comments, context=context)

@@ -32,12 +32,14 @@ def site():
             self.send_header("Content-Type", "text/html")
             self.end_headers()
             head = '<title>Shop</title><meta name="viewport" content="width=device-width">'
-            self.wfile.write(f'<!doctype html><html lang="en">{head}<body>{server.body}'.encode())
+            self.wfile.write(f'<!doctype html><html lang="{server.language}">{head}<body>'.encode())
+            self.wfile.write(server.body.encode())
 
         def log_message(self, *_):
             pass
 
     with ThreadingHTTPServer(("127.0.0.1", 0), Pages) as server:
+        server.language = "en"
         server.origin = f"http://127.0.0.1:{server.server_port}"
         threading.Thread(target=server.serve_forever, daemon=True).start()
         yield server

@@ -1,3 +1,4 @@
+import re
 from string import Formatter
 
 import pytest
@@ -12,7 +13,7 @@ from countersign_contracts.language import (
     spoken,
 )
 from countersign_contracts.money import format_money
-from scripts.catalogs import marked_texts, translations_of
+from scripts.catalogs import ROOT, marked_texts, translations_of
 
 
 def gaps(text):
@@ -33,6 +34,14 @@ def test_every_marked_text_is_translated_with_the_same_gaps():
             elif gaps(forms[-1]) != english[-1] or any(gaps(f) not in english for f in forms):
                 faults.append(f"{language} has other gaps for {text.id!r}")
     assert faults == []
+
+
+def test_no_text_in_a_script_escapes_extraction():
+    """Babel misreads one mark inside another."""
+    scripts = "".join(path.read_text() for path in ROOT.glob("services/gateway/*/static/*/*.js"))
+    marked = set(re.findall(r'\bN?_\("([^"]+)"', scripts))
+
+    assert marked and marked <= {text.id for text in marked_texts() if on_a_page(text)}
 
 
 def test_the_languages_are_english_and_those_that_have_a_catalog():

@@ -11,6 +11,7 @@ from countersign_cli.output import json_option, print_rows
 
 # Longer than the gateway takes to hand an unanswered turn to a person.
 PATIENCE_SECONDS = 120
+_OF_A_REPLY = ("outcome", "text", "citations", "approval_id", "requests", "choices", "language")
 
 
 @click.command("ask")
@@ -33,9 +34,12 @@ def command(text: str, email: str, conversation: str | None, as_json: bool) -> N
         print_rows([reply], as_json)
         return
     click.echo(reply["text"] + "\n")
+    heading = "Suggested" if reply["outcome"] == "suggested" else "Source"
     for citation in reply["citations"]:
         place = " > ".join(dict.fromkeys(filter(None, (citation["title"], citation["section"]))))
-        click.echo(f"Source: {place} ({citation['url'] or citation['article_id']})")
+        click.echo(f"{heading}: {place} ({citation['url'] or citation['article_id']})")
+    if reply["choices"]:
+        click.echo("Choices: " + " | ".join(choice["label"] for choice in reply["choices"]))
     click.echo(f"[{reply['outcome']}] To go on: --conversation {reply['conversation_id']}")
 
 
@@ -45,7 +49,7 @@ def _late_reply(stack: Stack, token: str, accepted: dict[str, Any]) -> dict[str,
     while time.monotonic() < deadline:
         for message in stack.call_as_customer(token, "GET", path)["messages"]:
             if message["turn_id"] == accepted["turn_id"] and message["role"] != "customer":
-                return {key: message[key] for key in ("outcome", "text", "citations")}
+                return {key: message[key] for key in _OF_A_REPLY}
         time.sleep(0.5)
     raise click.ClickException(
         f"The message was accepted, but has no reply yet. It will appear at {path}."

@@ -68,8 +68,8 @@ def read_catalog(language: str) -> Catalog:
 
 
 def on_a_page(text: Message) -> bool:
-    """Whether a browser's script says it."""
-    return any(file.endswith(".js") for file, _line in text.locations)
+    """Whether the chat page says it."""
+    return any(file.endswith((".js", ".html")) for file, _line in text.locations)
 
 
 @cache

@@ -28,6 +28,7 @@ conversations = Table(
     Column("id", Uuid, primary_key=True),
     Column("customer_email", Text),
     Column("channel", Text),
+    Column("language", Text),
     Column("held", Boolean),
     Column("hold_revision", BigInteger),
     Column("version", BigInteger),  # only for replicas of 0.1.0, which serve on during an upgrade
@@ -76,6 +77,8 @@ messages = Table(
     Column("text", Text),
     Column("citations", JSONB),
     Column("requests", JSONB),
+    Column("choices", JSONB),
+    Column("language", Text),
     Column("attachments", JSONB),
     Column("focus", JSONB(none_as_null=True)),
     Column("approval_id", Uuid),

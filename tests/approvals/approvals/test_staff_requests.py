@@ -5,7 +5,7 @@ from uuid import uuid4
 import pytest
 
 from countersign_contracts.refunds import ActionExecute, ApprovalDecided, RefundSettled
-from countersign_gateway.conversations.notices import decision_notice, payout_notice
+from countersign_gateway.conversations.notice_wording import decision_notice, payout_notice
 from tests.support.full_shop import COAT, lines, opened, request, start_full_shop, submit, swap
 from tests.support.shop import (
     BEN,

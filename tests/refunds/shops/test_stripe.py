@@ -4,7 +4,7 @@ import pytest
 
 from countersign_contracts.conversation import AttentionRequested, Route
 from countersign_contracts.refunds import ApprovalSuperseded, RefundSettled
-from countersign_gateway.conversations.notices import payout_notice
+from countersign_gateway.conversations.notice_wording import payout_notice
 from tests.support.shop import (
     ADA,
     booking,

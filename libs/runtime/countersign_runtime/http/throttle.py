@@ -8,6 +8,7 @@ from limits import RateLimitItemPerMinute
 from limits.storage import MemoryStorage
 from limits.strategies import FixedWindowRateLimiter
 
+from countersign_contracts.language import _
 from countersign_runtime.http.problems import unauthorized
 
 FAILURES_PER_MINUTE = 30
@@ -33,7 +34,7 @@ class FailedTokens:
 
     def refuse(self, request: Request, detail: str) -> Exception:
         wait = self._failures.hit(address_of(request))
-        return too_many("Too many failed attempts", wait) if wait else unauthorized(detail)
+        return too_many(_("Too many failed attempts"), wait) if wait else unauthorized(detail)
 
 
 def address_of(request: Request) -> str:
@@ -42,4 +43,5 @@ def address_of(request: Request) -> str:
 
 def too_many(what: str, seconds: float) -> HTTPException:
     wait = max(1, math.ceil(seconds))
-    return HTTPException(429, f"{what}. Try again in {wait} s.", {"Retry-After": str(wait)})
+    detail = _("{refusal}. Try again in {seconds} s.").format(refusal=what, seconds=wait)
+    return HTTPException(429, detail, {"Retry-After": str(wait)})

@@ -21,8 +21,9 @@ from countersign_contracts.conversation import (
     Outcome,
     PersonReplied,
 )
+from countersign_contracts.language import N_
 
-A_PERSON_WILL_ANSWER = "A member of our team will answer your question personally, here."
+A_PERSON_WILL_ANSWER = N_("A member of our team will answer your question personally, here.")
 
 
 async def find(db: AsyncConnection, id: UUID, *, lock: bool = False) -> DraftReview | Refusal:

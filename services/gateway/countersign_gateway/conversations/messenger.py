@@ -31,6 +31,7 @@ class Messenger:
         message: Message,
         focus: Focus | None = None,
     ) -> None:
+        message = message.model_copy(update={"language": conversation.language})
         await transcript.add(work.db, conversation, message, focus)
         await self._channel(conversation).send(work, conversation, message)
 

@@ -16,6 +16,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from countersign_contracts.base import Frozen, now
 from countersign_contracts.conversation import (
+    Choice,
     Citation,
     Focus,
     Outcome,
@@ -23,6 +24,7 @@ from countersign_contracts.conversation import (
     RequestInReply,
     Speaker,
 )
+from countersign_contracts.language import ENGLISH
 from countersign_gateway.tables import conversations, messages
 
 CHAT = "chat"
@@ -36,6 +38,7 @@ class Conversation:
     customer_email: str
     held: bool = False
     """A person has the conversation, so the agent is silent."""
+    language: str = ENGLISH
     channel: str = CHAT
     is_new: bool = False
 
@@ -56,7 +59,9 @@ class Message(Frozen):
     citations: tuple[Citation, ...] = ()
     approval_id: UUID | None = None
     requests: tuple[RequestInReply, ...] = ()
+    choices: tuple[Choice, ...] = ()
     attachments: tuple[Attachment, ...] = ()
+    language: str = Field(ENGLISH, description="The conversation's, when this was added to it.")
     author: str | None = None
     created_at: AwareDatetime = Field(default_factory=now)
 
@@ -71,6 +76,7 @@ class Message(Frozen):
             citations=reply.citations,
             approval_id=reply.approval_id,
             requests=reply.requests,
+            choices=reply.choices,
         )
 
 
@@ -81,17 +87,19 @@ class Summary(Frozen):
     updated_at: AwareDatetime
 
 
-_COLUMNS = conversations.c["id", "customer_email", "held", "channel"]
+_COLUMNS = conversations.c["id", "customer_email", "held", "language", "channel"]
 _FIND = select(*_COLUMNS).where(conversations.c.id == bindparam("wanted"))
 _LOCK = _FIND.with_for_update(key_share=True)
+_DOCUMENTS = {"citations", "requests", "choices", "attachments"}
 _START = insert(conversations)
 _ADD = insert(messages)
 _MESSAGE = select(messages).where(messages.c.id == bindparam("id"))
 
 
-async def start(db: AsyncConnection, customer_email: str) -> Conversation:
-    conversation = Conversation(uuid4(), customer_email, is_new=True)
-    await db.execute(_START, {"id": conversation.id, "customer_email": customer_email})
+async def start(db: AsyncConnection, customer_email: str, language: str) -> Conversation:
+    conversation = Conversation(uuid4(), customer_email, language=language, is_new=True)
+    row = {"id": conversation.id, "customer_email": customer_email, "language": language}
+    await db.execute(_START, row)
     return conversation
 
 
@@ -126,6 +134,13 @@ async def hold(db: AsyncConnection, conversation: Conversation) -> None:
     await db.execute(update(conversations).where(this).values(held=True))
 
 
+async def go_on_in(db: AsyncConnection, conversation: Conversation, language: str) -> None:
+    if language != conversation.language:
+        conversation.language = language
+        this = conversations.c.id == conversation.id
+        await db.execute(update(conversations).where(this).values(language=language))
+
+
 async def revise_hold(db: AsyncConnection, id: UUID, *, held: bool, revision: int) -> None:
     await db.execute(
         update(conversations)
@@ -137,7 +152,7 @@ async def revise_hold(db: AsyncConnection, id: UUID, *, held: bool, revision: in
 async def add(
     db: AsyncConnection, conversation: Conversation, message: Message, focus: Focus | None = None
 ) -> None:
-    documents = message.model_dump(mode="json", include={"citations", "requests", "attachments"})
+    documents = message.model_dump(mode="json", include=_DOCUMENTS)
     placing = {"conversation_id": conversation.id, "focus": to_jsonable_python(focus)}
     await db.execute(_ADD, vars(message) | documents | placing)
 

@@ -11,18 +11,17 @@ from countersign_contracts.base import derived_id, now
 from countersign_contracts.conversation import (
     Customer,
     DraftProposed,
-    Handoff,
     HandoffRequested,
     MessageReceived,
     Outcome,
-    Priority,
     Reply,
     ReplyReady,
     Speaker,
     Step,
     Turn,
 )
-from countersign_gateway.conversations import transcript, turn_store
+from countersign_contracts.language import LANGUAGES, speaking
+from countersign_gateway.conversations import own_replies, transcript, turn_store
 from countersign_gateway.conversations.budget import Budget
 from countersign_gateway.conversations.history import History, history_of
 from countersign_gateway.conversations.messenger import Messenger
@@ -36,16 +35,12 @@ from countersign_runtime.telemetry.tracing import continued, current_context
 
 OUTCOMES = Counter("countersign_turns", "Turns closed.", ["outcome"])
 
-WITH_A_PERSON = Reply.handing_off(
-    "A member of our team has this conversation and will see your message.",
-    Handoff(reason="follow_up"),
-)
-TIMED_OUT = Reply.handing_off(
-    "Sorry, this is taking me too long. I've passed your message to our team, who will reply here.",
-    Handoff(reason="timeout", priority=Priority.P2, detail="No service replied in time."),
-)
-# These report something that has already happened, so the customer hears them whatever else did.
 NEWS = {Outcome.REFUND_PENDING, Outcome.REQUEST_PENDING, Outcome.REFUND_WITHDRAWN}
+
+
+def _is_news(reply: Reply) -> bool:
+    """It reports something that has happened, so the customer hears it whatever else did."""
+    return reply.outcome in NEWS or any(request.approval_id for request in reply.requests)
 
 
 def _is_silenced(conversation: Conversation, turn: StoredTurn) -> bool:
@@ -55,14 +50,10 @@ def _is_silenced(conversation: Conversation, turn: StoredTurn) -> bool:
 
 def _own_reply(conversation: Conversation, turn: StoredTurn) -> Reply | None:
     """For a turn that needs no other service and no model."""
-    hidden = " and ".join(for_a_person(turn.masked))
-    if not hidden:
-        return WITH_A_PERSON if _is_silenced(conversation, turn) else None
-    return Reply.handing_off(
-        f"For your safety I've hidden the {hidden} in your message, and kept no copy. "
-        "A member of our team will reply here.",
-        Handoff(reason="sensitive_data", priority=Priority.P2, detail=f"Masked: {hidden}."),
-    )
+    with speaking(conversation.language):
+        if hidden := for_a_person(turn.masked):
+            return own_replies.sensitive_data(hidden)
+        return own_replies.with_a_person() if _is_silenced(conversation, turn) else None
 
 
 async def _count(outcome: Outcome) -> None:
@@ -102,7 +93,7 @@ class Turns:
         )
         history = await history_of(work.db, conversation, customer.email)
         if not (reply or history.has_unfinished_turn or (reply := _own_reply(conversation, turn))):
-            turn = await self._dispatch(work, turn, history)
+            turn = await self._dispatch(work, conversation, turn, history)
         await turn_store.add(work.db, turn)
         message = Message(id=turn.id, turn_id=turn.id, role=Speaker.CUSTOMER, text=turn.text)
         await self._messenger.deliver(work, conversation, message)
@@ -118,32 +109,51 @@ class Turns:
                 return
             unfinished = await turn_store.unfinished(work.db, conversation.id)
             if unfinished and unfinished[0].id == event.turn_id:
-                silenced = (
-                    _is_silenced(conversation, unfinished[0]) and event.reply.outcome not in NEWS
-                )
-                reply = WITH_A_PERSON if silenced else event.reply
-                steps = None if event.reply is TIMED_OUT else event.steps
-                await self._close(work, conversation, unfinished[0], reply, steps)
-                await self._start_next(work, conversation, unfinished[1:])
-            elif event.reply.outcome in NEWS:
+                if event.language in LANGUAGES:
+                    await transcript.go_on_in(work.db, conversation, event.language)
+                await self._move_on(work, conversation, unfinished, event.reply, event.steps)
+            elif _is_news(event.reply):
                 await self._add_late_news(work, conversation, event)
 
     async def leave_to_a_person(self, work: UnitOfWork, conversation_id: UUID) -> None:
         """Closes what is unfinished in a held conversation, so that no late reply is sent."""
         if conversation := await transcript.find(work.db, conversation_id, lock=True):
+            with speaking(conversation.language):
+                reply = own_replies.with_a_person()
             for turn in await turn_store.unfinished(work.db, conversation_id):
-                await self._close(work, conversation, turn, WITH_A_PERSON, steps=None)
+                await self._close(work, conversation, turn, reply, steps=None)
 
     async def hand_off_expired(self) -> None:
         async with self._database.reading() as db:
             expired = await turn_store.expired(db)
         for turn in expired:
             with continued(turn.trace, "watchdog"):
-                await self.take_reply(
-                    ReplyReady(
-                        conversation_id=turn.conversation_id, turn_id=turn.id, reply=TIMED_OUT
-                    )
-                )
+                await self._time_out(turn)
+
+    async def _time_out(self, turn: StoredTurn) -> None:
+        async with self._database.transaction() as work:
+            conversation = await transcript.find(work.db, turn.conversation_id, lock=True)
+            unfinished = await turn_store.unfinished(work.db, turn.conversation_id)
+            if conversation and unfinished and unfinished[0].id == turn.id:
+                with speaking(conversation.language):
+                    reply = own_replies.timed_out()
+                await self._move_on(work, conversation, unfinished, reply, steps=None)
+
+    async def _move_on(
+        self,
+        work: UnitOfWork,
+        conversation: Conversation,
+        unfinished: Sequence[StoredTurn],
+        reply: Reply,
+        steps: Sequence[Step] | None,
+    ) -> None:
+        """Closes the running turn, and starts the next."""
+        running, *queued = unfinished
+        if _is_silenced(conversation, running) and not _is_news(reply):
+            with speaking(conversation.language):
+                reply = own_replies.with_a_person()
+        await self._close(work, conversation, running, reply, steps)
+        await self._start_next(work, conversation, queued)
 
     async def _start_next(
         self, work: UnitOfWork, conversation: Conversation, queued: Sequence[StoredTurn]
@@ -155,10 +165,13 @@ class Turns:
                     await self._close(work, conversation, turn, reply, steps=())
                     continue
                 history = await history_of(work.db, conversation, turn.customer_email)
-                await turn_store.mark_running(work.db, await self._dispatch(work, turn, history))
+                running = await self._dispatch(work, conversation, turn, history)
+                await turn_store.mark_running(work.db, running)
                 return
 
-    async def _dispatch(self, work: UnitOfWork, stored: StoredTurn, history: History) -> StoredTurn:
+    async def _dispatch(
+        self, work: UnitOfWork, conversation: Conversation, stored: StoredTurn, history: History
+    ) -> StoredTurn:
         """Sends the turn on its way, and returns it as the caller must store it."""
         turn = Turn(
             id=stored.id,
@@ -167,6 +180,7 @@ class Turns:
             text=stored.text,
             asked_at=stored.created_at,
             expires_at=now() + self._timeout,
+            language=conversation.language,
             history=history.messages,
             photos=history.photos,
             token_allowance=await self._budget.reserve(work.db, stored, history.tokens_spent),
@@ -216,6 +230,6 @@ class Turns:
         self, work: UnitOfWork, conversation: Conversation, event: ReplyReady
     ) -> None:
         closing = await transcript.message(work.db, turn_store.reply_id(event.turn_id))
-        if closing and closing.outcome != event.reply.outcome:
-            message = Message.from_agent(event.id, event.reply, event.turn_id)
+        message = Message.from_agent(event.id, event.reply, event.turn_id)
+        if closing and (closing.outcome, closing.requests) != (message.outcome, message.requests):
             await self._messenger.deliver_once(work, conversation, message, event.reply.focus)

@@ -5,6 +5,8 @@ import unicodedata
 from dataclasses import dataclass
 from enum import StrEnum
 
+from countersign_contracts.language import N_
+
 CUE_REACH = 40
 
 _LABEL = re.compile(
@@ -18,16 +20,17 @@ _LINK = re.compile(r"(?:://|www\.|\.[a-z]{2,}/)\S*$", re.IGNORECASE)
 
 
 class Kind(StrEnum):
-    CARD = "card"
-    SECURITY_CODE = "security code"
-    IBAN = "IBAN"
-    BANK_ACCOUNT = "bank details"
+    # Translators: this and the other kinds of data fill "I've hidden the {details}".
+    CARD = N_("card")
+    SECURITY_CODE = N_("security code")
+    IBAN = N_("IBAN")
+    BANK_ACCOUNT = N_("bank details")
     PHONE = "phone number"
     NUMBER = "number"
     """It is given as a tracking number or the like, and yet could be a card's."""
-    PASSPORT = "passport number"
-    NATIONAL_ID = "national id"
-    PASSWORD = "password"
+    PASSPORT = N_("passport number")
+    NATIONAL_ID = N_("national id")
+    PASSWORD = N_("password")
 
 
 # These are hidden, but are no reason to bring a person.

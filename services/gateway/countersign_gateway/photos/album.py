@@ -13,6 +13,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from countersign_contracts.base import derived_id
 from countersign_contracts.conversation import Speaker
+from countersign_contracts.language import _, speaking, spoken
 from countersign_gateway.conversations import transcript
 from countersign_gateway.conversations.messenger import Messenger
 from countersign_gateway.conversations.transcript import Attachment, Conversation, Message
@@ -39,7 +40,8 @@ class Album:
 
     async def add(self, conversation_id: UUID, upload: BinaryIO) -> Attachment | NotKept:
         """The same photo again is the same attachment, so an upload is safe to repeat."""
-        content = await asyncio.get_running_loop().run_in_executor(self._decoder, cleaned, upload)
+        clean = speaking(spoken())(cleaned)  # another thread would refuse it in English
+        content = await asyncio.get_running_loop().run_in_executor(self._decoder, clean, upload)
         photo = Attachment(id=derived_id(conversation_id, sha256(content).hexdigest()))
         async with self._database.transaction() as work:
             conversation = await transcript.find(work.db, conversation_id, lock=True)
@@ -51,9 +53,9 @@ class Album:
                 return full
             row = {"id": photo.id, "conversation_id": conversation_id, "content": content}
             await work.db.execute(insert(attachments), row)
-            message = Message(
-                id=photo.id, role=Speaker.CUSTOMER, text="Sent a photo.", attachments=(photo,)
-            )
+            with speaking(conversation.language):
+                text = _("Sent a photo.")
+            message = Message(id=photo.id, role=Speaker.CUSTOMER, text=text, attachments=(photo,))
             await self._messenger.deliver(work, conversation, message)
         return photo
 

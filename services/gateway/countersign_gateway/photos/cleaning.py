@@ -6,6 +6,8 @@ from typing import BinaryIO
 from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 from pillow_heif import register_heif_opener
 
+from countersign_contracts.language import _
+
 CONTENT_TYPE = "image/jpeg"
 MOST_MEGAPIXELS = 65
 LONGEST_SIDE = 2048
@@ -23,11 +25,12 @@ def cleaned(upload: BinaryIO) -> bytes:
     try:
         photo = _decoded(upload)
     except Image.DecompressionBombError:
-        raise UnusablePhoto(f"That photo has over {MOST_MEGAPIXELS} megapixels.") from None
+        text = _("That photo has over {count} megapixels.")
+        raise UnusablePhoto(text.format(count=MOST_MEGAPIXELS)) from None
     except UnidentifiedImageError:
-        raise UnusablePhoto("That file is not a JPEG, PNG, WebP or HEIC photo.") from None
+        raise UnusablePhoto(_("That file is not a JPEG, PNG, WebP or HEIC photo.")) from None
     except (OSError, ValueError, SyntaxError, EOFError, RuntimeError):  # as each decoder has it
-        raise UnusablePhoto("That photo is damaged or incomplete.") from None
+        raise UnusablePhoto(_("That photo is damaged or incomplete.")) from None
     jpeg = BytesIO()
     ImageOps.exif_transpose(photo).save(jpeg, "JPEG", quality=85)
     return jpeg.getvalue()

@@ -42,7 +42,8 @@
     }
   }
 
-  const settings = await fetch(`${gateway}/chat/launcher`).then(
+  const inLanguage = (code) => new URLSearchParams({ language: code });
+  const settings = await fetch(`${gateway}/chat/launcher?${inLanguage(document.documentElement.lang)}`).then(
     (response) => (response.ok ? response.json() : null),
     () => null,
   );
@@ -53,28 +54,38 @@
   if (!document.body) await new Promise((ready) => addEventListener("DOMContentLoaded", ready));
 
   const launcher = document.createElement("button");
-  const frame = Object.assign(document.createElement("iframe"), { title: settings.title });
-  const label = script.dataset.label ?? "Chat with us";
+  const frame = document.createElement("iframe");
+  const address = `${gateway}/chat?${inLanguage(settings.language)}`;
   const tell = (type, more) => frame.contentWindow.postMessage({ countersign: type, ...more }, gateway);
+  let language = settings.language;
   let ready = false;
   let holder = null;
 
   /** Loads the chat afresh if it shows another customer than this token's, and says whether it did. */
   function forgetOthersThan(token) {
     if (!holder || holder === holderOf(token)) return false;
-    [holder, ready] = [null, false];
-    frame.src = `${gateway}/chat`;
+    [holder, ready, language] = [null, false, settings.language];
+    frame.src = address;
+    relabel();
     return true;
   }
 
   const checkWhoIsSignedIn = async () => holder && forgetOthersThan(await currentToken());
 
+  function relabel({ unread = false } = {}) {
+    const labels = settings.labels[language] ?? settings.labels.en;
+    const own = frame.hidden && !unread && script.dataset.label;
+    frame.title = labels.title;
+    launcher.lang = own ? document.documentElement.lang : language;
+    launcher.textContent = own || labels[frame.hidden ? (unread ? "unread" : "open") : "close"];
+  }
+
   function setOpen(open) {
     frame.hidden = !open;
     launcher.setAttribute("aria-expanded", open);
-    launcher.textContent = open ? "Close" : label;
+    relabel();
     if (!open) return;
-    if (!frame.src) frame.src = `${gateway}/chat`;
+    if (!frame.src) frame.src = address;
     frame.focus();
     if (ready) tell("shown");
   }
@@ -94,7 +105,11 @@
         break;
       }
       case "reply":
-        if (frame.hidden) launcher.textContent = "New message";
+        relabel({ unread: true });
+        break;
+      case "language":
+        language = data.language;
+        relabel();
         break;
       case "close":
         setOpen(false);

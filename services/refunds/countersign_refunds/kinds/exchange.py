@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import date
 from functools import partial
 
-from countersign_contracts.language import N_, _
+from countersign_contracts.language import N_, _, pgettext
 from countersign_contracts.requests import Reason
 from countersign_refunds.kinds import goods, swapping
 from countersign_refunds.kinds.kind import (
@@ -63,7 +63,7 @@ def _rule(case: Case) -> str | Refusal:
 
 
 def _offers(_order: Order) -> Iterator[Offer]:
-    yield Offer(_("Exchange"), takes=("lines", "variants"))
+    yield Offer(pgettext("to do", "Exchange"), takes=("lines", "variants"))
     for reason in PROBLEMS:
         yield Offer(_("Replace"), reason, takes=("lines",))
 

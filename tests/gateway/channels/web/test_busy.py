@@ -4,7 +4,7 @@ import asyncio
 
 from countersign_contracts.conversation import Handoff, HandoffRequested, Outcome, Reply
 from countersign_contracts.topology import GATEWAY
-from countersign_gateway.conversations.turns import WITH_A_PERSON
+from countersign_gateway.conversations.own_replies import with_a_person
 
 TEXTS = [f"message {n}" for n in range(8)]
 
@@ -23,7 +23,7 @@ async def test_each_gets_its_own_reply_and_ticket_unless_a_person_took_over(harn
     await harness.settled()
 
     assert [await chat.transcript(turn.conversation_id) for turn in turns] == [
-        [text, WITH_A_PERSON.text if n == 3 else f"Re: {text}"] for n, text in enumerate(TEXTS)
+        [text, with_a_person().text if n == 3 else f"Re: {text}"] for n, text in enumerate(TEXTS)
     ]
     tickets = await harness.events(HandoffRequested)
     assert sorted((ticket.message, ticket.follow_up) for ticket in tickets) == [

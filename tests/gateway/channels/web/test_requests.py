@@ -83,6 +83,16 @@ async def test_with_refunds_down_a_person_gets_the_whole_request(harness, open_c
     assert message == "My request for order A-7: exchange, 2 of item 1 for lamp-black."
 
 
+async def test_ids_that_nothing_has_checked_are_masked(harness, chat):
+    card = "4111 1111 1111 1111"
+    form = EXCHANGE | {"terms": {"lines": [{"line_id": card, "new_variant_id": card}]}}
+
+    await post(chat, form, headers={"Prefer": "respond-async"})
+
+    text = (await harness.event(RequestSubmitted)).turn.text
+    assert "A-7" in text and "4111" not in text
+
+
 async def test_an_address_is_not_masked(harness, chat):
     address = HOME | {"line2": "PIN 560001, gate 415-555-2671", "postal_code": "97301-1234"}
     moving = {"kind": "address_change", "order_id": "A-7", "terms": {"address": address}}

@@ -7,17 +7,16 @@ from countersign_contracts.base import now
 from countersign_contracts.conversation import (
     AttentionRequested,
     Customer,
-    Handoff,
     Priority,
-    Reply,
 )
+from countersign_contracts.language import speaking
 from countersign_gateway.channels import mail_text
 from countersign_gateway.channels.chatwoot import threads
 from countersign_gateway.channels.chatwoot.outlet import Outlet
 from countersign_gateway.channels.chatwoot.payload import Message, StatusChange
 from countersign_gateway.channels.chatwoot.settings import ChatwootSettings
 from countersign_gateway.channels.chatwoot.threads import Link, Owner
-from countersign_gateway.conversations import transcript
+from countersign_gateway.conversations import own_replies, transcript
 from countersign_gateway.conversations.turns import Turns
 from countersign_gateway.identity.tokens import InvalidToken, Tokens
 from countersign_gateway.masking import Masked
@@ -26,11 +25,6 @@ from countersign_runtime.store.database import Database, UnitOfWork
 
 # An auto-responder says the same thing each time, or starts a new conversation each time.
 MOST_REPEATS = MOST_CONVERSATIONS = 5
-
-UNREADABLE = Reply.handing_off(
-    "Thank you. I've passed that to a member of our team, who will reply here.",
-    Handoff(reason="unreadable_message", detail="It is only an attachment, or too long to read."),
-)
 
 
 class Inlet:
@@ -144,7 +138,8 @@ class Inlet:
             if looping:
                 work.emit(_loop_alert(message, talk))
         elif conversation := await transcript.find(work.db, talk):
-            reply = None if masked.text and masked.whole else UNREADABLE
+            with speaking(conversation.language):
+                reply = None if masked.text and masked.whole else own_replies.unreadable()
             shown = masked if masked.text else Masked("[an attachment]")
             await self._turns.add(work, conversation, writer, shown, reply=reply)
 

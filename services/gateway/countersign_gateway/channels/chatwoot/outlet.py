@@ -10,9 +10,11 @@ from countersign_contracts.base import derived_id
 from countersign_contracts.conversation import (
     AttentionRequested,
     HandoffRequested,
+    Outcome,
     Priority,
     Speaker,
 )
+from countersign_contracts.language import _, speaking
 from countersign_gateway.channels.chatwoot import threads
 from countersign_gateway.channels.chatwoot.payload import OUR_MARK, is_guest
 from countersign_gateway.channels.chatwoot.settings import ChatwootSettings
@@ -32,6 +34,13 @@ def as_text(content: str) -> str:
     return _SYNTAX.sub("\u200b", content)
 
 
+def _articles(message: Message) -> list[str]:
+    named = dict.fromkeys(f"{c.title}: {c.url}" if c.url else c.title for c in message.citations)
+    if message.outcome is Outcome.SUGGESTED:
+        return list(named)
+    return [_("Source: {article}").format(article=article) for article in named]
+
+
 class Outlet:
     def __init__(self, service: Service, database: Database, settings: ChatwootSettings) -> None:
         self._database, self._dry_run = database, settings.chatwoot_dry_run
@@ -48,11 +57,12 @@ class Outlet:
 
     async def send(self, work: UnitOfWork, conversation: Conversation, message: Message) -> None:
         replies = message.turn_id is not None
-        silenced = replies and conversation.held and not message.approval_id
+        opens = message.approval_id or any(each.approval_id for each in message.requests)
+        silenced = replies and conversation.held and not opens
         if silenced or message.role is Speaker.CUSTOMER:
             return
-        sources = [f"{c.title}: {c.url}" if c.url else c.title for c in message.citations]
-        text = message.text + "".join(f"\n\nSource: {source}" for source in dict.fromkeys(sources))
+        with speaking(conversation.language):
+            text = "\n\n".join([message.text, *_articles(message)])
         await self._add(
             work, conversation.id, message.id, content=text, private=False, replies=replies
         )

@@ -6,6 +6,7 @@ from uuid import UUID
 from fastapi import Depends, HTTPException, Request
 from fastapi.params import Depends as Dependency
 
+from countersign_contracts.language import _
 from countersign_gateway.conversations import transcript
 from countersign_gateway.identity.tokens import InvalidToken, Tokens, Visitor
 from countersign_runtime.http.internal import Bearer
@@ -40,13 +41,13 @@ class Access:
             raise no_such_conversation()
         return conversation.id
 
-    def at_most(self, per_minute: int, what: str) -> Dependency:
+    def at_most(self, per_minute: int, refusal: str) -> Dependency:
         """Limits each customer, on a route that leaves no turn to count."""
         throttle = Throttle(per_minute)
 
         async def count(visitor: Annotated[Visitor, Depends(self.visitor)]) -> None:
             if wait := throttle.hit(visitor.customer.email):
-                raise too_many(f"Too many {what}", wait)
+                raise too_many(_(refusal), wait)
 
         return Dependency(count)
 
@@ -65,4 +66,4 @@ def as_conversation_id(text: str) -> UUID:
 
 
 def no_such_conversation() -> HTTPException:
-    return HTTPException(404, "You have no conversation with that id.")
+    return HTTPException(404, _("You have no conversation with that id."))

@@ -8,6 +8,7 @@ from countersign_gateway.channels.web.chat_api import chat_routes
 from countersign_gateway.channels.web.demo.routes import demo_routes
 from countersign_gateway.channels.web.feed import Feed
 from countersign_gateway.channels.web.intake import Intake
+from countersign_gateway.channels.web.languages import SpeakAsAsked
 from countersign_gateway.channels.web.listeners import Listeners
 from countersign_gateway.channels.web.lookup_api import lookup_routes
 from countersign_gateway.channels.web.pages import add_chat_pages
@@ -31,7 +32,7 @@ class WebChat:
         core.service.on_stop.append(retriever.close)
 
         access, feed = Access(core.tokens, database), Feed(database, self._listeners)
-        quotes = Quotes(core.refunds)
+        quotes = Quotes(core.refunds, core.masker)
         intake = Intake(database, core.turns, core.masker, quotes, settings.rate_limit_per_minute)
         turns = TurnTaking(intake, feed, settings.reply_wait_seconds)
         app.include_router(chat_routes(access, turns, feed, database))
@@ -42,6 +43,7 @@ class WebChat:
         if settings.demo:
             app.include_router(demo_routes(access, core.tokens, database, core.refunds))
         add_chat_pages(app, settings)
+        app.add_middleware(SpeakAsAsked)
 
     async def send(self, work: UnitOfWork, conversation: Conversation, message: Message) -> None:
         if not conversation.is_new:  # nobody knows its id yet

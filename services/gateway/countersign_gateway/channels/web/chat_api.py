@@ -10,6 +10,7 @@ from fastapi.sse import EventSourceResponse, ServerSentEvent
 from pydantic import BaseModel, Field, field_validator
 
 from countersign_contracts.base import Text
+from countersign_contracts.language import N_, spoken
 from countersign_gateway.channels.web.access import (
     Access,
     as_uuid,
@@ -56,7 +57,7 @@ def chat_routes(access: Access, turns: TurnTaking, feed: Feed, database: Databas
     router = APIRouter(prefix="/v1", tags=["chat"])
     SignedIn = Annotated[Visitor, Depends(access.visitor)]
     OwnConversation = Annotated[UUID, Depends(access.own_conversation)]
-    few_starts = access.at_most(STARTS_PER_MINUTE, "new conversations")
+    few_starts = access.at_most(STARTS_PER_MINUTE, N_("Too many new conversations"))
 
     @router.post("/chat", **AS_A_TURN)
     async def chat(request: ChatRequest, visitor: SignedIn, headers: TurnHeaders) -> Response:
@@ -67,7 +68,8 @@ def chat_routes(access: Access, turns: TurnTaking, feed: Feed, database: Databas
     async def start_conversation(visitor: SignedIn) -> Started:
         """An empty conversation, for photos that come before the first turn."""
         async with database.transaction() as work:
-            return Started(id=(await transcript.start(work.db, visitor.customer.email)).id)
+            conversation = await transcript.start(work.db, visitor.customer.email, spoken())
+        return Started(id=conversation.id)
 
     @router.get("/conversations")
     async def own_conversations(visitor: SignedIn) -> Conversations:

@@ -10,6 +10,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from countersign_contracts.base import now
 from countersign_contracts.conversation import Customer
+from countersign_contracts.language import spoken
 from countersign_gateway.channels.web.quotes import Mistake, Quotes
 from countersign_gateway.conversations import transcript, turn_store
 from countersign_gateway.conversations.submission import Submission
@@ -45,12 +46,12 @@ _NTH_LATEST = (
     .offset(bindparam("newer"))
     .limit(literal_column("1"))
 )
-_IS_HELD = select(conversations.c.held).filter_by(
+_CONVERSATION = select(func.jsonb_build_array(*conversations.c["held", "language"])).filter_by(
     id=bindparam("conversation"), customer_email=_EMAIL, channel=CHAT
 )
 _EARLIER = _WITH_KEY.scalar_subquery(), _NTH_LATEST.scalar_subquery()
-_LOOK = select(*_EARLIER, _IS_HELD.scalar_subquery())
-_LOOK_AND_LOCK = select(*_EARLIER, _IS_HELD.with_for_update(key_share=True).scalar_subquery())
+_LOOK = select(*_EARLIER, _CONVERSATION.scalar_subquery())
+_LOOK_AND_LOCK = select(*_EARLIER, _CONVERSATION.with_for_update(key_share=True).scalar_subquery())
 
 
 class Intake:
@@ -87,7 +88,7 @@ class Intake:
                 found = await self._look(work.db, _LOOK_AND_LOCK, email, conversation_id, key)
                 if isinstance(found, Verdict):
                     return _verdict(found, form or masked.text, conversation_id)
-                conversation = found or await transcript.start(work.db, email)
+                conversation = found or await transcript.start(work.db, email, spoken())
                 return await self._turns.add(
                     work, conversation, customer, masked, key, submission=form
                 )
@@ -95,7 +96,7 @@ class Intake:
     async def _as_stored(self, customer: Customer, said: str | Submission) -> Masked | Mistake:
         if isinstance(said, str):
             return await self._masker.mask(customer, said)
-        words = await self._quotes.in_words(customer.email, said)
+        words = await self._quotes.in_words(customer, said)
         return words if isinstance(words, Mistake) else Masked(words)
 
     async def _look(
@@ -104,7 +105,7 @@ class Intake:
         """The turn that has the key, a refusal, or else the conversation if one was named."""
         values = {"email": email, "key": key, "conversation": id}
         found = await db.execute(query, values | {"newer": max(0, self._per_minute - 1)})
-        with_key, oldest_counted, held = found.one()
+        with_key, oldest_counted, state = found.one()
         if with_key and (earlier := await turn_store.get(db, with_key)):
             return earlier
         if self._per_minute and oldest_counted:
@@ -113,7 +114,7 @@ class Intake:
                 return RateLimited(wait)
         if id is None:
             return None
-        return Refusal.NO_SUCH_CONVERSATION if held is None else Conversation(id, email, held)
+        return Conversation(id, email, *state) if state else Refusal.NO_SUCH_CONVERSATION
 
 
 def _verdict(obstacle: Verdict, said: str | Submission, conversation: UUID | None) -> Verdict:

@@ -5,6 +5,7 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Depends, HTTPException
 
 from countersign_contracts.base import Text
+from countersign_contracts.language import _, spoken
 from countersign_contracts.money import decimals
 from countersign_gateway.channels.web.access import Access
 from countersign_gateway.identity.tokens import Visitor
@@ -19,7 +20,7 @@ def lookup_routes(access: Access, refunds: Peer, retriever: Peer) -> APIRouter:
         visitor: Annotated[Visitor, Depends(access.visitor)], offers: bool = False
     ) -> dict[str, Any]:
         """The customer's own orders, newest first. `offers` adds what can be asked of each."""
-        query = {"email": visitor.customer.email, "offers": offers}
+        query = {"email": visitor.customer.email, "offers": offers, "language": spoken()}
         orders: dict[str, Any] = await refunds.ask("/customer-orders", query)
         # A browser's own table of currencies can disagree with the one that stored the amounts.
         items = [o | {"currency_decimals": decimals(o["currency"])} for o in orders["items"]]
@@ -30,7 +31,7 @@ def lookup_routes(access: Access, refunds: Peer, retriever: Peer) -> APIRouter:
         """A help-center article, as sections of plain text."""
         article = await retriever.ask("/articles/read", {"id": article_id})
         if article is None:
-            raise HTTPException(404, "That article is no longer in the help center.")
+            raise HTTPException(404, _("That article is no longer in the help center."))
         return article
 
     return router

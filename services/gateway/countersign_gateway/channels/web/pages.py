@@ -7,7 +7,9 @@ from fastapi import APIRouter, FastAPI, Request
 from fastapi.middleware.cors import CORSMiddleware
 from fastapi.responses import HTMLResponse
 
+from countersign_contracts.language import N_, _, in_each_language, speaking, spoken
 from countersign_gateway.channels.web.demo.customers import SHOP_NAME, load_customers
+from countersign_gateway.channels.web.languages import best_of, page_texts
 from countersign_gateway.channels.web.settings import WebSettings
 from countersign_gateway.masking.masker import MESSAGE_CHARACTERS
 from countersign_gateway.photos.album import PHOTO_BYTES
@@ -18,13 +20,27 @@ def add_chat_pages(app: FastAPI, settings: WebSettings) -> None:
     router = APIRouter(include_in_schema=False)
     templates = add_pages(app, "countersign_gateway")
     shop_name = settings.chat_shop_name or (SHOP_NAME if settings.demo else None)
-    title = f"{shop_name} support" if shop_name else "Support"
+    templates.globals |= {"_": _, "N_": N_}
     console = urlsplit(settings.console_url)
     customers = load_customers()
 
+    def title() -> str:
+        return _("{shop} support").format(shop=shop_name) if shop_name else _("Support")
+
+    def launcher_labels() -> dict[str, str]:
+        return {
+            "title": title(),
+            "open": _("Chat with us"),
+            "close": _("Close"),
+            "unread": _("New message"),
+        }
+
     def page(name: str, policy: str, **values: Any) -> HTMLResponse:
         html = templates.get_template(name).render(
-            title=title,
+            title=title(),
+            shop_name=shop_name,
+            language=spoken(),
+            texts=page_texts(),
             greeting=settings.chat_greeting,
             origins=settings.allowed_origins,
             demo=settings.demo,
@@ -43,13 +59,17 @@ def add_chat_pages(app: FastAPI, settings: WebSettings) -> None:
         return page("demo.html", policy, customers=customers, console_url=console_url)
 
     @router.get("/chat")
-    async def embedded_chat() -> HTMLResponse:
-        return page("embedded.html", content_policy(framed_by=settings.allowed_origins))
+    async def embedded_chat(language: str = "") -> HTMLResponse:
+        with speaking(best_of(language) or spoken()):
+            return page("embedded.html", content_policy(framed_by=settings.allowed_origins))
 
     @router.get("/chat/launcher")
-    async def launcher() -> dict[str, str]:
+    async def launcher(language: str = "") -> dict[str, Any]:
         """Only an allowed origin can read it, so no other shows a button that leads nowhere."""
-        return {"title": title}
+        return {
+            "language": best_of(language) or spoken(),
+            "labels": in_each_language(launcher_labels),
+        }
 
     app.include_router(router)
     if not settings.allowed_origins:

@@ -6,6 +6,7 @@ from uuid import UUID
 from fastapi import APIRouter, Depends, HTTPException, Response, UploadFile
 from starlette.formparsers import MultiPartParser
 
+from countersign_contracts.language import N_, _
 from countersign_gateway.channels.web.access import Access, as_uuid, no_such_conversation
 from countersign_gateway.conversations.transcript import Attachment
 from countersign_gateway.photos.album import (
@@ -30,8 +31,9 @@ MultiPartParser.spool_max_size = UPLOAD_BYTES
 def photo_routes(access: Access, album: Album, database: Database) -> APIRouter:
     router = APIRouter(prefix="/v1/conversations/{conversation_id}/attachments", tags=["requests"])
     OwnConversation = Annotated[UUID, Depends(access.own_conversation)]
+    few_uploads = access.at_most(UPLOADS_PER_MINUTE, N_("Too many photos"))
 
-    @router.post("", status_code=201, dependencies=[access.at_most(UPLOADS_PER_MINUTE, "photos")])
+    @router.post("", status_code=201, dependencies=[few_uploads])
     async def attach(conversation: OwnConversation, file: UploadFile) -> Attachment:
         """Adds a JPEG, PNG, WebP or HEIC photo to the transcript, without its metadata."""
         try:
@@ -49,7 +51,7 @@ def photo_routes(access: Access, album: Album, database: Database) -> APIRouter:
         async with database.reading() as db:
             content = await content_of(db, id, within=conversation) if id else None
         if content is None:
-            raise HTTPException(404, "That conversation has no photo with that id.")
+            raise HTTPException(404, _("That conversation has no photo with that id."))
         headers = {"Content-Disposition": f'inline; filename="{id}.jpg"'}
         return Response(content, media_type=CONTENT_TYPE, headers=headers)
 
@@ -58,10 +60,9 @@ def photo_routes(access: Access, album: Album, database: Database) -> APIRouter:
 
 def _refused(cause: NotKept) -> HTTPException:
     if cause is NotKept.CONVERSATION_FULL:
-        detail = (
-            f"A conversation holds at most {PER_CONVERSATION} photos. Start a new one for more."
-        )
-        return HTTPException(409, detail)
+        detail = _("A conversation holds at most {count} photos. Start a new one for more.")
+        return HTTPException(409, detail.format(count=PER_CONVERSATION))
     if cause is NotKept.DAY_FULL:
-        return HTTPException(409, f"You can send at most {PER_DAY} photos in 24 hours.")
+        detail = _("You can send at most {count} photos in 24 hours.")
+        return HTTPException(409, detail.format(count=PER_DAY))
     return no_such_conversation()

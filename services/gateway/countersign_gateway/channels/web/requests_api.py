@@ -7,6 +7,7 @@ from fastapi import APIRouter, Depends, HTTPException, Response
 from pydantic import field_validator
 
 from countersign_contracts.base import Strict
+from countersign_contracts.language import N_, _
 from countersign_contracts.requests import Reason, Request, Terms
 from countersign_gateway.channels.web.access import Access
 from countersign_gateway.channels.web.quotes import Quote, Quotes
@@ -35,8 +36,8 @@ class CustomerRequest(Request, InConversation):
     @classmethod
     def _holds_no_card(cls, terms: Terms) -> Terms:
         """An address is not masked, since a parcel must reach it, but autofill can go astray."""
-        if any(card for _, part in terms.address or () for card in cards(as_plain(part or ""))):
-            raise ValueError("the address seems to hold a card number")
+        if any(card for _name, part in terms.address or () for card in cards(as_plain(part or ""))):
+            raise ValueError(_("the address seems to hold a card number"))
         return terms
 
 
@@ -50,12 +51,12 @@ def request_routes(access: Access, turns: TurnTaking, quotes: Quotes) -> APIRout
         submission = NewRequest(request=body.as_request())
         return await turns.take(visitor.customer, submission, body.conversation_id, headers)
 
-    @router.post("/quote", dependencies=[access.at_most(QUOTES_PER_MINUTE, "quotes")])
+    @router.post("/quote", dependencies=[access.at_most(QUOTES_PER_MINUTE, N_("Too many quotes"))])
     async def quote(body: CustomerRequest, visitor: SignedIn) -> Quote:
         """What the request would come to, or why it would be declined. It opens nothing."""
         found = await quotes.of(visitor.customer.email, body.as_request())
         if found is None:
-            raise HTTPException(404, "You have no order with that id.")
+            raise HTTPException(404, _("You have no order with that id."))
         if found.verdict == "mistake":
             raise HTTPException(422, found.text)
         return found

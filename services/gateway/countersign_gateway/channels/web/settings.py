@@ -19,7 +19,8 @@ class WebSettings(ServiceSettings):
     allowed_origins: Annotated[tuple[str, ...], NoDecode] = ()
     """The sites that may embed the chat or call it from a browser, separated by commas."""
     chat_shop_name: str | None = None
-    chat_greeting: str = "Ask a question, check on an order or request a refund."
+    chat_greeting: str | None = None
+    """Shown as it is written. Without it, ours is shown in the customer's language."""
 
     rate_limit_per_minute: int = Field(20, ge=0)
     reply_wait_seconds: float = Field(25, gt=0)

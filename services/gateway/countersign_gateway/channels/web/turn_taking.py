@@ -10,6 +10,7 @@ from pydantic import BaseModel, Field
 
 from countersign_contracts.base import Text
 from countersign_contracts.conversation import Choice, Citation, Customer, Outcome, RequestInReply
+from countersign_contracts.language import _
 from countersign_gateway.channels.web.access import as_conversation_id, no_such_conversation
 from countersign_gateway.channels.web.feed import Feed
 from countersign_gateway.channels.web.intake import Intake, RateLimited, Refusal
@@ -31,7 +32,8 @@ class ChatReply(Accepted):
     citations: tuple[Citation, ...]
     approval_id: UUID | None
     requests: tuple[RequestInReply, ...]
-    choices: tuple[Choice, ...] = ()
+    choices: tuple[Choice, ...]
+    language: str
     trace_id: str
 
 
@@ -74,7 +76,7 @@ class TurnTaking:
 
 def _refused(refusal: Refusal | RateLimited | Mistake) -> HTTPException:
     if isinstance(refusal, RateLimited):
-        return too_many("Too many messages", refusal.wait.total_seconds())
+        return too_many(_("Too many messages"), refusal.wait.total_seconds())
     if isinstance(refusal, Mistake):
         return HTTPException(422, refusal.text)
     if refusal is Refusal.NO_SUCH_CONVERSATION:

@@ -1,5 +1,7 @@
 // Calls the gateway as the customer.
 
+import { language } from "./language.js";
+
 const PATIENCE_MS = 20_000;
 
 export const pause = (ms) => new Promise((resume) => setTimeout(resume, ms));
@@ -50,7 +52,7 @@ export class Api {
       fetch(path, {
         signal: AbortSignal.timeout(PATIENCE_MS),
         ...options,
-        headers: { ...options.headers, Authorization: `Bearer ${this.#token}` },
+        headers: { ...options.headers, "Accept-Language": language(), Authorization: `Bearer ${this.#token}` },
       });
     const used = this.#token;
     const response = await attempt();

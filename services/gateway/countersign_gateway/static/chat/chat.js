@@ -4,21 +4,22 @@ import { backOff, isPassing } from "./api.js";
 import { idsIn, requestCard, requestsIn, standing } from "./cards.js";
 import { Conversation } from "./conversation.js";
 import { byId, element } from "./dom.js";
-import { explain, messageItem, speaker, trouble, unsentItem } from "./messages.js";
+import { _, FIRST_LANGUAGE, language, N_, speak } from "./language.js";
+import { announcement, choiceButtons, explain, messageItem, trouble, unsentItem } from "./messages.js";
 import { showOrders } from "./orders.js";
 import { isTooLarge, photoOf, whyNotTaken } from "./photos.js";
 import { showArticle, showHistory } from "./reading.js";
 
 const STAGES = {
-  reading: "Reading your message",
-  searching_help_center: "Searching the help center",
-  checking_orders: "Checking your orders",
+  reading: N_("Reading your message"),
+  searching_help_center: N_("Searching the help center"),
+  checking_orders: N_("Checking your orders"),
 };
 const CATCH_UP_MS = 1500;
 // A request can also be withdrawn in another conversation, which sends no message to this one.
 const RECHECK_MS = 30_000;
 
-/** Dispatches `open` for each conversation shown, `reply` for each new reply, and `change`. */
+/** Dispatches `open` for each conversation shown, `reply` for each new reply, `language` and `change`. */
 export class Chat extends EventTarget {
   api;
   conversation;
@@ -34,6 +35,7 @@ export class Chat extends EventTarget {
   #ordersTimer;
   #ordersRequest;
   #unsentShown;
+  #asking;
   #photoNews = "";
 
   /** `cardExtras` may give a request's card one more element. */
@@ -96,7 +98,7 @@ export class Chat extends EventTarget {
 
   async withdraw({ id }) {
     if (this.conversation.unsent.some(({ path }) => path.includes(id))) return;
-    await this.submit("Please withdraw my request.", `/v1/requests/${id}/withdraw`, {});
+    await this.submit(_("Please withdraw my request."), `/v1/requests/${id}/withdraw`, {});
   }
 
   async attach(file) {
@@ -143,10 +145,10 @@ export class Chat extends EventTarget {
     if (!files.length) return;
     const refusals = [];
     for (const file of files) {
-      this.#tellOfPhotos(`Sending ${file.name}…`);
+      this.#tellOfPhotos(_("Sending {file}…", { file: file.name }));
       await this.attach(file).catch((error) => refusals.push(whyNotTaken(file, error)));
     }
-    this.#tellOfPhotos(refusals.join(" ") || "Photo sent. Now tell us what it shows.");
+    this.#tellOfPhotos(refusals.join(" ") || _("Photo sent. Now tell us what it shows."));
   }
 
   #tellOfPhotos(words) {
@@ -172,14 +174,14 @@ export class Chat extends EventTarget {
   #show(conversation) {
     this.conversation?.close();
     this.conversation = conversation;
-    this.#cards.clear();
     this.#photoNews = "";
-    byId("messages").replaceChildren();
+    this.#erase();
     byId("announcer").replaceChildren();
     conversation.addEventListener("change", () => this.#draw());
     conversation.addEventListener("message", ({ detail: message }) => {
       if (message.role === "customer") return;
-      byId("announcer").textContent = `${speaker(message)}: ${message.text}`;
+      this.#followLanguage();
+      byId("announcer").textContent = announcement(message);
       if (idsIn(message).length) this.refreshOrders();
       this.dispatchEvent(new Event("reply"));
     });
@@ -189,10 +191,28 @@ export class Chat extends EventTarget {
     this.dispatchEvent(new Event("open"));
   }
 
+  #erase() {
+    if (byId("messages").contains(document.activeElement)) byId("scroller").focus();
+    byId("messages").replaceChildren();
+    this.#cards.clear();
+    this.#unsentShown = this.#asking = undefined;
+  }
+
+  #followLanguage() {
+    const wanted = this.conversation.messages.at(-1)?.language ?? FIRST_LANGUAGE;
+    if (wanted === language()) return;
+    speak(wanted);
+    this.#erase();
+    if (this.#orders.length) this.refreshOrders();
+    this.dispatchEvent(new Event("language"));
+  }
+
   #draw() {
     const { scrollHeight, scrollTop, clientHeight } = byId("scroller");
     const wasAtEnd = scrollHeight - scrollTop - clientHeight < 80;
+    this.#followLanguage();
     this.#drawMessages();
+    this.#drawChoices();
     this.#drawCards();
     this.#drawUnsent();
     this.#drawProgress();
@@ -221,16 +241,30 @@ export class Chat extends EventTarget {
     }
   }
 
+  #drawChoices() {
+    const { question, messages } = this.conversation;
+    if (question === this.#asking) return;
+    this.#asking = question;
+    byId("messages").querySelector(".choices")?.remove();
+    if (!question) return;
+    const pick = (label, { pointerType }) => {
+      // The button is about to go. After a tap, focusing the field would bring up the keyboard.
+      (pointerType === "touch" ? byId("scroller") : this.#input).focus({ preventScroll: true });
+      this.send(label);
+    };
+    byId("messages").children[messages.indexOf(question)].append(choiceButtons(question, pick));
+  }
+
   #drawCards() {
     this.requests = requestsIn(this.conversation.messages, this.#orders);
     for (const request of this.requests) {
       const card = this.#cards.get(request.id);
-      const shown = [request.state, request.behind, request.amount_minor, request.approved_minor].join();
+      const shown = [request.state, request.behind, request.amount_minor, request.approved_minor, request.summary].join();
       if (card.shown === shown) continue;
       card.shown = shown;
       if (card.node.contains(document.activeElement)) card.node.focus({ preventScroll: true });
       card.node.hidden = false;
-      card.node.ariaLabel = request.isRefund ? "Refund request" : "Request";
+      card.node.ariaLabel = request.isRefund ? _("Refund request") : _("Request");
       card.node.replaceChildren(...requestCard(request, (it) => this.withdraw(it)), this.#cardExtras(request) ?? "");
     }
   }
@@ -250,7 +284,7 @@ export class Chat extends EventTarget {
 
   #drawProgress() {
     const progress = byId("progress");
-    const words = this.conversation.awaitsReply ? (STAGES[this.conversation.stage] ?? STAGES.reading) : "";
+    const words = this.conversation.awaitsReply ? _(STAGES[this.conversation.stage] ?? STAGES.reading) : "";
     progress.hidden = !words;
     if (words && progress.lastChild.textContent !== words) byId("announcer").textContent = words;
     progress.lastChild.textContent = words;

@@ -40,6 +40,12 @@ export class Conversation extends EventTarget {
     return this.messages.some(({ role, turn_id }) => role === "customer" && turn_id && !this.#replyTo(turn_id));
   }
 
+  /** The latest reply, while its choices are open. A notice or a photo does not answer it. */
+  get question() {
+    const latest = this.messages.findLast(({ role, turn_id }) => turn_id || role === "person");
+    return latest?.choices.length && !this.unsent.length && !this.awaitsReply ? latest : undefined;
+  }
+
   get hasPhotos() {
     return this.messages.some(({ attachments }) => attachments.length);
   }

@@ -3,6 +3,7 @@
 import { Api, pause } from "./api.js";
 import { Chat } from "./chat.js";
 import { byId } from "./dom.js";
+import { _, language } from "./language.js";
 
 const TOKEN_PATIENCE_MS = 15_000;
 
@@ -11,7 +12,7 @@ const chat = new Chat();
 let takeToken;
 
 // These carry nothing private, and only an allowed site can be the parent.
-const tell = (type) => parent.postMessage({ countersign: type }, "*");
+const tell = (type, more) => parent.postMessage({ countersign: type, ...more }, "*");
 
 function askForToken() {
   const answer = new Promise((resolve) => (takeToken = resolve));
@@ -22,7 +23,7 @@ function askForToken() {
 async function signIn() {
   const token = await askForToken();
   if (token) chat.signIn(new Api(token, askForToken));
-  else chat.warn("Sign in to chat with us.");
+  else chat.warn(_("Sign in to chat with us."));
 }
 
 addEventListener("message", ({ source, origin, data }) => {
@@ -38,6 +39,11 @@ addEventListener("message", ({ source, origin, data }) => {
 byId("close-chat").onclick = () => tell("close");
 addEventListener("keydown", ({ key }) => key === "Escape" && !byId("sheet").open && tell("close"));
 chat.addEventListener("reply", () => tell("reply"));
+chat.addEventListener("language", () => {
+  document.documentElement.lang = language();
+  document.title = byId("chat-title").textContent;
+  tell("language", { language: language() });
+});
 
-if (parent === window) chat.warn("This chat opens from the shop's own site.");
+if (parent === window) chat.warn(_("This chat opens from the shop's own site."));
 else tell("ready");

@@ -2,15 +2,16 @@
 
 import { button, element, labelled, text } from "./dom.js";
 import { inZone, money } from "./format.js";
+import { _, language, N_ } from "./language.js";
 import { momentOf, onTheClock } from "./zones.js";
 
-const METHODS = { original: "The way I paid", store_credit: "Store credit" };
+const METHODS = { original: N_("The way I paid"), store_credit: N_("Store credit") };
 const ADDRESS = [
-  { name: "line1", label: "Street address", autocomplete: "address-line1", required: true },
-  { name: "line2", label: "Apartment or unit (optional)", autocomplete: "address-line2" },
-  { name: "city", label: "City", autocomplete: "address-level2", required: true },
-  { name: "region", label: "State or region (optional)", autocomplete: "address-level1" },
-  { name: "postal_code", label: "Postal code", autocomplete: "postal-code", required: true },
+  { name: "line1", label: N_("Street address"), autocomplete: "address-line1", required: true },
+  { name: "line2", label: N_("Apartment or unit (optional)"), autocomplete: "address-line2" },
+  { name: "city", label: N_("City"), autocomplete: "address-level2", required: true },
+  { name: "region", label: N_("State or region (optional)"), autocomplete: "address-level1" },
+  { name: "postal_code", label: N_("Postal code"), autocomplete: "postal-code", required: true },
 ];
 const NO_COUNTRIES = ["EU", "EZ", "QO", "UN", "XA", "XB", "ZZ"];
 
@@ -34,7 +35,7 @@ export function radios(legend, name, choices, chosen) {
 }
 
 function methodField({ methods }) {
-  const { node, value } = radios("Refund to", "method", methods.map((each) => [each, METHODS[each]]), methods[0]);
+  const { node, value } = radios(_("Refund to"), "method", methods.map((each) => [each, _(METHODS[each])]), methods[0]);
   return { node, terms: () => ({ method: value() }) };
 }
 
@@ -42,10 +43,10 @@ function linesField(order, { line_ids, takes }) {
   const lines = order.lines.filter(({ id }) => line_ids.includes(id));
   const rows = lines.map((line) => lineRow(order, line, takes.includes("variants")));
   const all = () => rows.forEach(({ box }) => box.checked || box.click());
-  const node = group("Which items?", ...rows.map((row) => row.node), rows.length > 2 && button("button.small", all, "Select all"));
+  const node = group(_("Which items?"), ...rows.map((row) => row.node), rows.length > 2 && button("button.small", all, _("Select all")));
   const follow = () => {
     for (const { box, more } of rows) more.hidden = more.disabled = !box.checked;
-    rows[0].box.setCustomValidity(rows.some(({ box }) => box.checked) ? "" : "Choose at least one item.");
+    rows[0].box.setCustomValidity(rows.some(({ box }) => box.checked) ? "" : _("Choose at least one item."));
   };
   rows[0].box.checked = rows.length === 1;
   node.oninput = follow;
@@ -62,8 +63,8 @@ function lineRow(order, line, withVariants) {
   const more = element(
     "fieldset.pair",
     { ariaLabel: line.name },
-    variant && labelled("Change to", variant),
-    line.remaining > 1 && labelled(`How many, of ${line.remaining}?`, quantity),
+    variant && labelled(_("Change to"), variant),
+    line.remaining > 1 && labelled(_("How many, of {count}?", { count: line.remaining }), quantity),
   );
   const node = element("div.line", {}, choice(box, line.name, optionsOf(line) && text("span.muted", ` ${optionsOf(line)}`)), more);
   return { node, box, more, terms: () => ({ line_id: line.id, quantity: quantity.valueAsNumber, new_variant_id: variant?.value }) };
@@ -71,48 +72,48 @@ function lineRow(order, line, withVariants) {
 
 function variantSelect(order, line) {
   const others = line.variants.filter(({ id }) => id !== line.variant_id).map((variant) => {
-    const note = variant.available ? money(variant.price_minor, order) : "out of stock";
+    const note = variant.available ? money(variant.price_minor, order) : _("out of stock");
     return option(variant.id, `${optionsOf(variant) || variant.id} (${note})`, !variant.available);
   });
-  return element("select", { required: true }, option("", "Choose…"), ...others);
+  return element("select", { required: true }, option("", _("Choose…")), ...others);
 }
 
 function addressField({ shipping_address: known }) {
-  const inputs = ADDRESS.map(({ label, ...properties }) => element("input", { ...properties, maxLength: 200 }));
-  const country = element("select", { name: "country", autocomplete: "country", required: true }, option("", "Choose…"), ...countries());
+  const inputs = ADDRESS.map(({ label, ...properties }) => element("input", { ...properties, maxLength: 200, pattern: properties.required ? ".*\\S.*" : ".*" }));
+  const country = element("select", { name: "country", autocomplete: "country", required: true }, option("", _("Choose…")), ...countries());
   const controls = [...inputs, country];
   for (const control of controls) control.value = known?.[control.name] ?? "";
-  const [street, unit, ...rest] = controls.map((control, place) => labelled(ADDRESS[place]?.label ?? "Country", control));
+  const [street, unit, ...rest] = controls.map((control, place) => labelled(ADDRESS[place] ? _(ADDRESS[place].label) : _("Country"), control));
   const given = () => controls.map(({ name, value }) => [name, value.trim()]).filter(([, value]) => value);
   return {
-    node: group("Send it to", street, unit, element("div.pair", {}, ...rest)),
+    node: group(_("Send it to"), street, unit, element("div.pair", {}, ...rest)),
     terms: () => ({ address: Object.fromEntries(given()) }),
   };
 }
 
 /** A browser can name any country, but has no list of them. */
 function countries() {
-  const names = new Intl.DisplayNames("en", { type: "region", fallback: "none" });
+  const names = new Intl.DisplayNames(language(), { type: "region", fallback: "none" });
   const letters = [..."ABCDEFGHIJKLMNOPQRSTUVWXYZ"];
   const isCurrent = (code) => new Intl.Locale(`und-${code}`).region === code;
   return letters
     .flatMap((first) => letters.map((second) => first + second))
     .filter((code) => names.of(code) && isCurrent(code) && !NO_COUNTRIES.includes(code))
-    .sort((one, other) => names.of(one).localeCompare(names.of(other)))
+    .sort((one, other) => names.of(one).localeCompare(names.of(other), language()))
     .map((code) => option(code, names.of(code)));
 }
 
 function startField({ starts_at, time_zone: zone }) {
   const input = element("input", { type: "datetime-local", required: true, min: onTheClock(Date.now(), zone), max: "9999-01-01T00:00" });
   const moment = () => momentOf(input.value, zone);
-  input.oninput = () => input.setCustomValidity(input.validity.rangeUnderflow || !input.value || moment() ? "" : "The clocks skip that time. Choose another.");
+  input.oninput = () => input.setCustomValidity(input.validity.rangeUnderflow || !input.value || moment() ? "" : _("The clocks skip that time. Choose another."));
   const place = zone.split("/").at(-1).replaceAll("_", " ");
   return {
     node: element(
       "div",
       {},
-      labelled(`New date and time (${place} time)`, input),
-      starts_at && text("p.hint", `It is booked for ${inZone(starts_at, zone)}.`),
+      labelled(_("New date and time ({place} time)", { place }), input),
+      starts_at && text("p.hint", _("It is booked for {time}.", { time: inZone(starts_at, zone) })),
     ),
     terms: () => ({ starts_at: moment().toISOString() }),
   };

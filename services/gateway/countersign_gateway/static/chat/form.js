@@ -4,19 +4,19 @@ import { pause } from "./api.js";
 import { button, element, text } from "./dom.js";
 import { fieldsFor, radios } from "./fields.js";
 import { capitalized, money } from "./format.js";
+import { _, N_ } from "./language.js";
 import { explain } from "./messages.js";
 import { photoField, whyNotTaken } from "./photos.js";
 import { closeSheet } from "./sheet.js";
 
 const TYPING_MS = 300;
-const PROBLEMS = { damaged: "It arrived damaged", wrong_item: "I got the wrong item", not_received: "It never arrived" };
-const NO_QUOTE = { verdict: "unknown", text: "We can't work out what it comes to just now. You can still send it." };
+const PROBLEMS = { damaged: N_("It arrived damaged"), wrong_item: N_("I got the wrong item"), not_received: N_("It never arrived") };
 
 /** With several `offers`, which are claims, the customer first picks one. */
 export function requestForm(chat, order, offers, back) {
   const details = element("div.fields");
   const status = element("div.quote", { role: "status" });
-  const send = element("button.primary", {}, "Send request");
+  const send = element("button.primary", {}, _("Send request"));
   const photos = photoField(chat.conversation.hasPhotos);
   const picker = offers[0].reason in PROBLEMS ? claimPicker(offers) : { offer: () => offers[0] };
   const form = element(
@@ -26,7 +26,7 @@ export function requestForm(chat, order, offers, back) {
     details,
     photos.node,
     status,
-    element("div.buttons", {}, button("button", back, "Back"), send),
+    element("div.buttons", {}, button("button", back, _("Back")), send),
   );
   let offer, quote, latest;
   let fields = [];
@@ -53,7 +53,7 @@ export function requestForm(chat, order, offers, back) {
     // While it is incomplete, the button is how the customer learns what is missing.
     send.disabled = Boolean(offer) && !details.querySelector(":invalid");
     if (!send.disabled) return say("");
-    say("", text("p.muted", "Working it out…"));
+    say("", text("p.muted", _("Working it out…")));
     await pause(TYPING_MS);
     if (asking !== latest) return;
     const answer = await chat.api.post("/v1/requests/quote", request()).catch(asQuote);
@@ -68,7 +68,7 @@ export function requestForm(chat, order, offers, back) {
     const [asked, words] = [request(), quote.asked];
     send.disabled = true;
     for (const file of photos.files()) {
-      say("info", text("p.as-written", `Sending ${file.name}…`));
+      say("info", text("p.as-written", _("Sending {file}…", { file: file.name })));
       try {
         await chat.attach(file);
       } catch (error) {
@@ -80,7 +80,7 @@ export function requestForm(chat, order, offers, back) {
     // They may have gone back, or closed the form, while a photo was on its way.
     if (!form.checkVisibility()) return;
     closeSheet();
-    chat.submit(words ?? `${offer.label}, for order ${order.id}`, "/v1/requests", asked);
+    chat.submit(words ?? _("{action}, for order {order}", { action: offer.label, order: order.id }), "/v1/requests", asked);
   }
 
   form.oninput = requote;
@@ -96,27 +96,28 @@ export function requestForm(chat, order, offers, back) {
 
 function asQuote(error) {
   if (error.status === 422) return { verdict: "declined", text: capitalized(error.message.replace(/^[\w.]+: /, "")) };
-  return [401, 404].includes(error.status) ? { verdict: "declined", text: explain(error) } : NO_QUOTE;
+  if ([401, 404].includes(error.status)) return { verdict: "declined", text: explain(error) };
+  return { verdict: "unknown", text: _("We can't work out what it comes to just now. You can still send it.") };
 }
 
 function figures({ amount_minor: back, due_minor: due }, order) {
   return [
-    back > 0 && text("p.amount", `${money(back, order)} back`),
-    due > 0 && text("p.amount", `${money(due, order)} to pay`),
+    back > 0 && text("p.amount", _("{amount} back", { amount: money(back, order) })),
+    due > 0 && text("p.amount", _("{amount} to pay", { amount: money(due, order) })),
   ];
 }
 
 function claimPicker(offers) {
   const reasons = [...new Set(offers.map(({ reason }) => reason))];
   const only = (values) => (values.length === 1 ? values[0] : null);
-  const problem = radios("What went wrong?", "reason", reasons.map((each) => [each, PROBLEMS[each]]), only(reasons));
+  const problem = radios(_("What went wrong?"), "reason", reasons.map((each) => [each, _(PROBLEMS[each])]), only(reasons));
   const second = element("div");
   const fitting = () => offers.filter(({ reason }) => reason === problem.value());
   let remedy;
 
   function offerRemedies() {
     const choices = fitting().map(({ kind, action }) => [kind, action]);
-    remedy = radios("What should we do?", "remedy", choices, only(choices)?.[0] ?? remedy?.value());
+    remedy = radios(_("What should we do?"), "remedy", choices, only(choices)?.[0] ?? remedy?.value());
     second.replaceChildren(...(choices.length ? [remedy.node] : []));
   }
 

@@ -1,23 +1,24 @@
-// The agent's sentences are written in this locale, and a card must show the same figures.
-const LOCALE = "en-US";
+// By the language alone, and not the browser's region, so that a card agrees with the agent's sentences.
+
+import { language } from "./language.js";
 
 export function money(minor, { currency, currency_decimals: decimals }) {
   const digits = { minimumFractionDigits: decimals, maximumFractionDigits: decimals };
-  const format = new Intl.NumberFormat(LOCALE, { style: "currency", currency, ...digits });
+  const format = new Intl.NumberFormat(language(), { style: "currency", currency, ...digits });
   return format.format(`${minor}e-${decimals}`);
 }
 
-export const day = (moment, timeZone) => new Date(moment).toLocaleDateString(LOCALE, { dateStyle: "medium", timeZone });
+export const day = (moment, timeZone) => new Date(moment).toLocaleDateString(language(), { dateStyle: "medium", timeZone });
 
 /** The time, with the day unless that is today. */
 export function when(moment) {
-  const time = new Date(moment).toLocaleTimeString(LOCALE, { timeStyle: "short" });
+  const time = new Date(moment).toLocaleTimeString(language(), { timeStyle: "short" });
   return day(moment) === day(Date.now()) ? time : `${day(moment)}, ${time}`;
 }
 
 export function inZone(moment, timeZone) {
   const parts = { year: "numeric", month: "short", day: "numeric", hour: "numeric", minute: "2-digit" };
-  return new Date(moment).toLocaleString(LOCALE, { ...parts, timeZone, timeZoneName: "short" });
+  return new Date(moment).toLocaleString(language(), { ...parts, timeZone, timeZoneName: "short" });
 }
 
 export const capitalized = (words) => words[0].toUpperCase() + words.slice(1).replaceAll("_", " ");

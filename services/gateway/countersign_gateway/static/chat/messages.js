@@ -2,11 +2,24 @@
 
 import { button, element, text } from "./dom.js";
 import { when } from "./format.js";
+import { _ } from "./language.js";
 
-export function speaker({ role, author }) {
-  if (role === "person") return author ? `${author}, from our team` : "Our team";
-  if (role === "customer") return "You";
-  return author ? `Assistant, checked by ${author}` : "Assistant";
+function speaker({ role, author }) {
+  if (role === "person") return author ? _("{name}, from our team", { name: author }) : _("Our team");
+  if (role === "customer") return _("You");
+  return author ? _("Assistant, checked by {name}", { name: author }) : _("Assistant");
+}
+
+/** For a screen reader, which would not otherwise learn that buttons have appeared. */
+export function announcement(message) {
+  const labels = message.choices.map(({ label }) => label).join("; ");
+  const said = `${speaker(message)}: ${message.text}`;
+  return labels ? `${said} ${_("Buttons: {labels}.", { labels })}` : said;
+}
+
+export function choiceButtons({ choices }, pick) {
+  const buttons = choices.map(({ label }) => button("button.as-written", (event) => pick(label, event), label));
+  return element("div.choices", { role: "group", ariaLabel: _("Choices") }, ...buttons);
 }
 
 /** `addressOf` gives a citation's address, or nothing if `read` must show it in the page. */
@@ -29,7 +42,7 @@ export function messageItem(message, { addressOf, read, photo }) {
       element("time", { dateTime: message.created_at }, when(message.created_at)),
     ),
     ...(message.attachments.length ? message.attachments.map(photo) : [text("p.bubble.as-written", message.text)]),
-    sources.length && element("div.sources", { role: "group", ariaLabel: "Sources" }, ...sources),
+    sources.length && element("div.sources", { role: "group", ariaLabel: message.outcome === "suggested" ? _("Suggested articles") : _("Sources") }, ...sources),
   );
 }
 
@@ -37,9 +50,9 @@ export function unsentItem(outgoing, retry) {
   return element(
     "li.message.customer",
     {},
-    text("p.byline", outgoing.failure ? "Not sent" : "Sending…"),
+    text("p.byline", outgoing.failure ? _("Not sent") : _("Sending…")),
     text("p.bubble.as-written", outgoing.text),
-    outgoing.failure && button("button.small", retry, "Send again"),
+    outgoing.failure && button("button.small", retry, _("Send again")),
   );
 }
 
@@ -50,14 +63,14 @@ export function trouble({ unsent, failure, connected }) {
   const refusedForm = unsent.find(({ failure, body }) => failure?.status === 422 && !body.message);
   if (refusedForm) return refusedForm.failure.message;
   if (refusal) return explain(refusal);
-  if (wait) return `That's a lot of messages at once. We'll send this one in about ${wait} s.`;
-  return connected ? "" : "The connection dropped. Reconnecting…";
+  if (wait) return _("That's a lot of messages at once. We'll send this one in about {seconds} s.", { seconds: wait });
+  return connected ? "" : _("The connection dropped. Reconnecting…");
 }
 
 export function explain({ status }) {
-  if (status === 401) return "You've been signed out. Sign in again to carry on.";
-  if (status === 404) return "That is no longer available.";
-  if (status === 413 || status === 422) return "We can't take that message. Try a shorter, plainer one.";
-  if (status === 429) return "That's a lot at once. Please try again in a minute.";
-  return "We can't reach support just now. Please try again in a moment.";
+  if (status === 401) return _("You've been signed out. Sign in again to carry on.");
+  if (status === 404) return _("That is no longer available.");
+  if (status === 413 || status === 422) return _("We can't take that message. Try a shorter, plainer one.");
+  if (status === 429) return _("That's a lot at once. Please try again in a minute.");
+  return _("We can't reach support just now. Please try again in a moment.");
 }

@@ -1,6 +1,7 @@
 // Choosing photos, and showing those that were sent.
 
 import { byId, element, labelled, text } from "./dom.js";
+import { _ } from "./language.js";
 import { explain } from "./messages.js";
 
 const { accept, dataset } = byId("photo-chooser");
@@ -10,15 +11,16 @@ const SHOWN_PIXELS = 640;
 export const isTooLarge = (file) => file.size > Number(dataset.mostBytes);
 
 export function whyNotTaken(file, error) {
-  if (isTooLarge(file)) return `${file.name} is over ${MOST_MB} MB. Choose a smaller photo.`;
-  return `${file.name} was not sent. ${[409, 422].includes(error.status) ? error.message : explain(error)}`;
+  if (isTooLarge(file)) return _("{file} is over {size} MB. Choose a smaller photo.", { file: file.name, size: MOST_MB });
+  const why = [409, 422].includes(error.status) ? error.message : explain(error);
+  return `${_("{file} was not sent.", { file: file.name })} ${why}`;
 }
 
 /** A photo that the conversation already has will do for a claim that needs one. */
 export function photoField(hasOne) {
   const input = element("input", { type: "file", accept, multiple: true });
-  const label = labelled("Photos", input);
-  const hint = text("p.hint", `JPEG, PNG, WebP or HEIC, up to ${MOST_MB} MB each. Only you and our team see them.`);
+  const label = labelled("", input);
+  const hint = text("p.hint", _("JPEG, PNG, WebP or HEIC, up to {size} MB each. Only you and our team see them.", { size: MOST_MB }));
   const node = element("div", {}, label, hint);
   return {
     node,
@@ -27,20 +29,20 @@ export function photoField(hasOne) {
     ask(need) {
       node.hidden = need === "no";
       input.required = need === "required" && !hasOne;
-      label.firstChild.textContent = input.required ? "Photos (at least one)" : "Photos (optional)";
+      label.firstChild.textContent = input.required ? _("Photos (at least one)") : _("Photos (optional)");
     },
   };
 }
 
 /** On a canvas, because an image's address could not carry the token. */
 export function photoOf(api, path) {
-  const canvas = element("canvas.photo", { role: "img", ariaLabel: "Your photo" });
+  const canvas = element("canvas.photo", { role: "img", ariaLabel: _("Your photo") });
   const draw = async () => {
     const blob = await (await api.request(path)).blob();
     const image = await createImageBitmap(blob, { resizeHeight: SHOWN_PIXELS, resizeQuality: "high" });
     Object.assign(canvas, { width: image.width, height: image.height });
     canvas.getContext("2d").drawImage(image, 0, 0);
   };
-  draw().catch(() => canvas.replaceWith(text("p.bubble", "A photo, which can't be shown just now.")));
+  draw().catch(() => canvas.replaceWith(text("p.bubble", _("A photo, which can't be shown just now."))));
   return canvas;
 }

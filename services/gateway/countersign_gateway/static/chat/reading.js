@@ -2,16 +2,17 @@
 
 import { button, element, text } from "./dom.js";
 import { when } from "./format.js";
+import { _ } from "./language.js";
 import { closingFirst, listOr, show } from "./sheet.js";
 
 export function showHistory(api, open) {
-  return show("Past conversations", async () => {
+  return show(_("Past conversations"), async () => {
     const { items } = await api.get("/v1/conversations");
     const rows = items.map(({ id, opening, updated_at }) => {
       const label = [text("b.as-written", opening), text("span.muted", when(updated_at))];
       return element("li", {}, button("button.row", closingFirst(() => open(id)), ...label));
     });
-    return listOr("There are none yet.", rows);
+    return listOr(_("There are none yet."), rows);
   });
 }
 

@@ -1,6 +1,7 @@
 // The dialog that opens over the chat.
 
 import { byId, element, text } from "./dom.js";
+import { _ } from "./language.js";
 import { explain } from "./messages.js";
 
 const sheet = byId("sheet");
@@ -14,7 +15,7 @@ sheet.onpointerdown = ({ target }) => target === sheet && sheet.close();
 export async function show(title, load) {
   const body = byId("sheet-body");
   byId("sheet-title").textContent = title;
-  body.replaceChildren(text("p.muted", "Loading…"));
+  body.replaceChildren(text("p.muted", _("Loading…")));
   if (sheet.open) body.focus();
   else sheet.showModal();
   const loading = (latest = load());

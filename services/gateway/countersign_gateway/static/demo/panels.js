@@ -11,6 +11,8 @@ const OUTCOMES = {
   handoff: ["Sent to a person", "The agent did nothing else."],
   out_of_scope: ["Refused", "The agent did nothing."],
   refund_declined: ["Declined", "The policy gives nothing for it."],
+  needs_confirmation: ["Asked to confirm", "Nothing was opened."],
+  suggested: ["Suggested articles", "The agent did nothing else."],
   needs_details: ["Asked for details", "Nothing was opened."],
 };
 
