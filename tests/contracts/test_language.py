@@ -44,8 +44,8 @@ def test_no_text_in_a_script_escapes_extraction():
     assert marked and marked <= {text.id for text in marked_texts() if on_a_page(text)}
 
 
-def test_the_languages_are_english_and_those_that_have_a_catalog():
-    assert LANGUAGES == ("en", "de", "es", "fr")
+def test_the_shipped_catalogs_are_found():
+    assert LANGUAGES[0] == ENGLISH and {"de", "es", "fr"} <= set(LANGUAGES)
 
 
 def test_a_language_is_spoken_only_inside_its_block():

@@ -31,7 +31,8 @@ BACK_TO_THE_FIRST_VERSION = """
     ALTER TABLE chatwoot_threads DROP COLUMN retired, ADD UNIQUE (number, account);
     DROP TABLE attachments;
     ALTER TABLE turns DROP COLUMN submission;
-    ALTER TABLE messages DROP COLUMN requests, DROP COLUMN attachments;
+    ALTER TABLE messages DROP requests, DROP attachments, DROP choices, DROP language;
+    ALTER TABLE conversations DROP COLUMN language;
     UPDATE alembic_version SET version_num = '0001'
 """
 ANSWER = Reply(outcome=Outcome.ANSWERED, text="We do.")

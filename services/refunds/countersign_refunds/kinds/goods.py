@@ -1,6 +1,6 @@
 """The checks that returns, exchanges and claims share."""
 
-from datetime import date, datetime, timedelta
+from datetime import date
 
 from countersign_contracts.language import _, ngettext
 from countersign_contracts.requests import Reason
@@ -8,6 +8,7 @@ from countersign_refunds.books.purchase import Purchase
 from countersign_refunds.kinds.kind import Case, Declined, NeedsPerson, Refusal
 from countersign_refunds.orders.order import Line, Order, Status
 from countersign_refunds.orders.phrases import day
+from countersign_refunds.policy.line_rules import days_after
 from countersign_refunds.policy.sections import Claims, Returns, is_among
 
 WINDOW_CLOSED, FINAL_SALE, EXCLUDED_CATEGORY = "window_closed", "final_sale", "excluded_category"
@@ -61,17 +62,14 @@ def transit_days(case: Case) -> int:
 def window_ended(case: Case, days: int, until: date | None = None) -> date | NeedsPerson | None:
     """The window's last day, if that has passed."""
     order, zone = case.order, case.policy.zone
-    today = case.at.astimezone(zone).date()
-
-    def last_day(since: datetime) -> date:
-        return since.astimezone(zone).date() + timedelta(days=transit_days(case) + days)
-
+    today, length = case.at.astimezone(zone).date(), transit_days(case) + days
     since = order.delivered_at or (order.shipped_at if order.untracked else None)
-    if last := until or (since and last_day(since)):
+    if last := until or (since and days_after(since, length, zone)):
         return last if today > last else None
     # An earlier date can show that the window is open, but not that it is closed.
     earlier = order.shipped_at or order.placed_at
-    return None if earlier and today <= last_day(earlier) else NeedsPerson.MISSING_DATE
+    is_open = earlier and today <= days_after(earlier, length, zone)
+    return None if is_open else NeedsPerson.MISSING_DATE
 
 
 def claim_rule(case: Case) -> str | Refusal:
@@ -102,7 +100,7 @@ def _not_lost_yet(case: Case, claims: Claims) -> Refusal | None:
     order, zone = case.order, case.policy.zone
     if order.shipped_at is None:
         return NeedsPerson.MISSING_DATE
-    lost_on = order.shipped_at.astimezone(zone).date() + timedelta(days=claims.lost_after_days)
+    lost_on = days_after(order.shipped_at, claims.lost_after_days, zone)
     if case.at.astimezone(zone).date() >= lost_on:
         return None
     text = _("{order} may still be on its way. If it has not come by {date}, tell me then.")

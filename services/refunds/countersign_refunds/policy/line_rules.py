@@ -1,7 +1,7 @@
 """The terms on which one line of an order can be returned."""
 
 from dataclasses import dataclass, replace
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 from zoneinfo import ZoneInfo
 
 from countersign_refunds.orders.order import Line, Order
@@ -64,8 +64,13 @@ def rule_for(line: Line, order: Order, returns: Returns | None, zone: ZoneInfo) 
     return changed
 
 
+def days_after(moment: datetime, days: int, zone: ZoneInfo) -> date:
+    """Every window counts whole days, on the shop's calendar."""
+    return moment.astimezone(zone).date() + timedelta(days=days)
+
+
 def _usual_last_day(order: Order, returns: Returns, zone: ZoneInfo) -> date | None:
     if (since := order.delivered_at or order.shipped_at) is None:
         return None
     transit = 0 if order.delivered_at else returns.transit_days
-    return since.astimezone(zone).date() + timedelta(days=transit + returns.window_days)
+    return days_after(since, transit + returns.window_days, zone)
