@@ -42,7 +42,6 @@ class Stock:
     articles: list[Article]
     policy: str
     zone: ZoneInfo
-    is_demo: bool
 
     @classmethod
     def read(cls, articles: Path | None, policy: Path | None) -> Self:
@@ -51,7 +50,7 @@ class Stock:
             folders = [articles] if articles else [_DEMO / "articles", _TAMPERED]
             found = [article for path in folders for article in read_articles(path).articles]
             toml = decode(policy.read_bytes())
-            return cls(found, toml, ZoneInfo(str(parse_policy(toml).time_zone)), not articles)
+            return cls(found, toml, ZoneInfo(str(parse_policy(toml).time_zone)))
         except Unreadable as error:
             raise click.ClickException(str(error)) from None
         except ValueError as error:
@@ -87,10 +86,9 @@ def environment(inherited: Mapping[str, str], *, keyless: bool) -> dict[str, str
 
 @contextmanager
 def open_shop(stock: Stock, *, keyless: bool, **settings: str) -> Iterator[Reviewer]:
-    given = {"COUNTERSIGN_INDEX_POLICY_ARTICLE": str(stock.is_demo)}
-    given |= environment(os.environ, keyless=keyless) | settings
+    given = environment(os.environ, keyless=keyless) | settings
     with scratch_stack(given | {"COUNTERSIGN_JAEGER": "false"}) as scratch:
-        indexed = given["COUNTERSIGN_INDEX_POLICY_ARTICLE"].lower() == "true"
+        indexed = given.get("COUNTERSIGN_INDEX_POLICY_ARTICLE", "true").lower() == "true"
         yield stock_shop(scratch.stack, stock, policy_is_indexed=indexed)
 
 

@@ -13,7 +13,7 @@ async def start_all(harness, *orders, **retriever_settings):
     retriever = await harness.start(
         RETRIEVER, retriever_app.RetrieverSettings, retriever_app.build, **retriever_settings
     )
-    refunds = await shop.start_refunds(harness, *orders, index_policy_article=True)
+    refunds = await shop.start_refunds(harness, *orders)
     gateway = await shop.start_gateway(harness, refunds, **shop.peer(RETRIEVER, retriever, GATEWAY))
     approvals = await shop.start_approvals(harness, refunds, gateway, retriever)
     return {

@@ -48,7 +48,7 @@ from countersign_runtime.store.database import Database
 def build(settings: RefundsSettings) -> Service:
     service = Service(REFUNDS, settings)
     database = Database(service, settings)
-    publisher = Publisher(database, indexed=settings.demo or settings.index_policy_article)
+    publisher = Publisher(database, indexed=settings.index_policy_article)
     service.every(24 * 3600, publisher.publish_current)
 
     service.bus.on(OrderIntentClassified, OrderTurns(database).handle)

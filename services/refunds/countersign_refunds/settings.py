@@ -12,7 +12,8 @@ class RefundsSettings(ServiceSettings, DatabaseSettings):
     """The public halves of approvals' signing keys, in base64, separated by commas."""
     shop_token: SecretStr | None = Field(None, min_length=32)
     """Lets the shop's backend push orders."""
-    index_policy_article: bool = False
+    index_policy_article: bool = True
+    """Whether the policy answers the questions that the shop's own articles do not."""
     shop_webhook_url: HttpUrl | None = None
     shop_webhook_secret: SecretStr | None = None
     """`whsec_` and at least 24 random bytes in base64."""

@@ -265,9 +265,9 @@ def test_the_article_states_every_rule():
             "Each return costs $6.00",
             "store credit",
             "4 Mill Lane",
-            "Furniture are refunded on receipt",
+            "Furniture: refunded on receipt",
         ),
-        "Audio can be returned within 10 days of delivery and have a restocking fee of 20%",
+        "Audio: can be returned within 10 days of delivery; a restocking fee of 20%",
         *("sent to Ireland", "until January 31, 2026", "Within 50 days", "within 70 days"),
         *("12 days after dispatch", "24 hours before", "delivery address", "next renewal"),
     ):

@@ -52,7 +52,7 @@ async def test_the_indexed_article_follows_the_policy_and_outlives_imports(harne
         await harness.settled()
         return {row["id"]: row["body"] for row in await harness.sql(RETRIEVER, "TABLE articles")}
 
-    refunds = await start_refunds(harness, index_policy_article=True)
+    refunds = await start_refunds(harness)
     first = (await harness.events(PolicyPublished))[-1:]
     await refunds.internal.put("/policy", json={"toml": POLICY.replace("= 30", "= 45")})
     await harness.settled()
@@ -63,7 +63,7 @@ async def test_the_indexed_article_follows_the_policy_and_outlives_imports(harne
     assert "45 days" in (await indexed())["countersign-refund-policy"]
 
     await refunds.stop()
-    await start_refunds(harness)
+    await start_refunds(harness, index_policy_article=False)
 
     assert list(await indexed()) == ["own"]
 

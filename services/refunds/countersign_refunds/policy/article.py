@@ -27,6 +27,11 @@ def policy_article(policy: Policy) -> str:
             "every refund before it is paid. Refunds for finished work and for subscriptions are "
             "decided case by case.",
         ),
+        (
+            "How a refund is paid",
+            "A refund goes back to the card or account that you paid with. Once we have sent it, "
+            "how long it takes to show there depends on your bank.",
+        ),
     ]
     return "\n".join(f"## {heading}\n\n{text}\n" for heading, text in sections)
 
@@ -34,17 +39,29 @@ def policy_article(policy: Policy) -> str:
 def _returns(returns: Returns, time_zone: str) -> Iterator[tuple[str, str]]:
     days = _count(returns.window_days, "day")
     yield (
-        "Return policy: how long you have",
-        f"You can return an item for a refund within {days} of its delivery. The return window "
-        f"closes at the end of its last day, in the {time_zone.replace('_', ' ')} time zone. "
-        f"Where we are not told of the delivery, we allow {_count(returns.transit_days, 'day')} "
-        "for it after dispatch.",
+        "Our refund policy: how returns work",
+        f"Most items can be returned within {days} of delivery. To start a return, tell us in the "
+        "chat what you would like to send back. We work out your refund, and a member of our team "
+        "reviews it." + _other_terms(returns, "window_days", "until"),
     )
-    shipping = "So is its share of shipping" if returns.refund_shipping else "Shipping is not"
+    yield (
+        "Return policy: how long you have",
+        f"You can return an item for a refund within {days} of its delivery, even if you have "
+        f"just changed your mind. The return window closes at the end of its last day, in the "
+        f"{time_zone.replace('_', ' ')} time zone. Where we are not told of the delivery, we allow "
+        f"{_count(returns.transit_days, 'day')} for it after dispatch."
+        + _other_terms(returns, "window_days", "until"),
+    )
+    shipping = (
+        "You also get back its share of the shipping that you paid."
+        if returns.refund_shipping
+        else "The original shipping cost is not refunded."
+    )
     yield (
         "How much is refunded for a return",
-        f"What you paid for the item is refunded: its price and tax, less its share of any "
-        f"discount. {shipping}.",
+        "You get back what you paid for the item: its price and tax, less its share of any "
+        f"discount. {' '.join([shipping, *_charges(returns)])}"
+        + _other_terms(returns, "refund_shipping", "restocking_percent"),
     )
     yield from _return_terms(returns)
     categories = ", ".join(name.replace("_", " ") for name in returns.excluded_categories)
@@ -63,25 +80,48 @@ def _returns(returns: Returns, time_zone: str) -> Iterator[tuple[str, str]]:
 
 
 def _return_terms(returns: Returns) -> Iterator[tuple[str, str]]:
+    yield (
+        "Return fees and restocking fees",
+        (" ".join(_charges(returns)) or "We normally charge no fee for a return.")
+        + _other_terms(returns, "restocking_percent"),
+    )
+    if returns.store_credit:
+        free = ", which has no return fee" if any(returns.fee.values()) else ""
+        yield "Store credit", f"You can take a refund as store credit instead of money{free}."
+    if returns.instructions:
+        yield "Sending a return back", returns.instructions
+    days = _count(returns.receive_within_days, "day")
+    yield (
+        "When a return is refunded",
+        (
+            f"We refund a return once it reaches us, which must be within {days} of its approval."
+            if returns.refund_on == "receipt"
+            else "We refund a return once it is approved, without waiting to receive the item."
+        )
+        + _other_terms(returns, "refund_on"),
+    )
+
+
+def _charges(returns: Returns) -> list[str]:
     fees = [format_money(fee, currency) for currency, fee in returns.fee.items() if fee]
     charges = [f"Each return costs {' or '.join(fees)}."] if fees else []
     if returns.restocking_percent:
         charges.append(f"We keep {returns.restocking_percent}% for restocking.")
-    if charges:
-        yield "Return fees", " ".join(charges)
-    if returns.store_credit:
-        free = ", which has no return fee" if fees else ""
-        yield "Store credit", f"You can take a refund as store credit{free}."
-    sending = [returns.instructions] if returns.instructions else []
-    if returns.refund_on == "receipt":
-        days = _count(returns.receive_within_days, "day")
-        sending.append(f"We refund a return once it reaches us, within {days} of its approval.")
-    if sending:
-        yield "Sending a return back", "\n\n".join(sending)
-    if returns.overrides:
-        rows = [f"- {_override(override)}" for override in returns.overrides]
-        lead = "Some returns have other terms. The first of these that fits an item applies."
-        yield "Returns with other terms", "\n".join([lead, "", *rows])
+    return charges
+
+
+def _other_terms(returns: Returns, *keys: str) -> str:
+    """A section is quoted alone, so each names the overrides that bear on it."""
+    overrides = list(returns.overrides)
+    # Earlier ones stay whatever they change, since an item gets only the first that fits it.
+    while overrides and overrides[-1].changes.keys().isdisjoint(keys):
+        overrides.pop()
+    if not overrides:
+        return ""
+    lead = "Some returns have other terms."
+    if len(overrides) > 1:
+        lead += " The first of these that fits an item applies."
+    return "\n".join([f"\n\n{lead}\n", *(f"- {_override(override)}" for override in overrides)])
 
 
 def _override(override: Override) -> str:
@@ -97,26 +137,28 @@ def _override(override: Override) -> str:
     if override.window_days is not None:
         terms.append(f"can be returned within {_count(override.window_days, 'day')} of delivery")
     if override.restocking_percent is not None:
-        terms.append(f"have a restocking fee of {override.restocking_percent}%")
+        terms.append(f"a restocking fee of {override.restocking_percent}%")
     if override.refund_on:
-        terms.append(f"are refunded on {override.refund_on}")
+        terms.append(f"refunded on {override.refund_on}")
     if override.refund_shipping is not None:
-        terms.append(f"{'get' if override.refund_shipping else 'do not get'} their shipping back")
-    sentence = f"{' '.join(which)} {listed(terms)}."
+        terms.append("shipping is refunded" if override.refund_shipping else "no shipping refund")
+    sentence = f"{' '.join(which)}: {'; '.join(terms)}."
     return sentence[0].upper() + sentence[1:]
 
 
 def _claims(claims: Claims) -> Iterator[tuple[str, str]]:
-    photo = " We need a photo of the problem." if claims.photo_required else ""
+    photo = "We need a photo of the problem." if claims.photo_required else "A photo is optional."
     yield (
         "Damaged, wrong or missing items",
-        f"Report it within {_count(claims.window_days, 'day')} of delivery, for a refund or a "
-        f"replacement. There is no fee, and final sale items are covered too.{photo}",
+        "If an item arrives broken or faulty, is missing or is not what you ordered, report it "
+        f"within {_count(claims.window_days, 'day')} of delivery, for a refund or a replacement. "
+        f"There is no fee, and final sale items are covered too. {photo}",
     )
     yield (
         "Lost parcels",
-        f"A parcel that has not come {_count(claims.lost_after_days, 'day')} after dispatch counts "
-        "as lost. If the whole order is lost, its shipping is refunded too.",
+        f"A package that has not arrived {_count(claims.lost_after_days, 'day')} after dispatch "
+        "counts as lost, and you can ask for a refund or a replacement. If the whole order is "
+        "lost, its shipping is refunded too.",
     )
 
 
@@ -139,25 +181,40 @@ def _exchanges_and_subscriptions(policy: Policy) -> Iterator[tuple[str, str]]:
             "returned cannot be exchanged.",
         )
     if policy.subscriptions and policy.subscriptions.cancel:
-        yield "Ending a subscription", "You can end it at any time. It runs until its next renewal."
+        yield (
+            "Cancelling a subscription",
+            "You can end a subscription at any time. It runs until its next renewal.",
+        )
 
 
 def _bookings(bookings: Bookings) -> Iterator[tuple[str, str]]:
     paying = [tier for tier in bookings.tiers if tier.percent]
     rows = [
-        f"- {_count(tier.hours_before, 'hour')} or more before it starts: {tier.percent}% refund"
+        f"- {_count(tier.hours_before, 'hour')} or more before it starts"
+        f"{_in_days(tier.hours_before)}: {tier.percent}% refund"
         for tier in paying
     ]
     if paying and (least := paying[-1].hours_before):
         rows.append(f"- Less than {_count(least, 'hour')} before: no refund")
-    lead = "The refund for a cancelled booking or appointment depends on how much notice you give."
+    lead = (
+        "If you cancel a booking, a visit or an appointment, what you get back depends on how much "
+        "notice you give. Anything that is not refunded is the cancellation fee."
+    )
     yield (
         "Cancellation policy for bookings",
         "\n".join([lead, "", *rows]) if rows else "Bookings are not refundable.",
     )
     if (hours := bookings.reschedule_until_hours) is not None:
         until = f"{_count(hours, 'hour')} before it starts" if hours else "it starts"
-        yield "Moving a booking", f"You can move a booking to another time until {until}."
+        yield (
+            "Rescheduling a booking",
+            f"You can move a booking or appointment to another day or time until {until}.",
+        )
+
+
+def _in_days(hours: int) -> str:
+    days, rest = divmod(hours, 24)
+    return f" (at least {_count(days, 'day')})" if days and not rest else ""
 
 
 def _count(number: int, unit: str) -> str:
