@@ -55,7 +55,7 @@ CLEAR_QUESTION = Kind(
 # Far enough from the articles' words to need the second opinion, which may go either way.
 DOUBTFUL_QUESTION = Kind(
     "doubtful_question",
-    ("answered", "handoff", "out_of_scope"),
+    ("answered", "suggested", "handoff", "out_of_scope"),
     (
         "does someone have to be in while the cleaners work?",
         "do I have to provide a vacuum and sprays?",

@@ -1,6 +1,8 @@
 from datetime import timedelta
+from pathlib import Path
 from uuid import uuid4
 
+import countersign_cli
 from countersign_contracts.base import now
 from countersign_contracts.conversation import (
     Customer,
@@ -12,10 +14,15 @@ from countersign_contracts.conversation import (
     Speaker,
     Turn,
 )
+from countersign_contracts.language import ENGLISH
+from countersign_contracts.refunds import PolicyPublished
 from countersign_contracts.topology import RETRIEVER
+from countersign_refunds.policy.article import TITLE, policy_article
+from countersign_refunds.policy.policy import parse_policy
 from countersign_retriever.app import build
 from countersign_retriever.settings import RetrieverSettings
 
+DEMO = Path(countersign_cli.__file__).parent / "demo"
 DELIVERY = {
     "id": "delivery",
     "title": "Delivery",
@@ -31,7 +38,7 @@ LOGIN = {
 }
 
 
-def question(text, *, route=Route.QUESTION, earlier=(), age=timedelta()):
+def question(text, *, route=Route.QUESTION, past=(), age=timedelta(), language=ENGLISH, **mood):
     asked_at = now() - age
     turn = Turn(
         id=uuid4(),
@@ -40,20 +47,10 @@ def question(text, *, route=Route.QUESTION, earlier=(), age=timedelta()):
         text=text,
         asked_at=asked_at,
         expires_at=asked_at + timedelta(seconds=60),
-        history=history(*earlier),
+        history=past,
+        language=language,
     )
-    return QuestionClassified.of(turn, Intent(route=route, confidence=0.9))
-
-
-def history(*said):
-    return tuple(
-        message
-        for text in said
-        for message in (
-            PastMessage(role=Speaker.CUSTOMER, text=text),
-            PastMessage(role=Speaker.AGENT, text="The agent's reply."),
-        )
-    )
+    return QuestionClassified.of(turn, Intent(route=route, confidence=0.9, **mood))
 
 
 async def start(harness, *articles, **settings):
@@ -78,6 +75,27 @@ async def ask(harness, text, **details):
     event = question(text, **details)
     await harness.publish(event)
     return (await harness.event(ReplyReady, turn_id=event.turn.id)).reply
+
+
+async def converse(harness, *messages, **details):
+    """The replies, each of which is in the history of the next."""
+    past, replies = [], []
+    for text in messages:
+        replies.append(reply := await ask(harness, text, past=past, **details))
+        shown = reply.model_dump(include={"text", "outcome", "citations"})
+        past += (
+            PastMessage(role=Speaker.CUSTOMER, text=text),
+            PastMessage(role=Speaker.AGENT, **shown),
+        )
+    return replies
+
+
+async def publish_policy(harness, retriever, *articles):
+    """The demo's. The import that follows returns once all is ready for questions."""
+    body = policy_article(parse_policy((DEMO / "policy.toml").read_text("utf-8")))
+    await harness.publish(PolicyPublished(title=TITLE, body=body, revision=1))
+    await harness.settled()
+    await send(retriever, *articles)
 
 
 def folder_of(root, files):

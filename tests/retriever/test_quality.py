@@ -9,12 +9,12 @@ from tests.retriever.quality import assert_quality
     ("name", "least_right", "most_mistakes"),
     [
         ("demo", 55, 1),
-        ("bike_share", 28, 1),
+        ("bike_share", 28, 0),
         ("bike_share_chatty", 8, 0),
         ("payroll", 27, 0),
         ("payroll_chatty", 9, 0),
-        ("vet", 36, 1),
-        # Never tune on these: they show how the defaults do on help centers they have not seen.
+        ("vet", 37, 1),
+        # Fit no weight to these: they show how the defaults do on other help centers.
         ("storage", 33, 1),
         ("driving", 46, 3),
         ("instruments", 33, 4),

@@ -46,5 +46,5 @@
     - {say: "Do gift cards expire?", outcome: handoff, reason: follow_up}
 - id: not-silent-after-a-miss
   turns:
-    - {say: "Do you rent out ladders?", outcome: handoff, reason: no_answer}
+    - {say: "Do you rent out ladders?", outcome: [suggested, handoff], reason: no_answer}
     - {say: "Which payment methods do you accept?", outcome: answered, cites: "payment#Payment methods we accept"}

@@ -43,6 +43,8 @@ chunks = Table(
     Column("text", Text),
     Column("excerpt", Text),
     Column("vector", LargeBinary),
+    Column("reranker", Text),
+    Column("reranker_vector", LargeBinary),
 )
 
 weaviate_collections = Table(

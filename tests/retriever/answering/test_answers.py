@@ -1,25 +1,16 @@
 from datetime import timedelta
-from pathlib import Path
 
-import pytest
-
-import countersign_cli
 from countersign_contracts.conversation import (
     Citation,
-    Embedding,
     Outcome,
     Reply,
     ReplyReady,
     Route,
 )
 from countersign_contracts.topology import RETRIEVER
-from countersign_refunds.policy.article import TITLE, policy_article
-from countersign_refunds.policy.policy import parse_policy
-from countersign_retriever.articles.readers.files import read_articles
-from countersign_runtime.models.embedding import Embedder, EmbeddingSettings
-from tests.retriever.helpers import DELIVERY, LOGIN, ask, question, start
-
-DEMO = Path(countersign_cli.__file__).parent / "demo"
+from countersign_retriever.articles.article import POLICY_ARTICLE
+from tests.retriever.helpers import DELIVERY, LOGIN, ask, publish_policy, question, start
+from tests.retriever.quality import articles_of
 
 
 async def test_a_question_gets_the_matching_section_as_plain_text_with_its_source(harness):
@@ -61,19 +52,6 @@ async def test_out_of_scope_stands_unless_an_article_matches_strongly(harness):
     strong = await ask(harness, "What does courier delivery cost?", route=Route.OUT_OF_SCOPE)
 
     assert (weak.outcome, strong.outcome) == (Outcome.OUT_OF_SCOPE, Outcome.ANSWERED)
-
-
-async def test_a_follow_up_is_read_with_the_question_before_it(harness):
-    await start(harness, DELIVERY, LOGIN)
-    earlier = ["Do you deliver to Norway?"]
-
-    follow_up = await ask(harness, "and to Japan?", earlier=earlier)
-    new_subject = await ask(harness, "And how do I reset my password?", earlier=earlier)
-    unanswerable = await ask(harness, "What about gift wrapping?", earlier=earlier)
-
-    assert follow_up.citations[0].section == "Countries"
-    assert new_subject.citations[0].section == "Lost password"
-    assert unanswerable.outcome is Outcome.HANDOFF
 
 
 async def test_a_question_beside_a_request_is_answered_after_the_reply_to_the_request(harness):
@@ -129,17 +107,28 @@ async def test_a_turn_reaches_a_person_when_the_index_cannot_be_built(harness):
 
 
 async def test_questions_about_the_policy_find_the_article_written_from_it(harness):
-    body = policy_article(parse_policy((DEMO / "policy.toml").read_text("utf-8")))
-    articles = [article.model_dump() for article in read_articles(DEMO / "articles").articles]
-    await start(harness, *articles, {"id": "policy", "title": TITLE, "body": body})
+    await publish_policy(harness, await start(harness), *articles_of("demo"))
 
-    policy = await ask(harness, "what is your refund policy")
+    policy = await ask(harness, "what is your cancellation policy")
     window = await ask(harness, "how long do I have to return something")
     fee = await ask(harness, "cancellation fee")
 
-    assert [[c.article_id for c in r.citations] for r in (policy, window, fee)] == [["policy"]] * 3
+    cited = [[c.article_id for c in reply.citations] for reply in (policy, window, fee)]
+    assert cited == [[POLICY_ARTICLE]] * 3
     assert "30 days" in window.text
     assert "48 hours" in fee.text
+
+
+async def test_the_shops_own_article_wins_where_the_policy_answers_too(harness):
+    body = "Not happy? Send it back unworn within 60 days and we will give you your money back."
+    own = {"id": "returns", "title": "Returns", "body": body}
+    await publish_policy(harness, await start(harness), own, DELIVERY)
+
+    both = await ask(harness, "How long do I have to return something?")
+    only_the_policy = await ask(harness, "What if it arrives broken?")
+
+    assert both.text == body
+    assert [cited.article_id for cited in only_the_policy.citations] == [POLICY_ARTICLE]
 
 
 async def test_a_quotation_that_asks_for_a_password_is_not_sent(harness):
@@ -160,27 +149,3 @@ async def test_a_careful_rollout_holds_even_a_sure_quotation_as_a_draft(harness)
     assert "€9" in reply.draft.text and "€9" not in reply.text
     assert [source.section for source in reply.draft.sources] == ["Courier service"]
     assert (reply.draft.faithfulness, reply.draft.failed_checks) == (None, ())
-
-
-@pytest.mark.parametrize(
-    ("model", "text", "cited"),
-    [
-        (None, "how do i reset my password?", []),
-        ("another model", "how do i reset my password?", ["login"]),
-        (None, "other words", ["login"]),
-    ],
-)
-async def test_the_classifiers_vector_is_used_only_for_the_same_text_and_model(
-    harness, model, text, cited
-):
-    await start(harness, DELIVERY, LOGIN)
-    embedder = Embedder(EmbeddingSettings())
-    [unrelated] = embedder.embed(["the moons of Jupiter"]).tolist()
-    given = Embedding(model=model or embedder.name, text=text, vector=unrelated)
-
-    await harness.publish(
-        question("How do I reset my password?").model_copy(update={"embedding": given})
-    )
-
-    reply = (await harness.event(ReplyReady)).reply
-    assert [citation.article_id for citation in reply.citations] == cited

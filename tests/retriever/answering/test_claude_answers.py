@@ -9,6 +9,7 @@ from countersign_retriever.answering.answers import SOURCE_BYTES
 from countersign_retriever.answering.prompts import answer_call, judge_call
 from countersign_runtime.models.claude.client import most_input_tokens
 from tests.retriever.helpers import DELIVERY, LOGIN, question, start
+from tests.retriever.quality import articles_of
 from tests.support.claude_stand_in import CALL_TOKENS, Says
 
 DEFAULT_ALLOWANCE = GatewaySettings.model_fields["tokens_per_turn"].default
@@ -79,7 +80,6 @@ async def test_each_way_an_answer_can_fail_is_a_handoff_with_its_own_reason(harn
         (script(worded(passages=[2])), "answer_unsupported_figure"),
         (script(worded("It comes by drone."), unsupported), "answer_unfaithful"),
         (script(worded(), {**FAITHFUL, "faithfulness": 0.5}), "answer_unfaithful"),
-        (script({**worded(), "confidence": 0.1}), "low_answer_confidence"),
     ]
 
     for claude.respond, reason in cases:
@@ -88,6 +88,27 @@ async def test_each_way_an_answer_can_fail_is_a_handoff_with_its_own_reason(harn
 
         assert ready.reply.handoff.reason == reason
         assert sum(step.tokens for step in ready.steps) == CALL_TOKENS * len(claude.asked) > 0
+
+
+async def test_an_answer_that_claude_doubts_gives_way_to_suggestions(harness, claude):
+    await start(harness, DELIVERY, LOGIN, **claude.settings)
+    claude.respond = script({**worded(), "confidence": 0.1})
+
+    reply = (await turn(harness, COST)).reply
+
+    assert (reply.outcome, reply.citations[0].section) == (Outcome.SUGGESTED, "Courier service")
+    assert "€9" not in reply.text
+
+
+async def test_claude_is_given_the_passages_of_both_questions_in_one_call(harness, claude):
+    await start(harness, *articles_of("demo"), **claude.settings)
+    claude.respond = script(worded("Yes, and they never expire.", passages=[1, 2]))
+
+    reply = (await turn(harness, "Do you take PayPal? And do gift cards expire?")).reply
+
+    sections = [citation.section for citation in reply.citations]
+    assert sections == ["Payment methods we accept", "Buying a gift card"]
+    assert (reply.outcome, len(claude.asked)) == (Outcome.ANSWERED, 2)
 
 
 async def test_when_claude_fails_the_section_is_quoted_and_nothing_unjudged_is_sent(
@@ -126,7 +147,7 @@ async def test_without_an_allowance_only_a_section_that_passes_the_keyless_gate_
 
 def test_the_default_allowance_covers_the_longest_turn_with_all_the_thinking_it_may_do():
     sources = [Source(article_id="a", title="T", section="S", text="a" * (SOURCE_BYTES // 8))] * 8
-    answering = answer_call("any", sources, "a" * 8000, ["a" * 500] * 2)
+    answering = answer_call("any", sources, "a" * 8000, ["a" * 250] * 4)
     judging = judge_call("any", sources, "a" * 4000)
     # A call needs a token for each byte to be left, but English uses about one for three.
     routed, answered = 6000, most_input_tokens(answering) // 3 + answering.max_tokens

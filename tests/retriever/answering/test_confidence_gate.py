@@ -3,7 +3,7 @@ import pytest
 from countersign_contracts.conversation import Intent, Outcome, Route, Source
 from countersign_retriever.answering.answers import Answer
 from countersign_retriever.answering.checks import Check
-from countersign_retriever.answering.replies import reply_with
+from countersign_retriever.answering.replies import Replies
 from countersign_retriever.ranking.shortlist import Shortlist
 from countersign_retriever.settings import AnswerSettings
 
@@ -14,7 +14,7 @@ def decide(support, review="none", failed=(), **mood):
     answer = Answer(SOURCE.text, (SOURCE,), support, failed)
     intent = Intent(route=Route.QUESTION, confidence=1, **mood)
     settings = AnswerSettings(review_drafts=review)
-    return reply_with(answer, intent, Shortlist([], support, "message"), settings)
+    return Replies(intent, (), settings).with_answer(answer, Shortlist([], support))
 
 
 @pytest.mark.parametrize(

@@ -45,12 +45,6 @@ def test_a_word_from_a_neighbouring_section_earns_half():
     assert coverage("Do you deliver to Peru?", [best]) == 0.75
 
 
-def test_a_sentence_that_says_what_was_asked_raises_the_score():
-    found = [hit("Each bike carries one person. The basket holds 10 kg.", 0.4)]
-
-    assert relevance("Basket weight?", found, 0.7) > relevance("Basket weight?", found, 0.3)
-
-
 def test_a_lone_article_gains_nothing_from_having_no_rivals():
     best = hit("Restart the server.", 0.3)
 

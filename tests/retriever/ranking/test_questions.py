@@ -1,11 +1,10 @@
 import pytest
 
 from countersign_retriever.ranking.questions import (
-    with_context,
+    questions_in,
     without_pleasantries,
     without_story,
 )
-from tests.retriever.helpers import history
 
 
 @pytest.mark.parametrize(
@@ -36,15 +35,29 @@ def test_words_that_only_look_polite_are_kept(message):
     assert without_pleasantries(message) == message
 
 
-def test_a_run_of_follow_ups_leans_on_the_last_full_question():
-    earlier = history("Is parking free?", "Hi! Do you ship to Spain?", "and Italy?", "Thanks!")
+@pytest.mark.parametrize(
+    "questions",
+    [
+        ["Is parking free?", "And when do you open?"],
+        ["I drive a van. Is parking free?", "My son is six. Can he come? He is quiet."],
+        ["Is parking free? Or must I pay?", "When do you open?"],
+        ["My lamp flickers. Why? What should I do?"],
+        ["Can you come over and do the windows?"],
+        ["How and when do I pay?"],
+        ["Why? " * 9 + "Is it free? Is it far? Is it big? Is it open?"],
+        ["?"],
+    ],
+)
+def test_a_message_is_cut_only_where_another_question_begins(questions):
+    assert questions_in(" ".join(questions)) == questions
 
-    assert with_context("what about Peru?", earlier) == "Do you ship to Spain? what about Peru?"
 
-
-def test_a_full_question_and_a_first_message_stand_alone():
-    assert with_context("Do you ship to Peru?", history("Is parking free?")) is None
-    assert with_context("and to Peru?", history()) is None
+@pytest.mark.parametrize("joint", [" and ", ", and also ", ", "])
+def test_one_sentence_can_ask_two_things(joint):
+    assert questions_in(f"Is parking free{joint}do you take cash?") == [
+        "Is parking free?",
+        "do you take cash?",
+    ]
 
 
 def test_a_question_is_taken_out_of_its_story_only_if_it_can_stand_alone():

@@ -1,3 +1,4 @@
+import asyncio
 import threading
 
 import numpy as np
@@ -7,6 +8,8 @@ from countersign_contracts.conversation import Outcome, ReplyReady
 from countersign_retriever.ranking.models.encoders import LargeEmbedder, Reader
 from countersign_retriever.ranking.models.loading import fetch_models, load_models
 from countersign_retriever.ranking.models.published import EMBEDDER, READER
+from countersign_retriever.search import reranker_vectors
+from countersign_retriever.search.reranker_vectors import RerankerVectors
 from countersign_retriever.settings import RerankerSettings
 from countersign_runtime.models.local import ModelUnavailable
 from tests.retriever.answering.test_claude_answers import turn as funded_turn
@@ -55,7 +58,7 @@ def test_any_text_gets_a_score():
 
 
 @pytest.mark.parametrize(
-    ("second_opinion", "outcome"), [(True, Outcome.ANSWERED), (False, Outcome.HANDOFF)]
+    ("second_opinion", "outcome"), [(True, Outcome.ANSWERED), (False, Outcome.SUGGESTED)]
 )
 async def test_it_recognises_a_paraphrase_that_the_small_model_doubts(
     harness, second_opinion, outcome
@@ -83,7 +86,7 @@ async def test_a_message_that_is_one_word_from_a_clear_match_gets_a_second_opini
     covered = await ask(harness, "What does error E-31 mean?")
     other = await ask(harness, "What does error E-58 mean?")
 
-    assert (covered.outcome, other.outcome) == (Outcome.ANSWERED, Outcome.HANDOFF)
+    assert (covered.outcome, other.outcome) == (Outcome.ANSWERED, Outcome.SUGGESTED)
 
 
 async def test_sharing_one_word_with_a_title_does_not_make_a_message_its_topic(harness):
@@ -93,7 +96,7 @@ async def test_sharing_one_word_with_a_title_does_not_make_a_message_its_topic(h
     topic = await ask(harness, "delivery prices")
     other = await ask(harness, "How much is delivery to Japan?")
 
-    assert (topic.outcome, other.outcome) == (Outcome.ANSWERED, Outcome.HANDOFF)
+    assert (topic.outcome, other.outcome) == (Outcome.ANSWERED, Outcome.SUGGESTED)
 
 
 async def test_it_cannot_raise_the_relevance_of_a_message_in_jargon(harness):
@@ -101,15 +104,14 @@ async def test_it_cannot_raise_the_relevance_of_a_message_in_jargon(harness):
 
     reply = await ask(harness, "How long must my dog wear the cone after TPLO and meloxicam?")
 
-    assert reply.outcome is Outcome.HANDOFF
+    assert reply.outcome is Outcome.SUGGESTED
 
 
 async def test_stuck_models_hold_up_no_clear_question_and_the_first_opinion_stands(
     harness, monkeypatch
 ):
     released = threading.Event()
-    monkeypatch.setattr(LargeEmbedder, "embed", lambda *_: released.wait(60))
-    monkeypatch.setattr("countersign_retriever.ranking.reranker.PATIENCE_SECONDS", 4)
+    monkeypatch.setattr(Reader, "odds_of_answering", lambda *_: released.wait(60))
     await start(harness, DELIVERY, LOGIN, VET)
     try:
         for _ in range(40):
@@ -121,7 +123,35 @@ async def test_stuck_models_hold_up_no_clear_question_and_the_first_opinion_stan
 
     first, *doubtful = [ready.reply for ready in await harness.events(ReplyReady)]
     assert first.outcome is Outcome.ANSWERED
-    assert [reply.handoff.reason for reply in doubtful] == ["no_answer"] * 40
+    assert [reply.outcome for reply in doubtful] == [Outcome.SUGGESTED] * 40
+
+
+async def test_passages_are_embedded_at_import_and_not_again_after_a_restart(harness, monkeypatch):
+    await (await start(harness, DELIVERY, LOGIN, VET)).stop()
+    embedded, embed = [], LargeEmbedder.embed
+
+    def recording(self, text):
+        embedded.append(text)
+        return embed(self, text)
+
+    monkeypatch.setattr(LargeEmbedder, "embed", recording)
+    await start(harness)
+
+    reply = await ask(harness, "How long must my dog wear the cone?")
+
+    assert (reply.outcome, embedded) == (Outcome.ANSWERED, ["How long must my dog wear the cone?"])
+
+
+async def test_a_question_does_not_wait_for_passages_that_are_still_to_be_embedded(
+    harness, monkeypatch
+):
+    monkeypatch.setattr(RerankerVectors, "make", lambda _: asyncio.Event().wait())
+    monkeypatch.setattr(reranker_vectors, "IMPORT_PATIENCE_SECONDS", 0)
+    await start(harness, DELIVERY, LOGIN, VET)
+
+    reply = await ask(harness, "How long must my dog wear the cone?")
+
+    assert reply.outcome is Outcome.ANSWERED
 
 
 def test_missing_copies_are_named_and_leave_nothing_half_made(tmp_path):

@@ -29,9 +29,12 @@ class Answer:
         return self.support * (1 - doubt)
 
 
-def quotation(shortlist: Shortlist) -> Answer:
-    source = _source(shortlist.hits[0].passage)
-    return Answer(source.text, (source,), shortlist.relevance, quotation_failures(source.text))
+def quotation(shortlists: Sequence[Shortlist]) -> Answer:
+    """Each question's best passage. One that answers two of them comes once."""
+    sources = tuple(dict.fromkeys(_source(found.hits[0].passage) for found in shortlists))
+    text = "\n\n".join(source.text for source in sources)
+    relevance = min(found.relevance for found in shortlists)
+    return Answer(text, sources, relevance, quotation_failures(text))
 
 
 def sources_for_a_model(shortlists: Sequence[Shortlist]) -> list[Source]:
@@ -39,6 +42,7 @@ def sources_for_a_model(shortlists: Sequence[Shortlist]) -> list[Source]:
     best = [shortlist.hits[0] for shortlist in shortlists if shortlist.hits]
     passages = [
         *(hit.passage for hit in best),
+        *(hit.passage for shortlist in shortlists for hit in shortlist.set_aside),
         *(hit.passage for shortlist in shortlists for hit in shortlist.hits[1:3]),
         *(passage for hit in best for passage in hit.neighbours),
     ]

@@ -14,7 +14,7 @@ from countersign_runtime.models.claude.calls import Failure
 if TYPE_CHECKING:
     from countersign_runtime.models.claude.client import Claude
 
-EARLIER_MESSAGES, EARLIER_CHARACTERS = 2, 500
+EARLIER_MESSAGES, EARLIER_CHARACTERS = 4, 250
 
 
 class Writer:

@@ -9,8 +9,11 @@ from countersign_contracts.base import Frozen, Text
 from countersign_retriever.articles.article import ImportRequest, ImportSummary
 from countersign_retriever.ranking.gate import first_opinion
 from countersign_retriever.ranking.questions import without_pleasantries
+from countersign_retriever.ranking.shortlist import Shortlister
 from countersign_retriever.search.help_center import HelpCenter, NotIndexed
 from countersign_retriever.search.index import Ranking
+
+ARTICLES_SHOWN = 5
 
 
 class SearchRequest(Frozen):
@@ -19,6 +22,7 @@ class SearchRequest(Frozen):
 
 class RankedSearchRequest(SearchRequest):
     ranking: Ranking = "hybrid"
+    """Only `hybrid` is reranked, as a customer's question is."""
 
 
 class SearchResult(Frozen):
@@ -29,10 +33,10 @@ class SearchResult(Frozen):
     sections: list[str] = []
     """The best section of each article."""
     relevance: float = 0.0
-    """Of the first section. In doubt the gate reads more closely, so its score may differ."""
+    """Of the first section."""
 
 
-def article_routes(help_center: HelpCenter) -> APIRouter:
+def article_routes(help_center: HelpCenter, shortlister: Shortlister) -> APIRouter:
     router = APIRouter(prefix="/articles")
 
     @router.post("/import")
@@ -47,13 +51,18 @@ def article_routes(help_center: HelpCenter) -> APIRouter:
     @router.post("/search")
     async def search(request: RankedSearchRequest) -> SearchResult:
         question = without_pleasantries(request.text)
-        if not (hits := await help_center.search(question, request.ranking)):
-            return SearchResult(articles=[])
+        if request.ranking == "hybrid":
+            found = await shortlister.find(question)
+            hits, relevance = found.hits, found.relevance
+        else:
+            hits = await help_center.search(question, request.ranking)
+            relevance = first_opinion(question, hits).relevance
+        sections = [hit.passage.citation.section for hit in hits[:ARTICLES_SHOWN]]
         return SearchResult(
-            articles=[hit.passage.article_id for hit in hits],
-            section=hits[0].passage.citation.section,
-            sections=[hit.passage.citation.section for hit in hits],
-            relevance=round(first_opinion(question, hits).relevance, 3),
+            articles=[hit.passage.article_id for hit in hits[:ARTICLES_SHOWN]],
+            section=sections[0] if sections else None,
+            sections=sections,
+            relevance=round(relevance, 3),
         )
 
     return router

@@ -1,4 +1,4 @@
-"""Whether the best passage is good enough to send. A wrong answer costs more than a handoff.
+"""Whether the best passage is good enough to send. A wrong answer costs more than a doubt.
 
 Nothing here uses a rank or a BM25 score: those mean something else in every help center.
 """
@@ -17,7 +17,7 @@ NEARBY_CREDIT = 0.5
 # Log-odds, from a logistic regression on the development sets (docs/answers.md). Then made stricter
 # by hand for short questions and crowded help centers, where its mistakes were wrong answers.
 BIAS = -9.55
-SIMILARITY, BEST_SENTENCE, COVERAGE, LENGTH = 13.4, 5.9, 2.0, 1.7
+SIMILARITY, COVERAGE, LENGTH = 19.3, 2.0, 1.7
 NEAREST_RIVAL, CROWDING = -7.2, -20.0
 
 CHANCE_SIMILARITY = 0.2
@@ -39,17 +39,13 @@ class Candidate(NamedTuple):
         return 1 / (1 + exp(-self.odds))
 
 
-def first_opinion(
-    question: str, hits: Sequence[Hit], best_sentence: float | None = None
-) -> Candidate:
-    """`best_sentence` is the similarity of the first hit's closest sentence."""
+def first_opinion(question: str, hits: Sequence[Hit]) -> Candidate:
     if not hits or not hits[0].passage.chunk.excerpt:
         return Candidate(hits, -inf)
     best, *rivals = (hit.similarity for hit in hits[: 1 + RIVALS])
     odds = (
         BIAS
         + SIMILARITY * best
-        + BEST_SENTENCE * (best if best_sentence is None else best_sentence)
         + COVERAGE * coverage(question, hits)
         # A chatty question is less like any passage, including the right one.
         + LENGTH * log(min(len(set(terms(question))), LONG_QUESTION_TERMS) or 1)

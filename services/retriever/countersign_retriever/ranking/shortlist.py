@@ -1,28 +1,25 @@
-"""Finds the passages that may answer a turn."""
+"""Finds the passages that may answer one question."""
 
 import asyncio
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, replace
+from typing import Literal, Self
 
-from countersign_contracts.conversation import Embedding, Turn
-from countersign_retriever.ranking.close_reading import CloseReader
-from countersign_retriever.ranking.gate import coverage
-from countersign_retriever.ranking.questions import (
-    with_context,
-    without_pleasantries,
-    without_story,
-)
+from countersign_contracts.language import ENGLISH
+from countersign_retriever.articles.article import POLICY_ARTICLE
+from countersign_retriever.ranking.gate import Candidate, coverage, first_opinion
+from countersign_retriever.ranking.reranker import Reranker
 from countersign_retriever.ranking.untrusted import without_instructions
 from countersign_retriever.search.help_center import HelpCenter
 from countersign_retriever.search.index import Hit, Passage
 
-FOLLOW_UP_COVERAGE = 0.5
 SEARCHES_AT_ONCE = 16
 """Hundreds of turns may wait for a model, but not for the database's few connections."""
+SURELY_ANSWERS, FAR_BEHIND = 1.5, 3
+"""In log-odds."""
 
 Reading = Literal["message", "follow_up", "question"]
-"""What was searched for: the message, it and an earlier question, or only what it asks."""
+"""What was searched for: the words as typed, a follow-up spelt out, or only what they ask."""
 
 
 @dataclass(frozen=True)
@@ -30,7 +27,11 @@ class Shortlist:
     hits: Sequence[Hit]
     relevance: float
     """Of the first hit."""
-    reading: Reading
+    best_case: float = 0
+    """The highest relevance that any opinion of any reading gave."""
+    reading: Reading = "message"
+    set_aside: Sequence[Hit] = ()
+    """The first hits of the other readings, which a model may still use."""
     dropped: Sequence[Passage] = ()
     """Those that gave instructions."""
 
@@ -38,41 +39,54 @@ class Shortlist:
     def article_ids(self) -> list[str]:
         return [hit.passage.article_id for hit in self.hits]
 
+    def covers(self, words: str, share: float) -> bool:
+        return bool(self.hits) and coverage(words, self.hits) >= share
+
+    def unquotable(self) -> Self:
+        return replace(self, relevance=0)
+
+    def rather_than(self, other: Self) -> Self:
+        return replace(
+            self,
+            best_case=max(self.best_case, other.best_case),
+            set_aside=[*self.set_aside, *other.hits[:1], *other.set_aside],
+            dropped=[*self.dropped, *other.dropped],
+        )
+
 
 class Shortlister:
-    def __init__(self, help_center: HelpCenter, reader: CloseReader, min_relevance: float) -> None:
+    def __init__(
+        self, help_center: HelpCenter, reranker: Reranker | None, min_relevance: float
+    ) -> None:
         self.model = help_center.model
-        self._help_center, self._reader, self._min_relevance = help_center, reader, min_relevance
+        self._help_center, self._reranker = help_center, reranker
+        self._min_relevance = min_relevance
         self._searching = asyncio.Semaphore(SEARCHES_AT_ONCE)
 
-    async def find(self, turn: Turn, known: Embedding | None) -> list[Shortlist]:
-        """The best reading of the message, then those set aside, which a model may still use."""
-        question = without_pleasantries(turn.text)
-        set_aside = []
-        if joined := with_context(question, turn.history):
-            follow_up = await self._search(joined, "follow_up")
-            # The earlier question alone would pass the gate, and be answered a second time.
-            if self._passes(follow_up) and coverage(question, follow_up.hits) > FOLLOW_UP_COVERAGE:
-                return [follow_up]
-            set_aside.append(follow_up)
-        whole = await self._search(question, "message", known)
-        if not self._passes(whole) and (asked := without_story(question)):
-            found = await self._search(asked, "question")
-            # The story may be what the question is about, so it must point to the same article.
-            if self._passes(found) and found.article_ids[:1] == whole.article_ids[:1]:
-                return [found, whole, *set_aside]
-        return [whole, *set_aside]
+    def passes(self, found: Shortlist | Candidate) -> bool:
+        return found.relevance >= self._min_relevance
 
-    async def _search(
-        self, text: str, reading: Reading, known: Embedding | None = None
+    async def find(
+        self, question: str, reading: Reading = "message", language: str = ENGLISH
     ) -> Shortlist:
         async with self._searching:
-            vector = await self._help_center.vector_of(text, known)
-            kept, dropped = without_instructions(
-                await self._help_center.search(text, "hybrid", vector)
-            )
-        best = await self._reader.best(text, vector, kept, joined=reading == "follow_up")
-        return Shortlist(best.hits, best.relevance, reading, dropped)
+            hits, dropped = without_instructions(await self._help_center.search(question))
+        first = first_opinion(question, hits)
+        best = await self._revised(question, first, language)
+        if any(hit.passage.article_id == POLICY_ARTICLE for hit in best.hits[:2]):
+            own = [hit for hit in hits if hit.passage.article_id != POLICY_ARTICLE]
+            without = await self._revised(question, first_opinion(question, own), language)
+            best = without if self._comes_first(without, best) else best
+        best_case = max(first.relevance, best.relevance)
+        return Shortlist(best.hits, best.relevance, best_case, reading, dropped=dropped)
 
-    def _passes(self, shortlist: Shortlist) -> bool:
-        return shortlist.relevance >= self._min_relevance
+    def _comes_first(self, own: Candidate, best: Candidate) -> bool:
+        """The shop's own article beats its policy's, unless it looks like a near miss."""
+        if best.hits[0].passage.article_id != POLICY_ARTICLE or not self.passes(best):
+            return self.passes(own)
+        return self.passes(own) and own.odds > max(SURELY_ANSWERS, best.odds - FAR_BEHIND)
+
+    async def _revised(self, question: str, first: Candidate, language: str) -> Candidate:
+        if self._reranker and language == ENGLISH:
+            return await self._reranker.revise(question, first)
+        return first

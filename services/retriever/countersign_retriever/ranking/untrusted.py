@@ -11,7 +11,7 @@ from countersign_runtime.text.injection import gives_instructions
 def without_instructions(hits: Sequence[Hit]) -> tuple[list[Hit], list[Passage]]:
     """The hits that may be used, and the passages that were dropped from them."""
     found = (passage for hit in hits for passage in (hit.passage, *hit.neighbours))
-    dropped = [passage for passage in found if _is_tampered(passage)]
+    dropped = [passage for passage in found if is_tampered(passage)]
     kept = [
         replace(hit, neighbours=[near for near in hit.neighbours if near not in dropped])
         for hit in hits
@@ -21,7 +21,7 @@ def without_instructions(hits: Sequence[Hit]) -> tuple[list[Hit], list[Passage]]
 
 
 @lru_cache(maxsize=4096)
-def _is_tampered(passage: Passage) -> bool:
+def is_tampered(passage: Passage) -> bool:
     return gives_instructions(
         "\n".join((passage.title, *passage.chunk.headings, passage.chunk.excerpt))
     )

@@ -4,9 +4,6 @@ import asyncio
 from collections.abc import Iterable
 from contextlib import suppress
 
-import numpy as np
-
-from countersign_contracts.conversation import Embedding
 from countersign_contracts.refunds import PolicyPublished
 from countersign_retriever.articles.article import (
     POLICY_ARTICLE,
@@ -14,11 +11,14 @@ from countersign_retriever.articles.article import (
     ImportRequest,
     ImportSummary,
 )
-from countersign_retriever.search.index import RIVALS, Behind, Hit, Index, Ranking
+from countersign_retriever.search.index import Behind, Hit, Index, Ranking
+from countersign_retriever.search.reranker_vectors import RerankerVectors
 from countersign_retriever.search.store import ArticleStore, Embedded
 from countersign_retriever.search.vectors import embed_article
 from countersign_runtime.failures import NotYet
-from countersign_runtime.models.embedding import Embedder, Vectors
+from countersign_runtime.models.embedding import Embedder
+
+ARTICLES_FOUND = 8
 
 # Embedding everything again can take minutes, so its progress is saved as it goes.
 _ARTICLES_AT_ONCE = 100
@@ -31,9 +31,16 @@ class NotIndexed(Exception):
 
 
 class HelpCenter:
-    def __init__(self, store: ArticleStore, embedder: Embedder, index: Index) -> None:
+    def __init__(
+        self,
+        store: ArticleStore,
+        embedder: Embedder,
+        index: Index,
+        reranker_vectors: RerankerVectors | None,
+    ) -> None:
         self.model = embedder.name
         self._store, self._embedder, self._index = store, embedder, index
+        self._reranker_vectors = reranker_vectors
         self._loading: asyncio.Task[None] | None = None
 
     async def import_articles(self, request: ImportRequest) -> ImportSummary:
@@ -45,6 +52,8 @@ class HelpCenter:
             await self.catch_up()
         except NotYet as error:
             raise NotIndexed(str(error)) from error
+        if self._reranker_vectors:
+            await self._reranker_vectors.make_for_a_while()
         return summary
 
     async def publish_policy(self, event: PolicyPublished) -> None:
@@ -53,21 +62,11 @@ class HelpCenter:
         )
         await self._store.save_policy_article(article, event.revision)
 
-    async def vector_of(self, text: str, known: Embedding | None = None) -> Vectors:
-        """Of the text in lower case, which is how the classifier reads it."""
-        if known and (known.model, known.text) == (self.model, text.casefold()):
-            return np.array(known.vector, dtype=np.float32)
-        vector: Vectors = (await asyncio.to_thread(self._embedder.embed, [text.casefold()]))[0]
-        return vector
-
-    async def search(
-        self, text: str, ranking: Ranking = "hybrid", vector: Vectors | None = None
-    ) -> list[Hit]:
-        if vector is None:
-            vector = await self.vector_of(text)
+    async def search(self, text: str, ranking: Ranking = "hybrid") -> list[Hit]:
+        [vector] = await asyncio.to_thread(self._embedder.embed, [text.casefold()])
         for _ in range(_SEARCH_ATTEMPTS):
             with suppress(Behind):
-                return await self._index.search(text, vector, 1 + RIVALS, ranking)
+                return await self._index.search(text, vector, ARTICLES_FOUND, ranking)
             await self.catch_up()
         raise NotYet("the articles keep changing")
 

@@ -48,7 +48,7 @@ class ArticleStore:
     def __init__(self, database: Database, recipe: str) -> None:
         self._database, self._recipe = database, recipe
         self._is_ours = (chunks.c.article_digest == articles.c.digest) & (chunks.c.recipe == recipe)
-        self._passages = (
+        self.passages = (
             select(articles.c.id, articles.c.title, articles.c.url, articles.c.digest)
             .add_columns(chunks.c.position, chunks.c.headings, chunks.c.text, chunks.c.excerpt)
             .add_columns(chunks.c.vector)
@@ -74,9 +74,9 @@ class ArticleStore:
         digests: list[str] = []
         packed = bytearray()
         # One statement sees one state of the database, whatever commits while it is read.
-        async with self._database.transaction() as work, work.db.stream(self._passages) as result:
+        async with self._database.transaction() as work, work.db.stream(self.passages) as result:
             async for rows in result.partitions(_ROWS_AT_ONCE):
-                passages += map(_passage, rows)
+                passages += map(passage_of, rows)
                 digests += (row.digest for row in rows)
                 packed += b"".join(row.vector for row in rows)
         vectors = np.frombuffer(packed, _STORED_FLOAT).astype(np.float32, copy=False)
@@ -88,14 +88,14 @@ class ArticleStore:
         wanted = [(digest, best + step) for digest, best in places.items() for step in near]
         key = tuple_(chunks.c.article_digest, chunks.c.position)
         async with self._database.reading() as db:
-            found = await db.execute(self._passages.where(key.in_(wanted)))
+            found = await db.execute(self.passages.where(key.in_(wanted)))
         rows = {(row.digest, row.position): row for row in found}
         hits = []
         for digest, best in places.items():
             if row := rows.get((digest, best)):
                 around = (rows.get((digest, best + step)) for step in near if step)
                 similarity = float(np.frombuffer(row.vector, _STORED_FLOAT) @ vector)
-                hits.append(Hit(_passage(row), similarity, [_passage(r) for r in around if r]))
+                hits.append(Hit(passage_of(row), similarity, [passage_of(r) for r in around if r]))
         return hits
 
     async def save(self, request: ImportRequest, embedded: Embedded) -> ImportSummary:
@@ -178,6 +178,6 @@ async def _insert(db: AsyncConnection, table: Table, rows: Iterator[dict[str, An
         await db.execute(insert(table).on_conflict_do_nothing(), batch)
 
 
-def _passage(row: Row[*tuple[Any, ...]]) -> Passage:
+def passage_of(row: Row[*tuple[Any, ...]]) -> Passage:
     chunk = Chunk(tuple(row.headings), row.text, row.excerpt)
     return Passage(row.id, row.title, row.url, chunk)

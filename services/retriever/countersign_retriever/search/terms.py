@@ -5,7 +5,7 @@ import threading
 import unicodedata
 
 import Stemmer
-from bm25s.stopwords import STOPWORDS_EN_PLUS
+from bm25s.stopwords import STOPWORDS_EN_PLUS, STOPWORDS_FRENCH, STOPWORDS_GERMAN, STOPWORDS_SPANISH
 
 _WORD = re.compile(r"[^\W_]+")
 _ACCENT = re.compile(r"[\u0300-\u036f]")
@@ -42,3 +42,24 @@ STOPWORDS = frozenset(STOPWORDS_EN_PLUS) | word_set(
 def terms(text: str) -> list[str]:
     stems: list[str] = _local.stemmer.stemWords([w for w in words(text) if w not in STOPWORDS])
     return stems
+
+
+_STOPWORDS_OF = {
+    "es": word_set(
+        f"""{" ".join(STOPWORDS_SPANISH)} cuánto cuánta cuántos cuántas cuál cuáles puedo puede
+        pueden podría quiero quisiera necesito saber tiempo hola buenas buenos gracias favor"""
+    ),
+    "de": word_set(
+        f"""{" ".join(STOPWORDS_GERMAN)} wann warum lange gibt darf könnte möchte brauche wissen
+        hallo guten danke bitte"""
+    ),
+    "fr": word_set(
+        f"""{" ".join(STOPWORDS_FRENCH)} combien comment quand quel quelle quels quelles puis peux
+        peut pouvez voudrais veux savoir temps bonjour bonsoir merci plaît"""
+    ),
+}
+
+
+def words_of_substance(text: str, language: str) -> list[str]:
+    """In a language other than English."""
+    return [word for word in words(text) if word not in _STOPWORDS_OF.get(language, ())]
