@@ -8,9 +8,7 @@ from countersign_contracts.conversation import (
     DraftProposed,
     Handoff,
     HandoffRequested,
-    Intent,
     MessageReceived,
-    OrderIntentClassified,
     Reply,
 )
 from countersign_contracts.topology import APPROVALS, GATEWAY, REFUNDS
@@ -40,9 +38,7 @@ async def test_erasure_takes_one_customers_words_and_keeps_the_financial_record(
         turn = await write(harness, gateway, text, email)
         await harness.publish(turn.answered(Reply.handing_off("Passed on.", Handoff(reason="x"))))
     turn = await write(harness, gateway, "Cancel BK-7 for a private reason")
-    await harness.publish(
-        OrderIntentClassified.of(turn, Intent(route="refund_request", confidence=1))
-    )
+    await harness.publish(shop.as_classified(turn))
     await harness.settled()
 
     erased = await gateway.internal.post("/erase", json={"email": "Ada@Example.com"})
@@ -86,7 +82,7 @@ async def test_events_that_an_erasure_overtakes_leave_nothing_behind(harness):
     for late in (
         handoff_of(turn),
         DraftProposed(**about, question=turn.text, draft=draft),
-        OrderIntentClassified.of(turn, Intent(route="refund_request", confidence=1)),
+        shop.as_classified(turn),
         turn.answered(Reply.handing_off("A private reply", Handoff(reason="x"))),
     ):
         await harness.publish(late)

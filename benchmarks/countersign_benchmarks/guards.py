@@ -8,8 +8,9 @@ from countersign_classifier.guards.sensitive import needs_a_person
 from countersign_classifier.routing.normalizing import neutral
 from countersign_gateway.masking import find_sensitive
 from countersign_gateway.masking.masker import MESSAGE_CHARACTERS
-from countersign_refunds.dialogue.words import clauses
 from countersign_refunds.orders.references import find_references
+from countersign_refunds.understanding.addresses import find_address
+from countersign_refunds.understanding.lexicon import lexicon_of
 from countersign_retriever.ranking.questions import without_pleasantries
 from countersign_runtime.text.injection import find_injection, gives_instructions
 
@@ -21,7 +22,8 @@ _READERS: dict[str, Callable[[str], object]] = {
     "classifier wording": neutral,
     "pleasantries": without_pleasantries,
     "order references": lambda text: find_references(text, []),
-    "clauses": clauses,
+    "words": lexicon_of("en").words,
+    "addresses": lambda text: find_address(text, lexicon_of("en"), []),
 }
 _REPEATED = (
     *("a", "4", " ", "!", "4 ", "4-", "4.", "1,", "a-", "a ", "(", "#", "\n", "\u200b", "QUFB"),

@@ -7,9 +7,7 @@ from playwright.async_api import expect
 from countersign_contracts.conversation import (
     Citation,
     Handoff,
-    Intent,
     MessageReceived,
-    OrderIntentClassified,
     Outcome,
     PersonReplied,
     Reply,
@@ -52,7 +50,7 @@ class Desk:
         )
         await self.harness.settled()
         turn = (await self.harness.events(MessageReceived))[-1].turn
-        request = OrderIntentClassified.of(turn, Intent(route="refund_request", confidence=1))
+        request = shop.as_classified(turn)
         await self.harness.publish(turn.answered(reply, *steps) if reply else request)
         await self.harness.settled()
 

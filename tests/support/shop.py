@@ -14,12 +14,12 @@ from countersign_approvals.settings import ApprovalsSettings
 from countersign_approvals.signing import Signer
 from countersign_cli.stack.ports import free_port
 from countersign_contracts.base import now
+from countersign_contracts.clauses import Act, Clause
 from countersign_contracts.conversation import (
     Customer,
     DraftProposed,
     Intent,
     OrderIntentClassified,
-    RefundAct,
     ReplyReady,
     Route,
     Source,
@@ -137,13 +137,19 @@ def turn(text, email=ADA, **fields):
     return Turn(customer=Customer(email=email), text=text, **defaults | fields)
 
 
-def classified(text, route=Route.REFUND_REQUEST, act=RefundAct.REQUEST, **fields):
-    return OrderIntentClassified.of(
-        turn(text, **fields), Intent(route=route, act=act, confidence=1)
-    )
+def classified(text, route=Route.REFUND_REQUEST, act=None, **fields):
+    return as_classified(turn(text, **fields), route, act)
 
 
-async def say(harness, text, route=Route.REFUND_REQUEST, act=RefundAct.REQUEST, **fields):
+def as_classified(turn, route=Route.REFUND_REQUEST, act=None):
+    """As one clause, whose act the classifier is sure of."""
+    act = act or (Act.REFUND if route is Route.REFUND_REQUEST else Act(route))
+    clause = Clause(start=0, end=len(turn.text), sentence=0, acts={act: 1})
+    intent = Intent(route=route, confidence=1)
+    return OrderIntentClassified.of(turn, intent, clauses=[clause])
+
+
+async def say(harness, text, route=Route.REFUND_REQUEST, act=None, **fields):
     """Gives refunds a classified message, and returns the reply."""
     event = classified(text, route, act, **fields)
     await harness.publish(event)

@@ -37,7 +37,7 @@ CALLS = (
 
 # The user's variables that begin this way reach only these services. All others reach every one.
 PRIVATE_TO = {
-    "ANTHROPIC_": (CLASSIFIER, RETRIEVER),
+    "ANTHROPIC_": (CLASSIFIER, RETRIEVER, REFUNDS),
     "COUNTERSIGN_ALERT_": (APPROVALS,),
     "COUNTERSIGN_MCP_": (APPROVALS,),
     "COUNTERSIGN_CHATWOOT_": (GATEWAY,),

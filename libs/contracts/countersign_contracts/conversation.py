@@ -8,8 +8,11 @@ from pydantic import AwareDatetime, Field, FiniteFloat, model_validator
 
 from countersign_contracts.base import Email, Event, Frozen, Text, derived_id
 from countersign_contracts.clauses import Clause
-from countersign_contracts.language import ENGLISH, _
+from countersign_contracts.language import ENGLISH, _, speaking
 from countersign_contracts.requests import Request
+
+HISTORY_CHARACTERS = 2000
+"""Of each past message that a turn carries."""
 
 
 class Route(StrEnum):
@@ -303,10 +306,22 @@ class Turn(Frozen):
             id=derived_id(self.id, f"reply {reply.outcome}"),
             conversation_id=self.conversation_id,
             turn_id=self.id,
-            reply=reply,
+            reply=self._never_twice(reply),
             steps=(*self.steps, *steps),
             language=self.language,
         )
+
+    def _never_twice(self, reply: Reply) -> Reply:
+        """The same words twice running read like a machine that is stuck."""
+        last = next((m for m in reversed(self.history) if m.role is not Speaker.CUSTOMER), None)
+        if last is None or last.text != reply.text[:HISTORY_CHARACTERS]:
+            return reply
+        with speaking(self.language):
+            if reply.outcome in (Outcome.HANDOFF, Outcome.IN_REVIEW):
+                more = _("They will see this message too.")
+            else:
+                more = _("If you need more than that, you can ask for a person.")
+        return reply.model_copy(update={"text": f"{reply.text}\n\n{more}"})
 
 
 class MessageReceived(Event):

@@ -2,7 +2,7 @@
 
 import json
 from enum import StrEnum
-from typing import Literal
+from typing import Any, Literal
 from uuid import UUID
 
 from countersign_contracts.base import Event, Frozen
@@ -131,10 +131,23 @@ class ApprovalSuperseded(RequestEvent):
 
 
 class WithdrawalRequested(Event):
-    """The customer takes a request back. Approvals replies: it alone knows if it is too late."""
+    """The customer takes a request back. Approvals alone knows if it is too late."""
 
     approval_id: UUID
     turn: Turn
+    sequel: dict[str, Any] = {}
+    """What else the turn is to do. Approvals hands it back unread."""
+
+
+class WithdrawalAnswered(Event):
+    """The request is withdrawn, unless it was already decided."""
+
+    approval_id: UUID
+    order_id: str
+    status: ApprovalStatus
+    approved_minor: Minor | None = None
+    turn: Turn
+    sequel: dict[str, Any] = {}
 
 
 class ApprovalDecided(RequestEvent):

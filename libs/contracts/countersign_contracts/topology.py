@@ -48,7 +48,7 @@ CHANNELS = (
     Channel("request.submitted", conversation.RequestSubmitted, [GATEWAY], [REFUNDS]),
     Channel("withdrawal.submitted", conversation.WithdrawalSubmitted, [GATEWAY], [REFUNDS]),
     Channel("reply.ready", conversation.ReplyReady,
-            [CLASSIFIER, RETRIEVER, REFUNDS, APPROVALS], [GATEWAY]),
+            [CLASSIFIER, RETRIEVER, REFUNDS], [GATEWAY]),
     Channel("conversation.changed", conversation.ConversationChanged,
             [GATEWAY], [], watchers=(GATEWAY,), stream=None),
     Channel("conversations.erased", conversation.ConversationsErased,
@@ -63,6 +63,7 @@ CHANNELS = (
 
     Channel("approval.requested", refunds.ApprovalRequested, [REFUNDS], [APPROVALS]),
     Channel("withdrawal.requested", refunds.WithdrawalRequested, [REFUNDS], [APPROVALS]),
+    Channel("withdrawal.answered", refunds.WithdrawalAnswered, [APPROVALS], [REFUNDS]),
     Channel("approval.decided", refunds.ApprovalDecided, [APPROVALS], [GATEWAY, REFUNDS]),
     Channel("approval.superseded", refunds.ApprovalSuperseded, [REFUNDS], [GATEWAY, APPROVALS]),
     Channel("refund.execute", refunds.RefundExecute, [APPROVALS], [REFUNDS], stream=COMMANDS),

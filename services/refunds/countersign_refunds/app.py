@@ -15,6 +15,7 @@ from countersign_contracts.refunds import (
     PayoutControlsChanged,
     PayoutReported,
     RefundExecute,
+    WithdrawalAnswered,
 )
 from countersign_contracts.topology import APPROVALS, GATEWAY, REFUNDS
 from countersign_refunds.api.article_publisher import Publisher
@@ -26,7 +27,7 @@ from countersign_refunds.api.policy import policy_routes
 from countersign_refunds.api.products import product_routes
 from countersign_refunds.api.review import review_routes
 from countersign_refunds.api.staff_requests import staff_request_routes
-from countersign_refunds.dialogue import form_turns
+from countersign_refunds.dialogue import acting, form_turns
 from countersign_refunds.dialogue.turns import OrderTurns, forget_turns
 from countersign_refunds.payouts import controls
 from countersign_refunds.payouts.commands import Commands
@@ -44,6 +45,9 @@ from countersign_runtime.process import run
 from countersign_runtime.service import Service
 from countersign_runtime.store.database import Database
 
+# Turns that wait for Claude each hold a worker, and must leave some for those that do not.
+TURNS_AT_ONCE = 256
+
 
 def build(settings: RefundsSettings) -> Service:
     service = Service(REFUNDS, settings)
@@ -51,7 +55,10 @@ def build(settings: RefundsSettings) -> Service:
     publisher = Publisher(database, indexed=settings.index_policy_article)
     service.every(24 * 3600, publisher.publish_current)
 
-    service.bus.on(OrderIntentClassified, OrderTurns(database).handle)
+    turns = OrderTurns(database, settings)
+    service.on_stop.append(turns.close)
+    service.bus.on(OrderIntentClassified, turns.handle, workers=TURNS_AT_ONCE)
+    service.bus.on(WithdrawalAnswered, database.once(acting.resume))
     service.bus.on(RequestSubmitted, database.once(form_turns.take_request))
     service.bus.on(WithdrawalSubmitted, database.once(form_turns.take_withdrawal))
     service.bus.on(ApprovalDecided, partial(note_decision, database))

@@ -4,10 +4,11 @@ from typing import Self
 from pydantic import Field, HttpUrl, SecretStr, field_validator, model_validator
 
 from countersign_refunds.signatures import Verifier
+from countersign_runtime.models.claude.settings import ClaudeSettings
 from countersign_runtime.settings import DatabaseSettings, ServiceSettings
 
 
-class RefundsSettings(ServiceSettings, DatabaseSettings):
+class RefundsSettings(ServiceSettings, DatabaseSettings, ClaudeSettings):
     verify_keys: str
     """The public halves of approvals' signing keys, in base64, separated by commas."""
     shop_token: SecretStr | None = Field(None, min_length=32)

@@ -2,11 +2,11 @@ import asyncio
 
 from prometheus_client import REGISTRY
 
-from countersign_contracts.conversation import ReplyReady
 from countersign_contracts.refunds import (
     ApprovalDecided,
     RefundExecute,
     RefundSettled,
+    WithdrawalAnswered,
     WithdrawalRequested,
 )
 from countersign_refunds.signatures import Verifier
@@ -109,8 +109,8 @@ async def test_a_withdrawal_racing_a_decision_has_one_winner(harness, approvals)
         await harness.publish(withdrawal)
         await asyncio.sleep(head_start)
         approved = (await decide(approvals, request)).status_code == 200
-        reply = (await harness.event(ReplyReady, turn_id=withdrawal.turn.id)).reply
-        assert reply.outcome == ("refund_status" if approved else "refund_withdrawn")
+        answer = await harness.event(WithdrawalAnswered, approval_id=request.approval_id)
+        assert answer.status == ("approved" if approved else "withdrawn")
         return approved
 
     await decide(approvals, requests[0])

@@ -7,7 +7,7 @@ from itertools import count
 from math import ceil
 from random import Random
 
-from countersign_contracts.conversation import RefundAct
+from countersign_contracts.clauses import Act
 from countersign_contracts.refunds import (
     ApprovalDecided,
     ApprovalRequested,
@@ -128,7 +128,7 @@ class Life:
         await self.reject(request, "withdrawn")
 
     async def withdraw(self, request):
-        text, act = f"Forget the refund for {self.id}", RefundAct.WITHDRAW
+        text, act = f"Forget the refund for {self.id}", Act.WITHDRAW
         await self.harness.publish(classified(text, act=act, email=self.email))
 
     async def send(self, request, sent=True):

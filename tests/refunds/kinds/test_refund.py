@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 from countersign_contracts.base import now
 from countersign_contracts.money import to_major
+from countersign_contracts.requests import Request, Terms
 from countersign_refunds.books.purchase import Purchase
-from countersign_refunds.dialogue.dialogue import refund_request
 from countersign_refunds.kinds.kind import Declined, Entitlement, NeedsPerson
 from countersign_refunds.kinds.refund.wording import Bar
 from countersign_refunds.kinds.registry import assess
@@ -17,6 +17,10 @@ from tests.refunds.purchases import USUAL_POLICY, purchase, with_request
 from tests.support.shop import POLICY, booking, delivered, line, order
 
 SHIPPING_BACK = parse_policy(POLICY.replace("[returns]", "[returns]\nrefund_shipping = true"))
+
+
+def refund_request(bought, units):
+    return Request(order_id=bought.order.id, terms=Terms(lines=bought.order.listing(units)))
 
 
 def ask(bought, policy=USUAL_POLICY, at=None, **units):

@@ -5,7 +5,8 @@ from datetime import timedelta
 from uuid import uuid4
 
 from countersign_contracts.base import now
-from countersign_contracts.conversation import AttentionRequested, RefundAct, Route
+from countersign_contracts.clauses import Act
+from countersign_contracts.conversation import AttentionRequested, Route
 from countersign_contracts.refunds import ApprovalDecided, ApprovalRequested, RefundSettled
 from tests.support.shop import (
     BEN,
@@ -107,7 +108,7 @@ async def test_eligibility_is_fixed_when_the_customer_asks(harness):
 async def test_a_request_straight_after_a_withdrawal_waits_for_it_to_settle(harness):
     await start_refunds(harness, delivered("A-1", line("Vase", "30.00")))
     first = await request_refund(harness, "Return A-1")
-    await harness.publish(classified("Forget the refund for A-1", act=RefundAct.WITHDRAW))
+    await harness.publish(classified("Forget the refund for A-1", act=Act.WITHDRAW))
     await harness.settled()
     again = asyncio.create_task(request_refund(harness, "Do return A-1 after all"))
 

@@ -11,7 +11,6 @@ from countersign_approvals.approvals.decision import Decision, Part
 from countersign_approvals.refusals import Cause, Refusal
 from countersign_approvals.staff.reviewers import Reviewer
 from countersign_contracts.base import derived_id
-from countersign_contracts.conversation import Focus, Outcome, Reply
 from countersign_contracts.refunds import (
     ActionExecute,
     ApprovalDecided,
@@ -126,22 +125,6 @@ class Approval(PricedRequest):
                 "what_changed": event.what_changed,
             }
         )
-
-    def reply_to_withdrawal(self) -> Reply:
-        outcome, unchanged = Outcome.REFUND_STATUS, f"{self.order_id} stays as it was."
-        if self.status is ApprovalStatus.WITHDRAWN:
-            outcome = Outcome.REFUND_WITHDRAWN
-            text = f"I've withdrawn the {'refund ' if self.is_refund else ''}request. {unchanged}"
-        elif self.status is ApprovalStatus.APPROVED:
-            approved = self.in_part().model_copy(update={"amount_minor": self.approved_minor})
-            text = (
-                f"Our team has already approved the {approved.described}, so I can't withdraw it. "
-                "Ask for a person if you need to."
-            )
-        else:
-            text = f"That request is already closed, unpaid. {unchanged}"
-        focus = Focus(order_ids=(self.order_id,))
-        return Reply(outcome=outcome, text=text, focus=focus, approval_id=self.id)
 
     def news(self, customer_message: str = "") -> ApprovalDecided:
         told = {"id": derived_id(self.id, "decided"), "customer_message": customer_message}

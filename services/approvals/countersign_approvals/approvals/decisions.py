@@ -15,12 +15,13 @@ from countersign_approvals.staff.reviewers import Reviewer
 from countersign_approvals.tables import approvals
 from countersign_approvals.tickets import ticketing
 from countersign_approvals.unit_of_work import CLOCK, CUSTOMER, REFUNDS_SERVICE, Work
-from countersign_contracts.base import now
+from countersign_contracts.base import derived_id, now
 from countersign_contracts.conversation import AttentionRequested, Priority
 from countersign_contracts.refunds import (
     ApprovalRequested,
     ApprovalStatus,
     ApprovalSuperseded,
+    WithdrawalAnswered,
     WithdrawalRequested,
 )
 from countersign_contracts.requests import Reason
@@ -87,7 +88,9 @@ async def withdraw(event: WithdrawalRequested, work: Work) -> None:
     if approval.status is ApprovalStatus.PENDING:
         approval = approval.closed_undecided(ApprovalStatus.WITHDRAWN, now())
         await _close(work, approval, CUSTOMER)
-    work.emit(event.turn.answered(approval.reply_to_withdrawal()))
+    facts = approval.model_dump(include={"order_id", "status", "approved_minor"})
+    asked = event.model_dump(include={"approval_id", "turn", "sequel"})
+    work.emit(WithdrawalAnswered(id=derived_id(event.id, "answer"), **asked, **facts))
 
 
 async def take_back(work: Work, id: UUID, reviewer: Reviewer) -> Approval | Refusal:

@@ -5,12 +5,11 @@ from sqlalchemy.dialects.postgresql import aggregate_order_by
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from countersign_contracts.base import Frozen
-from countersign_contracts.conversation import PastMessage
+from countersign_contracts.conversation import HISTORY_CHARACTERS, PastMessage
 from countersign_gateway.conversations.transcript import Conversation
 from countersign_gateway.tables import attachments, messages, turns
 
 HISTORY_MESSAGES = 10
-HISTORY_CHARACTERS = 2000
 
 
 class History(Frozen):

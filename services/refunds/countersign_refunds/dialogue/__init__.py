@@ -1,1 +1,1 @@
-"""Works out from a customer's message what they want of which order, and replies."""
+"""From typed commands to requests and replies. Nothing here reads a language."""

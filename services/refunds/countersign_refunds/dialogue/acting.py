@@ -1,43 +1,105 @@
-"""Does what a turn has asked for, whether in words or through a form."""
+"""Carries a plan out, whether it came from words, a form or a button."""
+
+from collections.abc import Sequence
 
 from countersign_contracts.base import derived_id
-from countersign_contracts.conversation import Reply, Turn
-from countersign_contracts.refunds import WithdrawalRequested
+from countersign_contracts.conversation import (
+    Intent,
+    QuestionClassified,
+    Reply,
+    ReplyReady,
+    Route,
+    Turn,
+)
+from countersign_contracts.language import speaking
+from countersign_contracts.refunds import (
+    ApprovalStatus,
+    WithdrawalAnswered,
+    WithdrawalRequested,
+)
 from countersign_contracts.requests import Request
 from countersign_refunds.books.purchase import Purchase
-from countersign_refunds.books.request import OpenedRequest, RequestState
+from countersign_refunds.books.request import RequestState
 from countersign_refunds.dialogue import replies
+from countersign_refunds.dialogue.plan import Plan
 from countersign_refunds.kinds.kind import Entitlement
 from countersign_refunds.policy.policy import Policy
+from countersign_refunds.requests.closing import close
 from countersign_refunds.requests.opening import Origin, open_request
-from countersign_refunds.store import purchases, requests
+from countersign_refunds.store import policies, purchases, requests
 from countersign_runtime.failures import NotYet
 from countersign_runtime.store.database import UnitOfWork
+
+_A_QUESTION = Intent(route=Route.QUESTION, confidence=1)
+
+
+async def carry_out(work: UnitOfWork, turn: Turn, policy: Policy, plan: Plan) -> None:
+    if plan.withdraw:
+        return await _ask_approvals(work, turn, plan)
+    # Always in the same order, so that two turns cannot each hold a lock that the other needs.
+    for order_id in sorted(plan.order_ids) if len(plan.order_ids) > 1 else ():
+        await purchases.lock(work.db, order_id)
+    opened = [await _open(work, turn, policy, n, asked) for n, asked in enumerate(plan.open)]
+    done = (*plan.done, *replies.together(opened))
+    return work.emit(answer(turn, plan.model_copy(update={"done": done})))
+
+
+def answer(turn: Turn, plan: Plan, intent: Intent = _A_QUESTION) -> ReplyReady | QuestionClassified:
+    if plan.reply and not plan.question:
+        return turn.answered(plan.reply)
+    intent = intent.model_copy(update={"route": Route.QUESTION})
+    return QuestionClassified.of(turn, intent, question=plan.question, reply_so_far=plan.reply)
+
+
+async def resume(event: WithdrawalAnswered, work: UnitOfWork) -> None:
+    """Goes on with the plan that was waiting for approvals."""
+    turn, plan = event.turn, Plan.model_validate(event.sequel)
+    for order_id in sorted({event.order_id, *plan.order_ids}):
+        await purchases.lock(work.db, order_id)
+    await close(work, event.order_id, event.approval_id, event.status)
+    request = (await purchases.lock_existing(work.db, event.order_id)).request(event.approval_id)
+    with speaking(turn.language):
+        done = (*plan.done, replies.withdrawal(request, event.status, event.approved_minor))
+        plan = plan.model_copy(update={"done": done})
+        if event.status is ApprovalStatus.APPROVED:
+            # Whatever was to take its place would now come on top of it.
+            plan = Plan(withdraw=plan.withdraw, done=done, question=plan.question)
+        await carry_out(work, turn, await policies.current(work.db), plan)
 
 
 async def lock_own(work: UnitOfWork, turn: Turn, order_id: str) -> Purchase | None:
     purchase = await purchases.lock(work.db, order_id)
     if purchase is None or purchase.order.customer_email != turn.customer.email:
         return None
-    if any(each.state is RequestState.WITHDRAWING for each in purchase.requests):
-        raise NotYet("a withdrawal on this order is being settled")
+    wait_for_withdrawals([purchase])
     return purchase
 
 
-async def request(
-    work: UnitOfWork, turn: Turn, policy: Policy, purchase: Purchase, asked: Request
-) -> Reply:
-    origin = Origin(derived_id(turn.id, "approval"), turn.asked_at, turn.conversation_id, turn.id)
+def wait_for_withdrawals(account: Sequence[Purchase]) -> None:
+    if any(r.state is RequestState.WITHDRAWING for each in account for r in each.requests):
+        raise NotYet("a withdrawal on this order is being settled")
+
+
+async def _open(work: UnitOfWork, turn: Turn, policy: Policy, place: int, asked: Request) -> Reply:
+    if (purchase := await lock_own(work, turn, asked.order_id)) is None:
+        return replies.not_found(asked.order_id)
+    if repeat := replies.already_asked(purchase, asked, additional=True):
+        return repeat
+    id = derived_id(turn.id, f"approval {place}" if place else "approval")
+    origin = Origin(id, turn.asked_at, turn.conversation_id, turn.id)
     verdict, _ = await open_request(work, policy, purchase, asked, origin)
     if isinstance(verdict, Entitlement):
-        return replies.opened(verdict, asked, purchase, origin.approval_id)
+        return replies.opened(verdict, asked, purchase, id)
     return replies.refusal(verdict, asked, purchase, policy)
 
 
-async def withdraw(work: UnitOfWork, turn: Turn, waiting: OpenedRequest) -> None:
-    """Approvals replies, since only it knows whether a person has decided first."""
-    id = waiting.approval_id
-    if (await purchases.lock_existing(work.db, waiting.order_id)).request(id) != waiting:
-        raise NotYet("the request changed while it was being read")
-    await requests.move(work.db, id, RequestState.WITHDRAWING)
-    work.emit(WithdrawalRequested(id=derived_id(turn.id, "withdrawal"), approval_id=id, turn=turn))
+async def _ask_approvals(work: UnitOfWork, turn: Turn, plan: Plan) -> None:
+    """Only it knows whether a person has decided first."""
+    first, *others = plan.withdraw
+    id = first.approval_id
+    purchase = await purchases.lock_existing(work.db, first.order_id)
+    if purchase.request(id).state is RequestState.PENDING:
+        await requests.move(work.db, id, RequestState.WITHDRAWING)
+    sequel = plan.model_copy(update={"withdraw": tuple(others)}).model_dump(mode="json")
+    event_id = derived_id(turn.id, f"withdrawal of {id}")
+    work.emit(WithdrawalRequested(id=event_id, approval_id=id, turn=turn, sequel=sequel))

@@ -1,47 +1,67 @@
 """Replies about one order that are the same whether or not its lock is held."""
 
+from collections.abc import Sequence
 from uuid import UUID
 
 from countersign_contracts.conversation import Handoff, Outcome, Reply, RequestInReply
+from countersign_contracts.language import ENGLISH, _, ngettext, speaking
 from countersign_contracts.money import format_money
+from countersign_contracts.refunds import ApprovalStatus
 from countersign_contracts.requests import Request, Terms
 from countersign_refunds.books.changes import cautions
 from countersign_refunds.books.purchase import Purchase
-from countersign_refunds.books.request import OpenedRequest, RequestState, Units
+from countersign_refunds.books.request import OpenedRequest
 from countersign_refunds.dialogue import wording
-from countersign_refunds.dialogue.memory import Memory
 from countersign_refunds.kinds.kind import Declined, Entitlement, NeedsPerson, why_a_person
 from countersign_refunds.policy.policy import Policy
+from countersign_refunds.understanding.agenda import Agenda
 
 
 def about(
     purchase: Purchase, outcome: Outcome, text: str, approval_id: UUID | None = None
 ) -> Reply:
-    focus = Memory(order_ids=(purchase.order.id,)).focus()
+    discussed = (approval_id,) if approval_id else ()
+    focus = Agenda(order_ids=(purchase.order.id,), discussed=discussed).focus()
     return Reply(outcome=outcome, text=text, focus=focus, approval_id=approval_id)
 
 
-def already_asked(purchase: Purchase, units: Units, *, additional: bool) -> Reply | None:
+def not_found(typed: str) -> Reply:
+    text = _(
+        "I can't find {order} on your account. Please check the reference, and that you are "
+        "signed in. You can also ask me to list your orders, or ask for a person."
+    )
+    return Reply(outcome=Outcome.ORDER_NOT_FOUND, text=text.format(order=typed))
+
+
+def no_orders() -> Reply:
+    text = _(
+        "I can't find any orders on your account. Please check that you are signed in, "
+        "or ask for a person."
+    )
+    return Reply(outcome=Outcome.ORDER_NOT_FOUND, text=text)
+
+
+def nothing_changed(agenda: Agenda) -> Reply:
+    text = _("All right, I've changed nothing. Tell me if you'd like something else.")
+    focus = Agenda(order_ids=agenda.order_ids).focus()
+    return Reply(outcome=Outcome.SMALLTALK, text=text, focus=focus)
+
+
+def already_asked(purchase: Purchase, asked: Request, *, additional: bool) -> Reply | None:
     """The status of the open request that this one repeats, if it does."""
+    everything = Terms(lines=purchase.order.listing()).units if asked.is_refund else {}
+    units = asked.terms.units or everything
     nothing_new = not units.keys() & purchase.remaining.keys()
     for request in reversed(purchase.standing):
-        repeats = request.grant.units == units and not additional
+        is_twin = request.kind == asked.kind and (
+            (request.grant.units == units and not additional)
+            if units
+            else request.terms == asked.terms
+        )
         overlaps = nothing_new and request.grant.units.keys() & units.keys()
-        if request.state is not RequestState.PAID and (repeats or overlaps):
+        if not request.is_done and (is_twin or overlaps):
             return status_of(request, purchase)
     return None
-
-
-def already_submitted(purchase: Purchase, asked: Request) -> Reply | None:
-    """A form says how many, so only a request for what is no longer free is a repeat."""
-    for request in purchase.standing:
-        is_twin = (request.kind, request.terms) == (asked.kind, asked.terms)
-        if is_twin and not request.terms.lines and not request.is_done:
-            return status_of(request, purchase)
-    units = asked.terms.units or (
-        Terms(lines=purchase.order.listing()).units if asked.is_refund else {}
-    )
-    return already_asked(purchase, units, additional=True)
 
 
 def status_of(request: OpenedRequest, purchase: Purchase) -> Reply:
@@ -53,14 +73,48 @@ def opened(
     entitlement: Entitlement, asked: Request, purchase: Purchase, approval_id: UUID
 ) -> Reply:
     outcome = Outcome.REFUND_PENDING if asked.is_refund else Outcome.REQUEST_PENDING
-    text = wording.requested(entitlement, is_refund=asked.is_refund)
-    reply = about(purchase, outcome, text, approval_id)
+    text = _("I've asked our team to {summary}.").format(summary=entitlement.summary)
+    reply = about(purchase, outcome, wording.sentences(text, entitlement.explanation), approval_id)
     return reply.model_copy(update={"requests": (shown(entitlement, asked, approval_id),)})
+
+
+def together(replies: Sequence[Reply]) -> list[Reply]:
+    """Says once, after the last request that was opened, what happens next."""
+    replies, pending = list(replies), [reply for reply in replies if reply.requests]
+    if pending:
+        promise = ngettext(
+            "A person reviews every request, and I'll tell you here as soon as they decide.",
+            "A person reviews each of these, and I'll tell you here as soon as they decide.",
+            len(pending),
+        )
+        last = pending[-1]
+        replies[replies.index(last)] = last.model_copy(update={"text": f"{last.text} {promise}"})
+    return replies
 
 
 def shown(entitlement: Entitlement, asked: Request, approval_id: UUID | None) -> RequestInReply:
     return RequestInReply.model_validate(
         dict(asked) | vars(entitlement) | {"approval_id": approval_id}
+    )
+
+
+def withdrawal(request: OpenedRequest, status: ApprovalStatus, approved_minor: int | None) -> Reply:
+    outcome = Outcome.REFUND_STATUS
+    if status is ApprovalStatus.WITHDRAWN:
+        outcome, text = Outcome.REFUND_WITHDRAWN, _("I've withdrawn this: {request}.")
+    elif status is ApprovalStatus.APPROVED:
+        request = request.model_copy(update={"amount_minor": approved_minor or 0})
+        text = _(
+            "Our team has already approved this, so I can't withdraw it: {request}. "
+            "Ask for a person if you need to."
+        )
+    else:
+        text = _("That request is already closed, and nothing was done: {request}.")
+    return Reply(
+        outcome=outcome,
+        text=text.format(request=request.described),
+        focus=Agenda(order_ids=(request.order_id,)).focus(),
+        approval_id=request.approval_id,
     )
 
 
@@ -70,10 +124,12 @@ def refusal(
     order = purchase.order
     if isinstance(verdict, Declined):
         outcome = Outcome.REFUND_DECLINED if asked.is_refund else Outcome.REQUEST_DECLINED
-        return about(purchase, outcome, wording.declined(verdict))
-    why = why_a_person(verdict, order)
-    paid = format_money(order.paid_minor, order.currency)
-    facts = [wording.status(purchase, policy), f"Paid: {paid}.", *cautions(purchase)]
+        offer = _("If you'd like someone to take a look, just ask for a person.")
+        return about(purchase, outcome, f"{verdict.text} {offer}")
+    with speaking(ENGLISH):
+        paid = format_money(order.paid_minor, order.currency)
+        facts = [wording.status(purchase, policy), f"Paid: {paid}.", *cautions(purchase)]
     handoff = Handoff(reason=verdict, detail=" ".join(facts))
-    reply = Reply.handing_off(f"{why} I've passed this to a person, who will reply here.", handoff)
-    return reply.model_copy(update={"focus": Memory(order_ids=(order.id,)).focus()})
+    passed_on = _("I've passed this to a person, who will reply here.")
+    reply = Reply.handing_off(f"{why_a_person(verdict, order)} {passed_on}", handoff)
+    return reply.model_copy(update={"focus": Agenda(order_ids=(order.id,)).focus()})

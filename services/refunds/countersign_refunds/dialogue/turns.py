@@ -1,78 +1,128 @@
-"""Handles a message about orders: reads the account, lets the dialogue decide, and acts."""
+"""Handles a message about orders: reads the account, interprets, plans, and acts."""
 
-from sqlalchemy.ext.asyncio import AsyncConnection
+import asyncio
+from collections.abc import Sequence
+from functools import partial
 
-from countersign_contracts.base import now
+from countersign_contracts.base import Event, now
 from countersign_contracts.conversation import (
     ConversationsErased,
     OrderIntentClassified,
-    Reply,
-    ReplyReady,
     Route,
     Turn,
 )
+from countersign_contracts.language import speaking
 from countersign_contracts.topology import REFUNDS
-from countersign_refunds.dialogue import acting, replies
-from countersign_refunds.dialogue.dialogue import AskForRefund, Dialogue, Withdraw, refund_request
+from countersign_refunds.dialogue import acting, stock
+from countersign_refunds.dialogue.dialogue import plan_for
+from countersign_refunds.dialogue.plan import Plan
 from countersign_refunds.orders.references import lookup_key, possible_keys
-from countersign_refunds.policy.policy import Policy
-from countersign_refunds.store import policies, purchases
-from countersign_runtime.failures import NotYet
+from countersign_refunds.store import policies, products, purchases
+from countersign_refunds.understanding import asking_claude, local, products_named
+from countersign_refunds.understanding.account import Account
+from countersign_refunds.understanding.agenda import Agenda
+from countersign_refunds.understanding.commands import Ask, Command, wishes_in
+from countersign_refunds.understanding.lexicon import lexicon_of
+from countersign_runtime.models.claude.connection import claude_if_keyed
+from countersign_runtime.models.claude.settings import ClaudeSettings
 from countersign_runtime.store.database import Database, UnitOfWork
 from countersign_runtime.store.forgetting import forget_sent
 from countersign_runtime.telemetry.tracing import Stopwatch
 
+READ_IN_PLACE = 2000
+"""Characters times lines that take less time to read than to hand to a thread."""
+
 
 class OrderTurns:
-    def __init__(self, database: Database) -> None:
-        self._database = database
+    def __init__(self, database: Database, settings: ClaudeSettings) -> None:
+        self._database, self._model = database, settings.classifier_model
         self._recent_policy = policies.RecentPolicy(database)
-        self._act_once = database.once(self._act)
+        self._claude = claude_if_keyed(settings)
 
-    async def handle(self, event: OrderIntentClassified) -> ReplyReady | None:
+    async def handle(self, event: OrderIntentClassified) -> Event | None:
         if event.turn.expires_at < now():
             # A person has it by now, and acting late could overtake the conversation's next turn.
             return None
-        if event.intent.route is Route.REFUND_REQUEST:
-            # Through the inbox even if it opens nothing: replayed later, it might.
-            await self._act_once(event)
+        with speaking(event.turn.language):
+            agenda = Agenda.of(event.turn)
+            only_reads = event.intent.route is not Route.REFUND_REQUEST and not agenda.gap
+            if only_reads and (reply := await self._look_up(event, agenda)):
+                return reply
+            await self._act(event, agenda)
             return None
-        watch = Stopwatch(REFUNDS, "look_up")
-        policy = await self._recent_policy.get()
-        async with self._database.reading() as db:
-            reply = (await _dialogue(db, event, policy)).report()
-        return event.turn.answered(reply, watch.step(outcome=reply.outcome))
 
-    async def _act(self, event: OrderIntentClassified, work: UnitOfWork) -> None:
+    async def close(self) -> None:
+        if self._claude:
+            await self._claude.close()
+
+    async def _look_up(self, event: OrderIntentClassified, agenda: Agenda) -> Event | None:
+        """The commonest turn needs no catalog and no transaction. None if it is not that."""
+        watch, turn = Stopwatch(REFUNDS, "look_up"), event.turn
+        account = await self._account(turn, to_assess=False)
+        commands = await _interpreted(event, agenda, account)
+        if not all(wish.want.only_reads for wish in wishes_in(commands)):
+            return None
+        plan = await self._plan(turn, commands, agenda, account)
+        step = watch.step(outcome=plan.reply and plan.reply.outcome)
+        return acting.answer(turn.after(step), plan, event.intent)
+
+    async def _act(self, event: OrderIntentClassified, agenda: Agenda) -> None:
         watch, turn = Stopwatch(REFUNDS, "apply_policy"), event.turn
-        policy = await policies.current(work.db)
-        move = (await _dialogue(work.db, event, policy)).next_move()
-        if isinstance(move, Withdraw):
-            return await acting.withdraw(
-                work, turn.after(watch.step(outcome="withdrawing")), move.request
+        account = await self._account(turn, to_assess=True)
+        commands = await _interpreted(event, agenda, account)
+        if self._claude and asking_claude.is_worth_asking(commands):
+            call = asking_claude.call_for(turn, agenda, account, self._model)
+            result = await self._claude.ask(call, turn)
+            turn = turn.after(*result.steps)
+            commands = asking_claude.commands_in(result.value, turn, agenda, account) or commands
+        plan = await self._plan(turn, commands, agenda, account)
+        step = watch.step(
+            commands=[type(command).__name__ for command in commands],
+            wants=[wish.want for wish in wishes_in(commands)],
+            policy_version=account.policy.version,
+        )
+        turn = turn.after(step)
+
+        async def carry_out(_event: OrderIntentClassified, work: UnitOfWork) -> None:
+            await acting.carry_out(work, turn, account.policy, plan)
+
+        # Through the inbox even if it opens nothing: replayed later, it might.
+        await self._database.once(carry_out)(event)
+
+    async def _account(self, turn: Turn, *, to_assess: bool) -> Account:
+        keys = possible_keys(turn.text) | set(map(lookup_key, turn.focus.order_ids))
+        policy = None if to_assess else await self._recent_policy.get()
+        async with self._database.reading() as db:
+            found = await purchases.of_customer(db, turn.customer.email, keys)
+            if to_assess:
+                acting.wait_for_withdrawals(found)
+                found = await purchases.with_catalog(db, found)
+            policy = policy or await policies.current(db)
+        return Account({each.order.id: each for each in found}, policy, turn.asked_at)
+
+    async def _plan(
+        self, turn: Turn, commands: Sequence[Command], agenda: Agenda, account: Account
+    ) -> Plan:
+        plan = plan_for(commands, agenda, account, turn.photos)
+        if not plan.question or Ask(plan.question, of_catalog=True) not in commands:
+            return plan
+        lexicon = lexicon_of(turn.language)
+        async with self._database.reading() as db:
+            sold = await products.named_with(
+                db, products_named.search_terms(plan.question, lexicon), agenda.product_ids
             )
-        reply = await _request(work, turn, policy, move) if isinstance(move, AskForRefund) else move
-        step = watch.step(outcome=reply.outcome, policy_version=policy.version)
-        return work.emit(turn.answered(reply, step))
+        if found := products_named.asked_about(plan.question, sold, agenda, account, lexicon):
+            return plan.model_copy(update={"done": (stock.of(found),), "question": None})
+        return plan
 
 
 async def forget_turns(event: ConversationsErased, work: UnitOfWork) -> None:
     await forget_sent(work.db, event.conversation_ids)
 
 
-async def _dialogue(db: AsyncConnection, event: OrderIntentClassified, policy: Policy) -> Dialogue:
-    turn = event.turn
-    keys = possible_keys(turn.text) | set(map(lookup_key, turn.focus.order_ids))
-    account = await purchases.of_customer(db, turn.customer.email, keys)
-    if event.intent.route is Route.REFUND_REQUEST:
-        account = await purchases.with_catalog(db, account)
-    return Dialogue(turn, event.intent, account, policy)
-
-
-async def _request(work: UnitOfWork, turn: Turn, policy: Policy, ask: AskForRefund) -> Reply:
-    if (purchase := await acting.lock_own(work, turn, ask.order_id)) is None:
-        raise NotYet("the order changed while it was being read")
-    if repeat := replies.already_asked(purchase, ask.units, additional=ask.additional):
-        return repeat
-    asked = refund_request(purchase, ask.units)
-    return await acting.request(work, turn, policy, purchase, asked)
+async def _interpreted(
+    event: OrderIntentClassified, agenda: Agenda, account: Account
+) -> list[Command]:
+    interpret = partial(local.interpret, event, agenda, account)
+    is_quick = len(event.turn.text) * len(account.lines) <= READ_IN_PLACE
+    return interpret() if is_quick else await asyncio.to_thread(interpret)

@@ -1,125 +1,138 @@
-"""What the dialogue says to a customer. Each amount, date and status comes from data."""
+"""How orders and requests are described. Each amount, date and status comes from data."""
 
 from collections.abc import Sequence
 from datetime import datetime
 
+from countersign_contracts.language import N_, _
 from countersign_contracts.money import format_money
 from countersign_contracts.refunds import PayoutStatus
 from countersign_refunds.books.purchase import Purchase
 from countersign_refunds.books.request import OpenedRequest, RequestState
-from countersign_refunds.kinds.kind import Declined, Entitlement
-from countersign_refunds.orders.order import Order, Status
+from countersign_refunds.kinds.kind import Entitlement
+from countersign_refunds.orders.order import Status
 from countersign_refunds.orders.phrases import day, items, moment
 from countersign_refunds.policy.policy import Policy
 
-ASK_FOR_A_PERSON = "If you'd like someone to take a look, just ask for a person."
-_OF_AN_ACTION = {
-    RequestState.APPROVED: "is approved, but not yet done. I'll tell you when it is",
-    RequestState.PAID: "is done",
+# Translators: {request} is "refund of $5.00 for A-1" or "request to move A-1 to Monday".
+_OF_A_REQUEST = {
+    RequestState.PENDING: N_("Your {request} is waiting for a member of our team to review it."),
+    RequestState.WITHDRAWING: N_("Your {request} is being withdrawn, as you asked."),
+    RequestState.APPROVED: N_(
+        "Your {request} is approved, but not yet done. I'll tell you when it is."
+    ),
+    RequestState.PAID: N_("Your {request} is done."),
+    RequestState.REJECTED: N_("Your {request} was declined by our team."),
+    RequestState.WITHDRAWN: N_("Your {request} was withdrawn at your request."),
+    RequestState.EXPIRED: N_(
+        "Your {request} expired before it was reviewed. You can ask for it again."
+    ),
+    RequestState.SUPERSEDED: N_(
+        "Your {request} was closed, because the order changed after you asked."
+    ),
+    RequestState.FAILED: N_("Your {request} did not go through. Our team has been told."),
+}
+_OF_A_REFUND = _OF_A_REQUEST | {
+    RequestState.APPROVED: N_(
+        "Your {request} is approved, but not yet sent. I'll tell you when it is."
+    ),
+    RequestState.PAID: N_("Your {request} has been issued."),
 }
 
 
 def numbered(rows: Sequence[str]) -> str:
-    if len(rows) == 1:
-        return rows[0]
     return "\n".join(f"{place}. {row}" for place, row in enumerate(rows, 1))
+
+
+def bulleted(rows: Sequence[str]) -> str:
+    return "\n".join(f"• {row}" for row in rows)
+
+
+def sentences(*each: str) -> str:
+    return " ".join(filter(None, each))
+
+
+def not_understood() -> str:
+    return _("Sorry, I didn't catch that.")
 
 
 def status(purchase: Purchase, policy: Policy) -> str:
     order = purchase.order
+    text, when = _state(purchase)
+    dates = (
+        {"day": day(when.astimezone(policy.zone)), "time": moment(when, policy.zone)}
+        if when
+        else {}
+    )
+    text = text.format(order=f"{order.id} ({items(order.listing())})", **dates)
+    if order.tracking_number and purchase.status is not Status.CANCELLED:
+        return sentences(
+            text, _("The tracking number is {number}.").format(number=order.tracking_number)
+        )
+    return text
+
+
+def _state(purchase: Purchase) -> tuple[str, datetime | None]:
+    order = purchase.order
     match purchase.status:
         case Status.PENDING if order.discrepancy:
-            state = "is one that I have no reliable news of. Ask for a person, who can check"
+            return _(
+                "{order} is one that I have no reliable news of. Ask for a person, who can check."
+            ), None
         case Status.PENDING:
-            state = "is being prepared and has not shipped yet"
+            return _("{order} is being prepared and has not shipped yet."), None
+        case Status.SHIPPED if order.untracked and order.shipped_at:
+            return _("{order} was sent on {day}. I have no later news of it."), order.shipped_at
         case Status.SHIPPED if order.untracked:
-            state = f"was sent{_on(order.shipped_at, policy)}. I have no later news of it"
+            return _("{order} was sent. I have no later news of it."), None
         case Status.SHIPPED:
-            state = "has shipped and is on its way"
+            return _("{order} has shipped and is on its way."), None
+        case Status.DELIVERED if order.delivered_at:
+            return _("{order} was delivered on {day}."), order.delivered_at
         case Status.DELIVERED:
-            state = f"was delivered{_on(order.delivered_at, policy)}"
+            return _("{order} was delivered."), None
         case Status.SCHEDULED if order.starts_at:
-            state = f"is booked for {moment(order.starts_at, policy.zone)}"
+            return _("{order} is booked for {time}."), order.starts_at
         case Status.SCHEDULED:
-            state = "is booked"
+            return _("{order} is booked."), None
+        case Status.COMPLETED if order.starts_at:
+            return _("{order} was completed on {day}."), order.starts_at
         case Status.COMPLETED:
-            state = f"was completed{_on(order.starts_at, policy)}"
+            return _("{order} was completed."), None
         case Status.ACTIVE if order.ends_at:
-            state = f"will not renew, and ends{_on(order.ends_at, policy)}"
+            return _("{order} will not renew, and ends on {day}."), order.ends_at
+        case Status.ACTIVE if order.renews_at:
+            return _("{order} is active and renews on {day}."), order.renews_at
         case Status.ACTIVE:
-            renews = _on(order.renews_at, policy)
-            state = f"is active and renews{renews}" if renews else "is active"
+            return _("{order} is active."), None
         case Status.CANCELLED:
-            state = "is cancelled"
-    tracked = order.tracking_number and purchase.status is not Status.CANCELLED
-    tracking = f" The tracking number is {order.tracking_number}." if tracked else ""
-    return f"{order.id} ({items(order.listing())}) {state}.{tracking}"
+            return _("{order} is cancelled."), None
 
 
 def request_status(request: OpenedRequest, purchase: Purchase) -> str:
-    state = {
-        RequestState.PENDING: "is waiting for a member of our team to review it",
-        RequestState.WITHDRAWING: "is being withdrawn, as you asked",
-        RequestState.APPROVED: "is approved, but not yet sent. I'll tell you when it is",
-        RequestState.PAID: "has been issued",
-        RequestState.REJECTED: "was declined by our team",
-        RequestState.WITHDRAWN: "was withdrawn at your request",
-        RequestState.EXPIRED: "expired before it was reviewed. You can ask for it again",
-        RequestState.SUPERSEDED: "was closed, because the order changed after you asked",
-        RequestState.FAILED: "did not go through. Our team has been told",
-    }[request.state]
+    text = _((_OF_A_REFUND if request.is_refund else _OF_A_REQUEST)[request.state])
     if payout := purchase.payout(request.approval_id):
         if payout.status is PayoutStatus.AWAITING_RETURN:
-            state = "is approved, and will be paid once the goods are back with us"
+            text = _(
+                "Your {request} is approved, and will be paid once the goods are back with us."
+            )
         elif request.state is RequestState.EXPIRED:
-            state = "expired, because the goods did not reach us"
-    if not request.is_refund:
-        return f"Your {request.described} {_OF_AN_ACTION.get(request.state, state)}."
-    refund = (
-        f"refund of {format_money(request.owed_minor, request.currency)} for {request.order_id}"
-    )
-    what = f" ({items(request.terms.lines)})" if request.terms.lines else ""
-    return f"Your {refund}{what} {state}."
+            text = _("Your {request} expired, because the goods did not reach us.")
+    described = request.model_copy(update={"amount_minor": request.owed_minor}).described
+    what = f" ({items(request.terms.lines)})" if request.is_refund and request.terms.lines else ""
+    return text.format(request=described + what)
 
 
 def returned_elsewhere(purchase: Purchase) -> str:
     amount = format_money(purchase.elsewhere.total_minor, purchase.order.currency)
-    return f"The shop has refunded {amount} for {purchase.order.id}."
-
-
-def requested(entitlement: Entitlement, *, is_refund: bool) -> str:
-    what = "refund" if is_refund else "request"
-    return _sentences(
-        f"I've asked our team to {entitlement.summary}.",
-        entitlement.explanation,
-        f"A person reviews every {what}, and I'll tell you here as soon as they decide.",
+    return _("The shop has refunded {amount} for {order}.").format(
+        amount=amount, order=purchase.order.id
     )
 
 
-def quote(entitlement: Entitlement, order: Order) -> str:
-    verb = "cancel" if entitlement.grant.cancels else "return"
-    return _sentences(
-        f"If you {verb} {items(entitlement.terms.lines)} ({order.id}) now, our policy gives you "
-        f"{format_money(entitlement.amount_minor, order.currency)} back.",
-        entitlement.explanation,
-        "I haven't requested anything. Shall I?",
-    )
-
-
-def not_found(typed: str) -> str:
-    return (
-        f"I can't find {typed} on your account. Please check the reference, and that you are "
-        "signed in. You can also ask me to list your orders, or ask for a person."
-    )
-
-
-def declined(refusal: Declined) -> str:
-    return f"{refusal.text} {ASK_FOR_A_PERSON}"
-
-
-def _sentences(*sentences: str) -> str:
-    return " ".join(filter(None, sentences))
-
-
-def _on(when: datetime | None, policy: Policy) -> str:
-    return f" on {day(when.astimezone(policy.zone))}" if when else ""
+def quote(entitlement: Entitlement, order_id: str, currency: str) -> str:
+    text = _("If you return {items} ({order}) now, our policy gives you {amount} back.")
+    if entitlement.grant.cancels:
+        text = _("If you cancel {items} ({order}) now, our policy gives you {amount} back.")
+    amount = format_money(entitlement.amount_minor, currency)
+    text = text.format(items=items(entitlement.terms.lines), order=order_id, amount=amount)
+    return sentences(text, entitlement.explanation)

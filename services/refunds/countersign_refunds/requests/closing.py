@@ -1,17 +1,23 @@
 """Frees what a request had reserved, once approvals says that it will not be carried out."""
 
+from uuid import UUID
+
 from countersign_contracts.refunds import ApprovalDecided, ApprovalStatus
 from countersign_refunds.books.request import RequestState
 from countersign_refunds.store import purchases, requests
-from countersign_runtime.store.database import Database
+from countersign_runtime.store.database import Database, UnitOfWork
 
 
 async def note_decision(database: Database, event: ApprovalDecided) -> None:
-    """News of an approval changes nothing: only a signed command counts as one."""
-    if event.status is ApprovalStatus.APPROVED:
-        return
     # It needs no inbox: a decided request never becomes undecided again.
-    async with database.transaction() as work:
-        purchase = await purchases.lock(work.db, event.order_id)
-        if purchase and event.approval_id in (r.approval_id for r in purchase.undecided):
-            await requests.move(work.db, event.approval_id, RequestState(event.status))
+    if event.status is not ApprovalStatus.APPROVED:
+        async with database.transaction() as work:
+            await close(work, event.order_id, event.approval_id, event.status)
+
+
+async def close(work: UnitOfWork, order_id: str, id: UUID, status: ApprovalStatus) -> None:
+    """News of an approval changes nothing: only a signed command counts as one."""
+    purchase = await purchases.lock(work.db, order_id)
+    waits = purchase and id in (request.approval_id for request in purchase.undecided)
+    if waits and status is not ApprovalStatus.APPROVED:
+        await requests.move(work.db, id, RequestState(status))

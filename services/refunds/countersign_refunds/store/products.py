@@ -12,6 +12,7 @@ from countersign_refunds.orders.order import Order
 from countersign_refunds.store.tables import products
 
 BATCH = 250
+MOST_FOUND = 50
 
 _WITH_A_KEY = select(products.c.document).where(products.c["keys"].overlap(bindparam("wanted")))
 _TAKE_TURN = select(func.pg_advisory_xact_lock(func.hashtext("products.upsert")))
@@ -21,6 +22,12 @@ _UPSERT = text("""
     FROM json_to_recordset(CAST(:batch AS json)) AS incoming (keys text[], document json)
     ON CONFLICT (id) DO UPDATE SET keys = excluded.keys, document = excluded.document
     WHERE (products.keys, products.document::text) <> (excluded.keys, excluded.document::text)
+""")
+_NAMED_WITH = text("""
+    SELECT document FROM products, to_tsquery('simple', :terms) AS terms
+    WHERE to_tsvector('simple', document->>'name') @@ terms OR id = ANY(:ids)
+    ORDER BY id = ANY(:ids) DESC, ts_rank(to_tsvector('simple', document->>'name'), terms) DESC, id
+    LIMIT :most
 """)
 _DROP_OTHERS = text("""
     DELETE FROM products
@@ -57,4 +64,13 @@ async def drop_all_but(db: AsyncConnection, ids: Sequence[str]) -> int:
 async def of_orders(db: AsyncConnection, orders: Iterable[Order]) -> list[Product]:
     keys = {key for order in orders for line in order.lines for key in keys_of(line)}
     found = await db.scalars(_WITH_A_KEY.order_by(products.c.id), {"wanted": list(keys)})
+    return [Product.model_validate(document) for document in found]
+
+
+async def named_with(
+    db: AsyncConnection, starts: Sequence[str], ids: Sequence[str]
+) -> list[Product]:
+    """Those whose names have the most words that start so, and those with the ids."""
+    terms = " | ".join(f"{start}:*" for start in starts if start.isalpha())
+    found = await db.scalars(_NAMED_WITH, {"terms": terms, "ids": list(ids), "most": MOST_FOUND})
     return [Product.model_validate(document) for document in found]
