@@ -18,7 +18,7 @@ from countersign_classifier.routing.decision import (
     route_scores,
 )
 from countersign_classifier.routing.labels import Label
-from countersign_classifier.routing.language import KNOWN, language_of
+from countersign_classifier.routing.language import KNOWN
 from countersign_classifier.routing.message_reader import MessageReader
 from countersign_classifier.settings import ClassifierSettings
 from countersign_contracts.clauses import Clause
@@ -55,8 +55,7 @@ class Triage:
         self._settings, self._reader, self._claude = settings, reader, claude_if_keyed(settings)
 
     async def judge(self, turn: Turn, *, may_ask_claude: bool = True) -> Verdict:
-        opens = not turn.history
-        written_in = language_of(turn.text, turn.language, opens_conversation=opens)
+        written_in = self._reader.language_of(turn.text, turn.language, opening=not turn.history)
         language = written_in if written_in in KNOWN else turn.language
         with speaking(language):
             verdict = await self._judge(turn, written_in, may_ask_claude)

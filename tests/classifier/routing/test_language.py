@@ -1,7 +1,6 @@
 import pytest
 
 from countersign_classifier.handlers import route_message
-from countersign_classifier.routing.language import language_of
 from countersign_classifier.settings import ClassifierSettings
 from countersign_classifier.triage import Triage
 from countersign_contracts.conversation import MessageReceived, OrderIntentClassified
@@ -13,9 +12,11 @@ from tests.classifier.turns import turn, which_order
 @pytest.mark.parametrize(
     ("text", "language"),
     [
-        ("Is the crème brûlée torch in stock?", "en"),
+        ("Do you have the crème brûlée torch?", "en"),
         ("I want to return the Café de Olla mug", "en"),
         ("yes please", "en"),
+        ("check the ETA of my order", "en"),
+        ("Was kostet die Lampe?", "de"),
         ("sí", "es"),
         ("Quiero devolver el Wireless Gaming Mouse", "es"),
         ("donde esta mi pedido", "es"),
@@ -29,8 +30,8 @@ from tests.classifier.turns import turn, which_order
         ("注文はどこですか", "ja"),
     ],
 )
-def test_a_message_tells_its_language(text, language, so_far):
-    assert language_of(text, so_far) == language
+def test_a_message_tells_its_language(reader, text, language, so_far):
+    assert reader.language_of(text, so_far) == language
 
 
 @pytest.mark.parametrize("so_far", LANGUAGES)
@@ -41,6 +42,9 @@ def test_a_message_tells_its_language(text, language, so_far):
         "no",
         "U-22",
         "XL",
+        "yoga mat",
+        "non-stick",
+        "the door mat",
         "👍",
         "12 Rue de la Paix, 75002 Paris",
         "Unter den Linden 5, Berlin",
@@ -48,8 +52,8 @@ def test_a_message_tells_its_language(text, language, so_far):
         "Desk lamp (brass, tall)",
     ],
 )
-def test_an_unclear_message_keeps_the_conversations(text, so_far):
-    assert language_of(text, so_far) == so_far
+def test_an_unclear_message_keeps_the_conversations(reader, text, so_far):
+    assert reader.language_of(text, so_far) == so_far
 
 
 @pytest.fixture

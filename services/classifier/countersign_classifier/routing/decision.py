@@ -22,7 +22,7 @@ from countersign_classifier.routing.reading import Reading
 from countersign_classifier.routing.traits import with_traits
 from countersign_contracts.conversation import Intent, Outcome, RefundAct, Route, Speaker, Turn
 
-MIGHT, FAIRLY_LIKELY, LIKELY, SURE = 0.25, 0.5, 0.65, 0.8
+MIGHT, FAIRLY_LIKELY, LIKELY, SURE, CERTAIN = 0.25, 0.5, 0.65, 0.8, 0.9
 
 SEARCHED = (Route.QUESTION, Route.OUT_OF_SCOPE)
 STATUS_ROUTES = (Route.ORDER_STATUS, Route.REFUND_STATUS)
@@ -105,13 +105,10 @@ def made_safe(decision: Decision, reading: Reading, context: Context) -> Decisio
     if context.foreign and route is not Route.HUMAN and _needs_translating(route, reading, context):
         return rerouted(decision, Route.HUMAN, reading, Basis.OTHER_LANGUAGE)
     acting = (*ACTIONS, *_FOLLOW_UPS, Label.YES) if context.awaiting else ACTIONS
-    # Refunds answers a status without a transaction, so it could not act on the rest.
-    if route in STATUS_ROUTES and reading.strongest(acting) >= MIGHT_ACT:
+    # The status routes promise refunds that there is nothing to act on.
+    if route in STATUS_ROUTES and reading.strongest(acting) >= FAIRLY_LIKELY:
         return rerouted(decision, Route.REFUND_REQUEST, reading, Basis.CLAUSE)
     return decision
-
-
-MIGHT_ACT = 0.4
 
 
 def rerouted(decision: Decision, route: Route, reading: Reading, basis: Basis) -> Decision:
@@ -142,7 +139,8 @@ def _about_an_order(reading: Reading, context: Context, gate: Thresholds) -> Dec
         return best
     if context.awaiting:
         return _taking(Route.REFUND_REQUEST, 1, reading, Basis.ANSWER)
-    if (clause := reading.strongest(_OF_ORDERS)) >= FAIRLY_LIKELY:
+    asks = total(scores, (Label.QUESTION, Label.OUT_OF_SCOPE))
+    if (clause := reading.strongest(_OF_ORDERS)) >= (LIKELY if asks >= SURE else FAIRLY_LIKELY):
         routes = {route: reading.strongest(LABELS_OF_ROUTE[route]) for route in ORDER_ROUTES}
         return _taking(max(routes, key=routes.__getitem__), clause, reading, Basis.CLAUSE)
     if context.order_outcome and (follows := total(scores, _FOLLOW_UPS)) >= FAIRLY_LIKELY:
@@ -150,8 +148,8 @@ def _about_an_order(reading: Reading, context: Context, gate: Thresholds) -> Dec
         same = context.order_outcome is Outcome.ORDER_STATUS and likeliest(scores) is Label.DETAIL
         route = Route.ORDER_STATUS if same else Route.REFUND_REQUEST
         return _taking(route, follows, reading, Basis.FOLLOW_UP)
-    asks = total(scores, (Label.QUESTION, Label.OUT_OF_SCOPE))
-    if reading.names_order or (reading.has_number and asks < FAIRLY_LIKELY):
+    # In a question, what looks like a reference is often a model, an error or a postcode.
+    if reading.has_number and asks < (CERTAIN if reading.names_order else FAIRLY_LIKELY):
         bare = likeliest(scores) in (Label.DETAIL, Label.BACKGROUND)
         route = Route.ORDER_STATUS if bare else Route.REFUND_REQUEST
         return _taking(route, best.intent.confidence, reading, Basis.REFERENCE)

@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,13 +12,16 @@ from countersign_contracts.language import LANGUAGES
 
 FOLDER = Path(__file__).with_name("languages")
 LIKELY, SURE = 0.4, 0.7
-FEWEST_WORDS = 3
+# The evidence for a language. The detector is weak on a few words, so it counts for little.
+FOR_THE_DETECTOR, FOR_EACH_TELLING_WORD, HEAD_START = 0.5, 0.25, 0.5
 MOST_CHARACTERS = 1000
 
 # The lite model ships in the package. Any other would be downloaded.
 _DETECTOR = LangDetector(LangDetectConfig(model="lite", max_input_length=None))
-_WORD = re.compile(r"(?<![\w#])[^\W\d_]+(?:'[^\W\d_]+)?(?!\w|-\d)")
+_WORD = re.compile(r"(?<![\w#])[^\W\d_]+(?:'[^\W\d_]+)?(?![\w-])")
 _MID_SENTENCE = re.compile(r"(?<=\w )\w{2,}")
+_WITH_A_DIGIT = re.compile(r"(?<!\S)[^\s\d]*\d\S*")
+_HOUSE_NUMBER = re.compile(r"(?<!\S)\d+\b")
 _LATIN = re.compile(r"[a-zà-ɏ]")
 
 
@@ -42,32 +45,41 @@ def _read(code: str) -> Language:
 KNOWN = {code: _read(code) for code in LANGUAGES}
 
 
-def language_of(text: str, so_far: str, *, opens_conversation: bool = False) -> str:
+def language_of(
+    text: str, so_far: str, is_familiar: Callable[[str], bool], *, opening: bool = False
+) -> str:
     """An ISO 639 code, which need not be one of `KNOWN`. When in doubt it is `so_far`."""
     text = text[:MOST_CHARACTERS].replace("’", "'")
-    said = _WORD.findall(text.lower())
     # A capital within a sentence marks a name, which may be in any language.
     without_names = _MID_SENTENCE.sub(lambda word: "" if word[0].istitle() else word[0], text)
-    unnamed = _WORD.findall(without_names.lower())
-    told = Counter({code: sum(w in KNOWN[code].telling for w in unnamed) for code in KNOWN})
-    most = max(told.values())
-    leading = [code for code in told if told[code] == most]
-    if not said:
+    if not (said := _WORD.findall(without_names.lower())):
         return so_far
-    [best] = _DETECTOR.detect(" ".join(said))
-    guess, score = str(best["lang"]), float(best["score"])
-    if guess not in KNOWN and _is_plainly_other(unnamed, most, score):
+    told = {code: _share(said, KNOWN[code].telling.__contains__) for code in KNOWN}
+    ranked = _DETECTOR.detect(" ".join(_WITH_A_DIGIT.sub("", text).split()), k=3)
+    scores = {str(each["lang"]): float(each["score"]) for each in ranked}
+    guess, score = next(iter(scores.items()))
+    if guess not in KNOWN and max(told.values()) < 1 / 2 and _is_strange(said, score, is_familiar):
         return guess
-    if most:
-        return next(code for code in (so_far, guess, *leading) if code in leading)
-    wordy = len(said) >= FEWEST_WORDS and not any(map(str.isdigit, text))
-    return guess if opens_conversation and wordy and guess in KNOWN and score >= SURE else so_far
+    favoured = {so_far}
+    is_prose = len(said) > 1 and not _HOUSE_NUMBER.search(text)
+    if opening and is_prose and guess in KNOWN and score >= SURE:
+        favoured.add(guess)
+
+    def evidence(code: str) -> float:
+        telling = told[code] * (1 + FOR_EACH_TELLING_WORD * len(said))
+        return FOR_THE_DETECTOR * scores.get(code, 0) + telling + HEAD_START * (code in favoured)
+
+    candidates = [code for code in KNOWN if told[code] or code in favoured]
+    return max(candidates, key=evidence, default=so_far)
 
 
-def _is_plainly_other(said: list[str], telling: int, score: float) -> bool:
-    """The detector often takes a few words for another language, but not another alphabet."""
-    if sum(not _LATIN.match(word) for word in said) > len(said) / 2:
+def _is_strange(said: list[str], score: float, is_familiar: Callable[[str], bool]) -> bool:
+    """The detector often takes a few words for another language, so its word is not enough."""
+    if _share(said, lambda word: not _LATIN.match(word)) > 1 / 2:
         return True
-    if telling:
-        return score >= SURE and telling < len(said) * 2 / 3
-    return len(said) > 1 and score >= LIKELY
+    strange = 1 - _share(said, is_familiar)
+    return len(said) > 1 and score >= LIKELY and strange >= (1 / 4 if score >= SURE else 2 / 3)
+
+
+def _share(said: list[str], test: Callable[[str], bool]) -> float:
+    return sum(map(test, said)) / len(said)

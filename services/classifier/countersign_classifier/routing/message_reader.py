@@ -4,9 +4,12 @@ import asyncio
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 
+from threadpoolctl import threadpool_limits
+
 from countersign_classifier.routing.gist import ASKS_NOTHING, MOST_WORDS, gist, is_pleasantry
+from countersign_classifier.routing.in_context import as_a_whole, in_context
 from countersign_classifier.routing.labels import Label, Scores, total
-from countersign_classifier.routing.language import KNOWN
+from countersign_classifier.routing.language import KNOWN, language_of
 from countersign_classifier.routing.local_model.embedder import Embedder
 from countersign_classifier.routing.local_model.model import Floats, Model
 from countersign_classifier.routing.normalizing import AMOUNT, REFERENCE, bare, names_order, neutral
@@ -31,6 +34,10 @@ class MessageReader:
         [self._usual_order_question] = embedder.embed([f"where is my order {REFERENCE}?"])
         # One thread: more would only take the event loop's core. Replicas add throughput.
         self._thread = ThreadPoolExecutor(1, "reader")
+        threadpool_limits(1, "blas")
+
+    def language_of(self, message: str, so_far: str, *, opening: bool = False) -> str:
+        return language_of(message, so_far, self._model.vocabulary.knows, opening=opening)
 
     async def read(self, message: str, language: str = ENGLISH) -> Reading:
         if len(message) <= SKIMMED_IN_PLACE and (plain := self._if_plain(message, language)):
@@ -40,19 +47,20 @@ class MessageReader:
 
     def read_closely(self, message: str, language: str = ENGLISH) -> Reading:
         """It blocks for some milliseconds."""
-        skim, known = self._model.skim, language in KNOWN
         spans, clauses = _clauses(message, language)
         clauses = [self._gist(text) if len(text.split()) > MOST_WORDS else text for text in clauses]
-        scores = {text: skim(text) for text in clauses}
+        scores = {text: self._model.skim(text) for text in clauses}
         telling = sorted(scores, key=lambda text: total(scores[text], ASKS_NOTHING))
         request = self._gist(neutral(message))
         closely = [request, *telling[:MOST_EMBEDDED]]
         vectors = self._embedder.embed(closely)
-        for text, vector in zip(closely, vectors, strict=True):
-            # In a language with no examples, a familiar n-gram is a coincidence.
-            scores[text] = self._model.score(text if known else None, vector)
-        parts = _parts(message, spans, [scores[text] for text in clauses])
-        return self._reading(message, scores[request], parts, vectors[0])
+        if language in KNOWN:
+            scores.update(zip(closely, self._model.score(closely, vectors), strict=True))
+        else:
+            scores.update(zip(closely, self._model.score_meaning(vectors), strict=True))
+        whole = as_a_whole(scores[request])
+        parts = _parts(message, spans, in_context([scores[text] for text in clauses], whole))
+        return self._reading(message, whole, parts, vectors[0])
 
     async def close(self) -> None:
         self._thread.shutdown(wait=False)
@@ -89,7 +97,7 @@ class MessageReader:
         return bare(gist(text, self._model.skim, self._score))
 
     def _score(self, text: str) -> Scores:
-        return self._model.score(text, self._embedder.embed([text])[0])
+        return self._model.score([text], self._embedder.embed([text]))[0]
 
 
 def _clauses(message: str, language: str) -> tuple[list[Span], list[str]]:

@@ -79,9 +79,9 @@ def test_a_damaged_cache_is_replaced(embedder, tmp_path, kept_bytes):
 def test_a_cache_that_cannot_be_written_does_not_stop_the_service(embedder, tmp_path):
     (tmp_path / "classifier").write_text("a file where the folder should be")
 
-    scores = trained_model(FEW, embedder, tmp_path).skim("hello")
+    scores = trained_model(FEW, embedder, tmp_path).skim(FEW[0].text)
 
-    assert max(scores, key=scores.get) is Label.GREETING
+    assert max(scores, key=scores.get) is FEW[0].label
 
 
 async def test_a_shops_own_examples_teach_its_own_words(embedder, tmp_path):

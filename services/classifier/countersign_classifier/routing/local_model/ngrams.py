@@ -16,7 +16,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-_TOKEN = re.compile(r"[#$]?\w+|[?!.,;:]")
+_TOKEN = re.compile(r"[#$]?\w+|[%?!.,;:]")
 _NEGATION = re.compile(r"not?|never|cannot|(?:do|does|did|is|was|has|have|wo|ca|would|should)nt")
 _ENDS_NEGATION = frozenset({*"?!.,;:", "and", "but", "just", "only", "so", "please"})
 _CHARACTER_SIZES = (3, 4, 5)
@@ -73,6 +73,9 @@ class Vocabulary:
         grams = sorted(gram for gram, count in counts.items() if count > 1)
         rarity = [1 + math.log(len(texts) / counts[gram]) for gram in grams]
         return cls(grams, np.array(rarity, dtype=np.float32))
+
+    def knows(self, word: str) -> bool:
+        return "w " + word.replace("'", "") in self._columns
 
     def _weigh(self, text: str) -> tuple[NDArray[np.intp], NDArray[np.float32]]:
         """The columns of the text's known n-grams, and the weight of each."""
