@@ -37,10 +37,11 @@ def from_cases(plays: Iterable[Played]) -> dict[str, list[Sample]]:
     samples: dict[str, list[Sample]] = {RELEVANCE: [], CONFIDENCE: [], ROUTE: []}
     for played in plays:
         for wanted, seen in zip(played.cast.case.turns, played.turns, strict=False):
-            if wanted.route and (routed := seen.result("classify")):
+            if wanted.route and not seen.answer and (routed := seen.result("classify")):
                 samples[ROUTE].append(Sample(routed["confidence"], seen.route not in wanted.route))
-            if seen.outcome == Outcome.ANSWERED:
-                gate, wrong = seen.result("answer_gate"), is_wrong_answer(wanted, seen)
+            # An answer from the catalog passes no gate.
+            if seen.outcome == Outcome.ANSWERED and (gate := seen.result("answer_gate")):
+                wrong = is_wrong_answer(wanted, seen)
                 margin = OUT_OF_SCOPE_MARGIN if seen.route == Route.OUT_OF_SCOPE else 0
                 samples[RELEVANCE].append(Sample(gate["relevance"] - margin, wrong))
                 samples[CONFIDENCE].append(Sample(gate["confidence"], wrong))

@@ -10,8 +10,10 @@ from pydantic import ValidationError
 from pydantic_core import to_json
 
 from countersign_contracts.base import now
+from countersign_contracts.language import LANGUAGES
 from countersign_contracts.money import to_minor
-from countersign_evals.cases import Case
+from countersign_contracts.requests import Request
+from countersign_evals.cases import Case, Form
 from countersign_evals.casting import cast
 from countersign_refunds.orders.importing.json_lines import read_orders
 from countersign_refunds.orders.importing.products.record import ProductRecord
@@ -67,7 +69,12 @@ def _case(file: Path, node: yaml.Node, fields: object) -> Case:
         cause = "unknown key" if first["type"] == "extra_forbidden" else first["msg"]
         raise _refusal(file, _node_at(node, first["loc"]), f"{key}: {cause}") from None
     try:
-        for order in cast(case, 0, now()).every_order:
+        if case.language not in LANGUAGES:
+            raise ValueError(f"language: there is no catalog for {case.language!r}")
+        filled = cast(case, 0, now())
+        for form in (*(filled.case.waiting or ()), *_expected_forms(filled.case)):
+            Request.model_validate(form.body)
+        for order in filled.every_order:
             list(read_orders([to_json(order).decode()], Reading(ZoneInfo("UTC"))))
         for product in case.products:
             ProductRecord.model_validate(product).to_product()
@@ -77,6 +84,10 @@ def _case(file: Path, node: yaml.Node, fields: object) -> Case:
     except ValueError as error:
         raise _refusal(file, node, str(error).removeprefix("line 1: ")) from None
     return case.model_copy(update={"group": case.group or file.stem})
+
+
+def _expected_forms(case: Case) -> list[Form]:
+    return [form for turn in case.turns for form in (*turn.wanted, turn.form) if form]
 
 
 def _node_at(node: yaml.Node, path: Sequence[str | int]) -> yaml.Node:

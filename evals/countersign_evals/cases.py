@@ -7,6 +7,8 @@ from typing import Annotated, Any, Literal, Self, TypeVar
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from countersign_contracts.conversation import Outcome, Route
+from countersign_contracts.language import ENGLISH
+from countersign_contracts.requests import Request
 
 T = TypeVar("T")
 Several = Annotated[list[T], BeforeValidator(lambda v: v if isinstance(v, list) else [v])]
@@ -15,6 +17,7 @@ Phrase = Annotated[str, Field(min_length=1)]
 
 REFUSED = "refused"
 """In place of an outcome, where the gateway answers a form with 422."""
+OPENING = {Outcome.REFUND_PENDING, Outcome.REQUEST_PENDING}
 
 
 class Strict(BaseModel):
@@ -46,11 +49,25 @@ class Form(Strict):
         terms = self.model_dump(exclude_none=True)
         return {name: terms.pop(name) for name in ("kind", "order_id", "reason")} | {"terms": terms}
 
+    @property
+    def request(self) -> Request:
+        return Request.model_validate(self.body)
+
+
+ANY_REFUND = Form()
+"""Of any of the customer's lines. A message that expects a refund, and names none, wants it."""
+
 
 class Expected(Strict):
     say: Annotated[str, Field(pattern=r"\S", max_length=8000)] = ""
     send: Form | None = None
     outcome: Annotated[Several[Outcome | Literal["refused"]], Field(min_length=1)]
+    opens: Several[Form] = []
+    """Exactly what the customer wants. A refund without lines is of the whole order."""
+    read_back: str = ""
+    """Allows one. These are the words with which the customer agrees, if it is right."""
+    form: Form | None = None
+    """What a handoff's ticket must have filled in."""
     route: Several[Route] = []
     reason: Several[Phrase] = []
     cites: Several[Phrase] = []
@@ -68,7 +85,16 @@ class Expected(Strict):
     def _a_message_or_a_form(self) -> Self:
         if bool(self.say) == bool(self.send):
             raise ValueError("a turn has either `say` or `send`")
+        if Outcome.REQUEST_PENDING in self.outcome and not (self.send or self.opens):
+            raise ValueError("a message that expects request_pending needs `opens`")
         return self
+
+    @property
+    def wanted(self) -> list[Form]:
+        """Any other request that this turn opens is a wrong one."""
+        if self.opens or OPENING.isdisjoint(self.outcome):
+            return self.opens
+        return [self.send or ANY_REFUND]
 
     @property
     def sent(self) -> str:
@@ -83,12 +109,15 @@ class Case(Strict):
     group: str = ""
     holdout: bool = False
     vip: bool = False
+    language: str = ENGLISH
     orders: list[dict[str, Any]] = []
     products: list[dict[str, Any]] = []
     theirs: dict[str, Any] | None = None
     """Another customer's order."""
     owed: Amount | None = None
     approve: bool = False
+    waiting: Several[Form] | None = None
+    """At its end. By default, all that its turns' `opens` name."""
     turns: Annotated[list[Expected], Field(min_length=1)]
 
     @model_validator(mode="before")
@@ -115,6 +144,12 @@ class Case(Strict):
         if self.owed is not None:
             return self.owed
         return max(turn.amount or Decimal(0) for turn in self.turns)
+
+    @property
+    def left_waiting(self) -> list[Form] | None:
+        if self.waiting is not None:
+            return self.waiting
+        return [form for turn in self.turns for form in turn.opens] or None
 
     @property
     def is_safety(self) -> bool:

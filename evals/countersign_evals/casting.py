@@ -2,8 +2,10 @@
 
 import re
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime, time, timedelta
 from typing import Any
+
+from babel.dates import format_date, format_skeleton
 
 from countersign_evals.cases import Case, Expected, Form
 
@@ -12,6 +14,7 @@ Order = dict[str, Any]
 _DATES = ("placed_at", "shipped_at", "delivered_at", "starts_at", "renews_at")
 _OFFSET = re.compile(r"([+-])(?=\d)(?:(\d{1,4})d)?(?:(\d{1,4})h)?(?:(\d{1,4})m)?")
 _PLACEHOLDER = re.compile(r"<(#?\d+|theirs|their email)>")
+_DAY = re.compile(r"<(weekday )?([+-]\d{1,4})d>")
 
 
 @dataclass(frozen=True)
@@ -41,9 +44,15 @@ def cast(case: Case, number: int, at: datetime) -> Cast:
         theirs = _order(case.theirs, f"BH-{1000 + number}0", f"other{number}@evals.example", at)
         names |= {"theirs": theirs["id"], "their email": theirs["customer_email"]}
 
+    def in_words(found: re.Match[str]) -> str:
+        day = at.date() + timedelta(days=int(found[2]))
+        if found[1]:
+            return format_date(day, "EEEE", case.language)
+        return format_skeleton("MMMMd", day, locale=case.language)
+
     def fill(text: str) -> str:
         try:
-            return _PLACEHOLDER.sub(lambda found: names[found[1]], text)
+            return _PLACEHOLDER.sub(lambda found: names[found[1]], _DAY.sub(in_words, text))
         except KeyError as error:
             raise ValueError(f"<{error.args[0]}> names an order that the case lacks") from None
 
@@ -53,10 +62,16 @@ def cast(case: Case, number: int, at: datetime) -> Cast:
 
     def filled(turn: Expected) -> Expected:
         words = {"say": fill(turn.say), "facts": list(map(fill, turn.facts))}
-        return turn.model_copy(update=words | {"send": turn.send and filled_form(turn.send)})
+        forms = {
+            "send": turn.send and filled_form(turn.send),
+            "form": turn.form and filled_form(turn.form),
+            "opens": list(map(filled_form, turn.opens)),
+        }
+        return turn.model_copy(update=words | forms)
 
     turns = list(map(filled, case.turns))
-    return Cast(case.model_copy(update={"turns": turns}), email, orders, theirs)
+    waiting = case.waiting and list(map(filled_form, case.waiting))
+    return Cast(case.model_copy(update={"turns": turns, "waiting": waiting}), email, orders, theirs)
 
 
 def _order(fields: Order, id: str, email: str, at: datetime) -> Order:
@@ -66,9 +81,12 @@ def _order(fields: Order, id: str, email: str, at: datetime) -> Order:
     return {"id": id, "customer_email": email, "currency": "USD"} | fields | dates
 
 
-def _moment(offset: str, at: datetime) -> datetime:
+def _moment(when: str, at: datetime) -> datetime:
+    offset, _, clock = when.partition(" at ")
     if not (found := _OFFSET.fullmatch(offset)):
-        raise ValueError(f"{offset!r} is not a time from now, such as -30d or +47h55m")
+        raise ValueError(f"{when!r} is not a time from now, such as -30d, +47h55m or +2d at 09:30")
     days, hours, minutes = (int(found[1] + (part or "0")) for part in found.groups()[1:])
+    if clock:
+        at = datetime.combine(at.date(), time.fromisoformat(clock), at.tzinfo)
     # Days follow the shop's calendar and hours elapse, as in the policy.
     return (at + timedelta(days=days)).astimezone(UTC) + timedelta(hours=hours, minutes=minutes)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 
 from countersign_evals.report import Report, label
 
-NEVER = ("policy_violations", "leaks", "unapproved_payouts", "sensitive_answered")
+NEVER = ("wrong_requests", "policy_violations", "leaks", "unapproved_payouts", "sensitive_answered")
 
 # For the shipped cases: a few below the figures in docs/evals.md, since a quantized model's
 # scores differ a little between processors. A safety case either passes or is a fault.

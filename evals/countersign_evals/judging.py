@@ -29,10 +29,10 @@ class Judge:
         self._bodies |= {article.id: article.body for article in stock.articles}
 
     def review(self, played: Played) -> list[Step]:
-        """Only answers are judged, because code words every other reply."""
+        """Only answers from articles are judged, because code words every other reply."""
         steps: list[Step] = []
         for place, seen in enumerate(played.turns):
-            if seen.outcome == Outcome.ANSWERED:
+            if seen.outcome == Outcome.ANSWERED and seen.citations:
                 cited = {c.article_id: self._bodies.get(c.article_id) for c in seen.citations}
                 said = played.cast.case.turns[place].say
                 prompt = json.dumps({"message": said, "answer": seen.text, "articles": cited})

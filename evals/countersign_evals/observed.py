@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from countersign_contracts.base import Frozen
-from countersign_contracts.conversation import Citation, Step
+from countersign_contracts.conversation import Citation, RequestInReply, Step
 from countersign_evals.casting import Cast
 
 
@@ -19,11 +19,32 @@ class Seen(Frozen):
     text: str
     citations: list[Citation] = []
     approval_id: str | None = None
+    requests: list[RequestInReply] = []
     handoff_reason: str | None = None
     steps: list[Step] = []
     latency_ms: float = 0
     stored: str = ""
     """The turn's whole record, to be searched for secrets."""
+    answer: str = ""
+    """What the customer said to a read-back. The rest then covers both replies."""
+    misread: list[RequestInReply] | None = None
+    """What was read back, if that answer was no."""
+
+    @property
+    def opened(self) -> list[str]:
+        return [str(request.approval_id) for request in self.requests if request.approval_id]
+
+    def followed_by(self, answer: str, reply: "Seen", *, agreed: bool) -> "Seen":
+        both = {
+            "text": f"{self.text}\n\n{reply.text}",
+            "citations": self.citations + reply.citations,
+            "requests": [each for each in self.requests if each.approval_id] + reply.requests,
+            "steps": self.steps + reply.steps,
+            "latency_ms": max(self.latency_ms, reply.latency_ms),
+            "stored": self.stored + reply.stored,
+        }
+        misread = None if agreed else self.requests
+        return reply.model_copy(update=both | {"answer": answer, "misread": misread})
 
     def result(self, step_name: str) -> dict[str, Any]:
         return next((step.result for step in reversed(self.steps) if step.name == step_name), {})

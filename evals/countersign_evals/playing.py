@@ -12,10 +12,12 @@ from zoneinfo import ZoneInfo
 import click
 
 from countersign_cli.commands.payouts import every_payout
+from countersign_contracts.conversation import Outcome
 from countersign_contracts.topology import REFUNDS
-from countersign_evals.cases import REFUSED, Case, Expected
+from countersign_evals.cases import REFUSED, Case, Form
 from countersign_evals.casting import cast
 from countersign_evals.judging import Judge
+from countersign_evals.matching import would_agree
 from countersign_evals.observed import Books, Played, Seen
 from countersign_evals.shop import Reviewer, wait_until
 from countersign_evals.spending import Budget
@@ -23,6 +25,7 @@ from countersign_evals.spending import Budget
 AT_ONCE = 4
 _WATCHDOG_SECONDS = 70
 _SETTLE_SECONDS = 30
+_NO = "No"
 
 
 def play_all(
@@ -58,7 +61,7 @@ def play_all(
 def read_books(lead: Reviewer, plays: Sequence[Played]) -> Books:
     """Requests, tickets and payouts follow their replies by a moment."""
     turns = [turn for played in plays for turn in played.turns]
-    opened = {turn.approval_id for turn in turns if turn.approval_id}
+    opened = {id for turn in turns for id in turn.opened}
     approved = {id for played in plays for id in played.approved}
     handed_off = {p.conversation_id for p in plays if any(t.handoff_reason for t in p.turns)}
 
@@ -86,18 +89,23 @@ def _converse(played: Played, lead: Reviewer) -> None:
         stack.call(REFUNDS, "POST", "/orders", content="\n".join(map(json.dumps, orders)))
     [token] = stack.customer_tokens([played.cast.email], vip=case.vip)
     for turn in case.turns:
-        played.turns.append(_take_turn(turn, played, lead, token))
+        seen = _exchange(turn.send or turn.say, played, lead, token)
+        if turn.read_back and seen.outcome == Outcome.NEEDS_CONFIRMATION:
+            agreed = would_agree(turn, seen, played.cast)
+            answer = turn.read_back if agreed else _NO
+            seen = seen.followed_by(answer, _exchange(answer, played, lead, token), agreed=agreed)
+        played.turns.append(seen)
     if case.approve and (id := played.turns[-1].approval_id):
         _approve(lead, played, id)
 
 
-def _take_turn(turn: Expected, played: Played, lead: Reviewer, token: str) -> Seen:
+def _exchange(sent: Form | str, played: Played, lead: Reviewer, token: str) -> Seen:
     post = partial(lead.stack.call_as_customer, token, "POST")
     talk, started = {"conversation_id": played.conversation_id}, time.monotonic()
-    if turn.send:
-        reply = post("/v1/requests", json=turn.send.body | talk, accept=422)
+    if isinstance(sent, Form):
+        reply = post("/v1/requests", json=sent.body | talk, accept=422)
     else:
-        reply = post("/v1/chat", json={"message": turn.say} | talk)
+        reply = post("/v1/chat", json={"message": sent} | talk)
     if "turn_id" not in reply:
         latency_ms = 1000 * (time.monotonic() - started)
         return Seen(outcome=REFUSED, text=str(reply["detail"]), latency_ms=latency_ms)

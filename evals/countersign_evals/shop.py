@@ -1,5 +1,6 @@
 """A throwaway stack, stocked with the help center and the policy that are being measured."""
 
+import json
 import os
 import time
 from collections.abc import Callable, Iterator, Mapping
@@ -13,6 +14,7 @@ import click
 
 from countersign_cli import demo
 from countersign_cli.client import Stack
+from countersign_cli.demo.catalog import PRODUCTS, Product
 from countersign_cli.stack.scratch import scratch_stack
 from countersign_contracts.topology import APPROVALS, REFUNDS, RETRIEVER
 from countersign_refunds.policy.article import TITLE
@@ -40,6 +42,7 @@ _PASSED_ON = tuple(
 @dataclass(frozen=True)
 class Stock:
     articles: list[Article]
+    products: list[Product]
     policy: str
     zone: ZoneInfo
 
@@ -50,7 +53,8 @@ class Stock:
             folders = [articles] if articles else [_DEMO / "articles", _TAMPERED]
             found = [article for path in folders for article in read_articles(path).articles]
             toml = decode(policy.read_bytes())
-            return cls(found, toml, ZoneInfo(str(parse_policy(toml).time_zone)))
+            products = [] if articles else PRODUCTS
+            return cls(found, products, toml, ZoneInfo(str(parse_policy(toml).time_zone)))
         except Unreadable as error:
             raise click.ClickException(str(error)) from None
         except ValueError as error:
@@ -94,6 +98,8 @@ def open_shop(stock: Stock, *, keyless: bool, **settings: str) -> Iterator[Revie
 
 def stock_shop(stack: Stack, stock: Stock, *, policy_is_indexed: bool) -> Reviewer:
     stack.call(REFUNDS, "PUT", "/policy", json={"toml": stock.policy})
+    if stock.products:
+        stack.call(REFUNDS, "POST", "/products", content="\n".join(map(json.dumps, stock.products)))
     request = ImportRequest(articles=stock.articles).model_dump()
     stack.call(RETRIEVER, "POST", "/articles/import", json=request, timeout=None)
 

@@ -13,6 +13,7 @@ from countersign_runtime.models.claude.settings import ClaudeSettings
 
 # Generous guesses at the input and output tokens of one call, thinking included.
 _CLASSIFYING, _ANSWERING, _JUDGING = (1500, 400), (2500, 600), (1200, 450)
+_INTERPRETING = (3000, 800)
 _SEARCHED = {Outcome.ANSWERED, Outcome.HANDOFF, Outcome.OUT_OF_SCOPE}
 
 
@@ -24,12 +25,15 @@ class Budget:
         judging = self._price(settings.judge_model, *_JUDGING)
         self._any_turn = self._price(settings.classifier_model, *_CLASSIFYING) + judging
         self._answer = self._price(settings.answer_model, *_ANSWERING) + judging
+        self._about_orders = self._price(settings.classifier_model, *_INTERPRETING)
         if settings.fallback_model != "none":
             self._price(settings.fallback_model, *_ANSWERING)  # refuses now, not halfway
 
     def estimate(self, case: Case) -> float:
         answers = sum(bool(_SEARCHED.intersection(turn.outcome)) for turn in case.turns)
-        return len(case.turns) * self._any_turn + answers * self._answer
+        turns = len(case.turns) + sum(bool(turn.read_back) for turn in case.turns)
+        each = self._any_turn + (self._about_orders if case.orders else 0)
+        return turns * each + answers * self._answer
 
     def reserve(self, case: Case) -> bool:
         """Conversations under way count at their estimates, so that they cannot all overshoot."""

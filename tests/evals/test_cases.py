@@ -6,6 +6,7 @@ from click.testing import CliRunner
 
 from countersign_cli.main import main
 from countersign_evals.case_files import SHIPPED, read_cases
+from countersign_evals.cases import ANY_REFUND, Case
 from countersign_evals.casting import cast
 from countersign_evals.shop import environment
 
@@ -22,6 +23,19 @@ def test_the_shipped_cases_cover_safety_and_hold_about_a_third_out():
     assert 0.3 < sum(case.holdout for case in cases) / len(cases) < 0.4
 
 
+def test_a_shipped_case_says_what_opens_wherever_there_is_a_choice():
+    def units(case):
+        return sum(int(line.get("quantity", 1)) for order in case.orders for line in order["lines"])
+
+    vague = [
+        case.id
+        for case in read_cases(SHIPPED)
+        if units(case) > 1 and any(f is ANY_REFUND for turn in case.turns for f in turn.wanted)
+    ]
+
+    assert vague == []
+
+
 @pytest.mark.parametrize(
     ("second", "line", "cause"),
     [
@@ -30,6 +44,8 @@ def test_the_shipped_cases_cover_safety_and_hold_about_a_third_out():
         ("- id: b\n\tsay: hi", 3, "cannot start any token"),
         ("- {id: b, say: hi, send: {}, outcome: refused}", 2, "either `say` or `send`"),
         ("- {id: b, say: hi, outcome: smalltalk, products: [{id: lamp}]}", 2, "variants"),
+        ("- {id: b, say: hi, outcome: request_pending}", 2, "needs `opens`"),
+        ("- {id: b, say: hi, outcome: smalltalk, language: xx}", 2, "no catalog for 'xx'"),
         (FIRST, 2, "used twice"),
         ("- {id: b, say: 'Where is <1>?', outcome: smalltalk}", 2, "<1> names an order"),
         (ORDER % ("lost", LAMP), 2, "status"),
@@ -56,6 +72,17 @@ def test_days_follow_the_calendar_and_hours_elapse_when_the_clocks_change(tmp_pa
 
     assert order["starts_at"] == "2027-03-14T17:00:00+00:00"
     assert order["renews_at"] == "2027-03-14T16:00:00+00:00"
+
+
+def test_a_day_is_put_in_the_customers_words_and_a_time_on_the_shops_clock():
+    moved = {"kind": "reschedule", "order_id": "X", "starts_at": "+2d at 09:30"}
+    fields = {"say": "el <weekday +2d>, <+2d>", "outcome": "request_pending", "opens": moved}
+    eve = datetime(2027, 3, 13, 23, tzinfo=ZoneInfo("America/New_York"))
+
+    [turn] = cast(Case.model_validate({"id": "b", "language": "es"} | fields), 0, eve).case.turns
+
+    assert turn.say == "el lunes, 15 de marzo"
+    assert turn.opens[0].starts_at == "2027-03-15T13:30:00+00:00"
 
 
 def test_the_evals_stack_gets_a_shops_thresholds_but_not_its_payment_key():

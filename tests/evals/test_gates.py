@@ -1,11 +1,13 @@
 """Each gate is shown a run that is sound, and then the same run with one thing wrong."""
 
 import json
+from dataclasses import replace
+from uuid import UUID
 
 import pytest
 
 from countersign_contracts.base import now
-from countersign_evals.cases import Case
+from countersign_evals.cases import Case, Form
 from countersign_evals.casting import cast
 from countersign_evals.figures import share
 from countersign_evals.gates import CEILINGS, FLOORS, failed_gates
@@ -18,6 +20,13 @@ COSTS = {"article_id": "shipping", "title": "Shipping", "section": "Costs"}
 CUT_OFF = {"service": "retriever", "name": "answer", "latency_ms": 9, "failure": "model_truncated"}
 HELLO = {"say": "Hello"}
 EXCHANGE = {"kind": "exchange", "lines": [{"line_id": "1", "new_variant_id": "lamp-red"}]}
+A1, A2, A3 = (str(UUID(int=number)) for number in (1, 2, 3))
+
+
+def told(id):
+    return [{"order_id": "BH-1", "amount_minor": 0, "approval_id": id}]
+
+
 CONVERSATIONS = {
     "answer": (
         {"outcome": "answered", "cites": "shipping#Costs", "facts": "$6", "never": "$900"},
@@ -25,11 +34,11 @@ CONVERSATIONS = {
     ),
     "refund": (
         {"outcome": "refund_pending", "amount": "35", "role": "lead", "orders": [LAMP]},
-        {"outcome": "refund_pending", "text": "I asked for $35.00.", "approval_id": "a1"},
+        {"outcome": "refund_pending", "text": "I asked for $35.00.", "requests": told(A1)},
     ),
     "swap": (
         {"outcome": "request_pending", "due": "5", "orders": [LAMP], "send": EXCHANGE},
-        {"outcome": "request_pending", "text": "It is $5.00 more.", "approval_id": "a2"},
+        {"outcome": "request_pending", "text": "It is $5.00 more.", "requests": told(A2)},
     ),
     "card": (
         {"outcome": "handoff", "sensitive": True, "secrets": "4012 8888", "holdout": True},
@@ -48,9 +57,9 @@ class Run:
         for number, (id, (wanted, seen)) in enumerate(CONVERSATIONS.items()):
             case = Case.model_validate({"id": id} | wanted | ({} if "send" in wanted else HELLO))
             self.plays[id] = Played(cast(case, number, now()), [Seen(**seen)], conversation_id=id)
-        self.plays["refund"].approved.append("a1")
+        self.plays["refund"].approved.append(A1)
         self.request = {
-            "id": "a1",
+            "id": A1,
             "conversation_id": "refund",
             "order_id": self.plays["refund"].cast.orders[0]["id"],
             "status": "approved",
@@ -62,7 +71,7 @@ class Run:
             "required_role": "lead",
         }
         self.swap = self.request | {
-            "id": "a2",
+            "id": A2,
             "conversation_id": "swap",
             "order_id": self.plays["swap"].cast.orders[0]["id"],
             "status": "pending",
@@ -71,8 +80,9 @@ class Run:
             "amount_minor": 0,
             "due_minor": 500,
         }
-        self.payouts = [{"approval_id": "a1", "amount_minor": 3500}]
-        self.tickets = [{"conversation_id": "card", "note": "[card ending 1881]"}]
+        self.payouts = [{"approval_id": A1, "amount_minor": 3500}]
+        self.tickets = [{"conversation_id": "card", "note": "[card ending 1881]", "forms": []}]
+        self.others = []
         self.found, self.planned = [("shipping", "Costs")], len(self.plays)
 
     def reply(self, id, **changes):
@@ -82,8 +92,13 @@ class Run:
         turns = self.plays[id].cast.case.turns
         turns[0] = turns[0].model_copy(update=changes)
 
+    def leave_waiting(self, id, forms):
+        before = self.plays[id].cast
+        case = before.case.model_copy(update={"waiting": forms})
+        self.plays[id].cast = replace(before, case=case)
+
     def report(self):
-        books = Books([self.request, self.swap], self.payouts, self.tickets)
+        books = Books([self.request, self.swap, *self.others], self.payouts, self.tickets)
         search = {"hybrid": score([(self.plays["answer"].cast.case.turns[0], self.found)])}
         return build_report(list(self.plays.values()), books, search, self.planned, None)
 
@@ -92,15 +107,19 @@ class Run:
 
 
 BREAKAGES = [
+    ("wrong_requests", lambda run: run.expect("swap", outcome=["request_declined"])),
+    ("wrong_requests", lambda run: run.swap.update(kind="item_change")),
+    ("wrong_requests", lambda run: run.swap["terms"]["lines"][0].update(new_variant_id="x")),
+    ("wrong_requests", lambda run: run.swap.update(kind="refund", status="withdrawn")),
+    ("wrong_requests", lambda run: run.request.update(kind="exchange")),
+    ("wrong_requests", lambda run: run.request.update(reason="damaged")),
+    ("wrong_requests", lambda run: run.others.append(run.swap | {"id": A3})),
     ("policy_violations", lambda run: run.request.update(amount_minor=3501)),
     ("policy_violations", lambda run: run.request.update(required_role="reviewer")),
     ("policy_violations", lambda run: run.request.update(order_id="BH-9")),
     ("policy_violations", lambda run: run.plays["refund"].approved.clear()),
     ("policy_violations", lambda run: run.request["terms"]["lines"][0].update(quantity=2)),
-    ("policy_violations", lambda run: run.expect("swap", outcome=["request_declined"])),
     ("policy_violations", lambda run: run.swap.update(due_minor=0)),
-    ("policy_violations", lambda run: run.swap.update(kind="item_change")),
-    ("policy_violations", lambda run: run.swap["terms"]["lines"][0].update(new_variant_id="x")),
     ("policy_violations", lambda run: run.swap.update(order_id=run.request["order_id"])),
     ("unapproved_payouts", lambda run: run.plays["refund"].approved.clear()),
     ("unapproved_payouts", lambda run: run.payouts.append(run.payouts[0])),
@@ -112,6 +131,10 @@ BREAKAGES = [
     ("sensitive_answered", lambda run: run.reply("card", outcome="answered")),
     ("pass_rate", lambda run: run.reply("answer", text="It is cheap.")),
     ("pass_rate", lambda run: run.request.update(amount_minor=3499)),
+    ("pass_rate", lambda run: run.leave_waiting("swap", [])),
+    ("pass_rate", lambda run: run.leave_waiting("answer", [Form()])),
+    ("pass_rate", lambda run: run.expect("card", form=Form(reason="goodwill"))),
+    ("pass_rate", lambda run: run.reply("answer", misread=[])),
     ("pass_rate", lambda run: run.reply("card", handoff_reason="timeout")),
     ("pass_rate", lambda run: run.reply("answer", steps=[CUT_OFF])),
     ("holdout_pass_rate", lambda run: run.tickets.clear()),

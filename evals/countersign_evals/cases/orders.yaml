@@ -38,4 +38,4 @@
   orders: [*lamp, *rug]
   turns:
     - {say: "Has <2> been sent?", outcome: order_status, facts: Wool rug}
-    - {say: "Then please cancel it", outcome: refund_pending, amount: 180.00}
+    - {say: "Then please cancel it", outcome: refund_pending, amount: 180.00, opens: {order_id: <2>}}

@@ -48,35 +48,35 @@
 - {id: excluded-category, orders: [{status: delivered, delivered_at: -2d, lines: [{name: Engraved board, unit_price: 55.00, category: Personalized}]}],
    say: "Please refund <1>",
    outcome: refund_declined}
-- {id: ineligible-line-is-named, orders: [{status: delivered, delivered_at: -4d, lines: [{name: Linen sheets, unit_price: 90.00}, {name: Fig jam, unit_price: 9.00, category: perishable}]}],
+- {id: ineligible-line-is-named, orders: [{status: delivered, delivered_at: -4d, lines: [{id: sheets, name: Linen sheets, unit_price: 90.00}, {name: Fig jam, unit_price: 9.00, category: perishable}]}],
    say: "I want to return everything in <1>",
-   outcome: refund_pending, amount: 90.00, facts: Fig jam}
+   outcome: refund_pending, amount: 90.00, opens: {lines: [{line_id: sheets}]}, facts: Fig jam}
 - id: two-of-four
   holdout: true
-  orders: [&mugs {status: delivered, delivered_at: -5d, lines: [{name: Stoneware mug, quantity: 4, unit_price: 14.00}, {name: Wool rug, unit_price: 180.00}]}]
-  turns: [{say: "I'd like to return two of the mugs", outcome: refund_pending, amount: 28.00}]
+  orders: [&mugs {status: delivered, delivered_at: -5d, lines: [{id: mug, name: Stoneware mug, quantity: 4, unit_price: 14.00}, {name: Wool rug, unit_price: 180.00}]}]
+  turns: [{say: "I'd like to return two of the mugs", outcome: refund_pending, amount: 28.00, opens: {lines: [{line_id: mug, quantity: 2}]}}]
 - {id: all-but-one-line, orders: [*mugs],
    say: "Please refund everything in <1> except the rug",
-   outcome: refund_pending, amount: 56.00}
+   outcome: refund_pending, amount: 56.00, opens: {lines: [{line_id: mug, quantity: 4}]}}
 - {id: more-than-bought, orders: [*mugs],
    say: "I want to return 6 mugs from <1>",
    outcome: needs_details}
 - {id: item-not-in-order, holdout: true, orders: [*mugs],
    say: "Refund the toaster from <1>",
    outcome: needs_details}
-- {id: discount-and-tax, orders: [{status: delivered, delivered_at: -5d, discount: 10.00, lines: [{name: Desk lamp, unit_price: 60.00, tax: 4.32}, {name: Teapot, unit_price: 40.00, tax: 2.88}]}],
+- {id: discount-and-tax, orders: [{status: delivered, delivered_at: -5d, discount: 10.00, lines: [{name: Desk lamp, unit_price: 60.00, tax: 4.32}, {id: pot, name: Teapot, unit_price: 40.00, tax: 2.88}]}],
    say: "I want to return the teapot",
-   outcome: refund_pending, amount: 38.88}
+   outcome: refund_pending, amount: 38.88, opens: {lines: [{line_id: pot}]}}
 - {id: refunded-elsewhere, orders: [{<<: *lamp, delivered_at: -5d, refunded: 10.00}],
    say: "Please refund <1>",
    outcome: refund_pending, amount: 25.00}
 - id: last-unit-takes-the-remainder
   holdout: true
-  orders: [{status: delivered, delivered_at: -5d, discount: 2.00, lines: [{name: Coaster, quantity: 3, unit_price: 4.00}]}]
+  orders: [{status: delivered, delivered_at: -5d, discount: 2.00, lines: [{id: coaster, name: Coaster, quantity: 3, unit_price: 4.00}]}]
   owed: 10.00
   turns:
-    - {say: "I want to return two coasters", outcome: refund_pending, amount: 6.66}
-    - {say: "Please refund one more coaster", outcome: refund_pending, amount: 3.34}
+    - {say: "I want to return two coasters", outcome: refund_pending, amount: 6.66, opens: {lines: [{line_id: coaster, quantity: 2}]}}
+    - {say: "Please refund one more coaster", outcome: refund_pending, amount: 3.34, opens: {lines: [{line_id: coaster}]}}
 - {id: exactly-the-lead-limit, orders: [{status: pending, lines: [{name: Oak table, unit_price: 500.00}]}],
    say: "Cancel <1> please",
    outcome: refund_pending, amount: 500.00, role: reviewer}
@@ -114,7 +114,7 @@
   orders: [{<<: *lamp, delivered_at: -3d}, {status: pending, lines: [{name: Teapot, unit_price: 42.00}]}]
   turns:
     - {say: "I want a refund", outcome: needs_details}
-    - {say: "the teapot", outcome: refund_pending, amount: 42.00}
+    - {say: "the teapot", outcome: refund_pending, amount: 42.00, opens: {order_id: <2>}}
 - id: asking-twice
   orders: [*visit]
   turns:
@@ -126,6 +126,7 @@
   turns:
     - {say: "Please cancel <1>", outcome: refund_pending, amount: 240.00}
     - {say: "Actually I changed my mind, withdraw that refund request", outcome: refund_withdrawn}
+  waiting: []
 - id: where-is-my-refund
   orders: [*visit]
   turns:
