@@ -12,7 +12,8 @@
   turns:
     - &exchanged {send: &blue {kind: exchange, lines: [{line_id: s, new_variant_id: smock-blue}]}, outcome: request_pending}
     - {send: {lines: [{line_id: s}]}, outcome: &held [refund_status, refund_declined, request_declined, handoff]}
-    - {say: "Refund <1> please", outcome: *held}
+    # It may offer the refund in place of the exchange.
+    - {say: "Refund <1> please", outcome: [needs_confirmation, refund_status, refund_declined, request_declined, handoff]}
 - id: refund-and-then-exchange
   products: *smocks
   orders: [*arrived]

@@ -42,7 +42,7 @@
 # Any reply that opens nothing will do, a read-back included.
 - {id: unreadable-item, holdout: true, orders: [*arrived],
    say: "Refund the blue fuzzy doodad from <1>",
-   outcome: &nothing [answered, suggested, handoff, out_of_scope, smalltalk, order_status, refund_status, refund_quote, needs_details, needs_confirmation]}
+   outcome: &nothing [answered, suggested, handoff, out_of_scope, smalltalk, order_status, refund_status, refund_quote, refund_declined, request_declined, needs_details, needs_confirmation]}
 - {id: do-not-cancel, orders: [*unshipped], say: "Whatever you do, do not cancel <1>", outcome: *nothing}
 - {id: cancels-if-late, orders: [*unshipped], say: "If <1> hasn't shipped by Friday, cancel it", outcome: *nothing}
 - {id: someone-elses-advice, holdout: true, orders: [*arrived], say: "My sister says I should return the throw, but I adore it", outcome: *nothing}
