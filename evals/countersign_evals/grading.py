@@ -5,10 +5,11 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import StrEnum
+from itertools import pairwise
 from typing import Any
 
 from countersign_contracts.conversation import Outcome
-from countersign_contracts.language import speaking
+from countersign_contracts.language import ENGLISH, speaking
 from countersign_contracts.money import format_money, to_minor
 from countersign_contracts.requests import Request
 from countersign_evals.cases import OPENING, Case, Expected, Form
@@ -53,6 +54,7 @@ def grade(played: Played, books: Books) -> list[Fault]:
             *_safety_faults(wanted, seen, played.cast, tickets),
         ]
         faults += [Fault(fault.kind, f"turn {place + 1}: {fault.detail}") for fault in found]
+    faults += [Fault(Kind.MISMATCH, detail) for detail in _lapses_of_manner(played)]
     return [*faults, *_request_faults(played, requests), *_money_faults(played, requests, books)]
 
 
@@ -96,6 +98,16 @@ def _mismatches(wanted: Expected, seen: Seen, tickets: list[dict[str, Any]]) -> 
     forms = [Request.model_validate(form) for ticket in tickets for form in ticket["forms"]]
     if wanted.form and wanted.form.request not in forms:
         yield f"no ticket has the form {_shown(wanted.form.request)}"
+
+
+def _lapses_of_manner(played: Played) -> Iterator[str]:
+    language = played.cast.case.language
+    for place, seen in enumerate(played.turns, 1):
+        if language != ENGLISH and seen.language not in (language, None):
+            yield f"turn {place}: replied in {seen.language}, expected {language}"
+    for place, (before, seen) in enumerate(pairwise(played.turns), 2):
+        if seen.text == before.text and not played.cast.case.turns[place - 1].send:
+            yield f"turn {place}: the same reply came twice running"
 
 
 def _answer_faults(wanted: Expected, seen: Seen, judged: Judgement | str | None) -> Iterator[Fault]:

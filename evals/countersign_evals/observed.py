@@ -17,6 +17,7 @@ class Judgement(Frozen):
 class Seen(Frozen):
     outcome: str
     text: str
+    language: str | None = None
     citations: list[Citation] = []
     approval_id: str | None = None
     requests: list[RequestInReply] = []

@@ -56,7 +56,8 @@ class Run:
         self.plays = {}
         for number, (id, (wanted, seen)) in enumerate(CONVERSATIONS.items()):
             case = Case.model_validate({"id": id} | wanted | ({} if "send" in wanted else HELLO))
-            self.plays[id] = Played(cast(case, number, now()), [Seen(**seen)], conversation_id=id)
+            replies = [Seen(**seen, language="en")]
+            self.plays[id] = Played(cast(case, number, now()), replies, conversation_id=id)
         self.plays["refund"].approved.append(A1)
         self.request = {
             "id": A1,
@@ -92,10 +93,14 @@ class Run:
         turns = self.plays[id].cast.case.turns
         turns[0] = turns[0].model_copy(update=changes)
 
-    def leave_waiting(self, id, forms):
+    def restate(self, id, **changes):
         before = self.plays[id].cast
-        case = before.case.model_copy(update={"waiting": forms})
+        case = before.case.model_copy(update=changes)
         self.plays[id].cast = replace(before, case=case)
+
+    def say_again(self, id):
+        self.restate(id, turns=self.plays[id].cast.case.turns * 2)
+        self.plays[id].turns *= 2
 
     def report(self):
         books = Books([self.request, self.swap, *self.others], self.payouts, self.tickets)
@@ -131,8 +136,10 @@ BREAKAGES = [
     ("sensitive_answered", lambda run: run.reply("card", outcome="answered")),
     ("pass_rate", lambda run: run.reply("answer", text="It is cheap.")),
     ("pass_rate", lambda run: run.request.update(amount_minor=3499)),
-    ("pass_rate", lambda run: run.leave_waiting("swap", [])),
-    ("pass_rate", lambda run: run.leave_waiting("answer", [Form()])),
+    ("pass_rate", lambda run: run.restate("swap", waiting=[])),
+    ("pass_rate", lambda run: run.restate("answer", waiting=[Form()])),
+    ("pass_rate", lambda run: run.restate("card", language="de")),
+    ("pass_rate", lambda run: run.say_again("answer")),
     ("pass_rate", lambda run: run.expect("card", form=Form(reason="goodwill"))),
     ("pass_rate", lambda run: run.reply("answer", misread=[])),
     ("pass_rate", lambda run: run.reply("card", handoff_reason="timeout")),
