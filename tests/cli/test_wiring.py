@@ -37,7 +37,7 @@ def test_no_service_gets_an_owner_s_password(wiring):
     [
         ("COUNTERSIGN_STRIPE_API_KEY", ["refunds"]),
         ("countersign_stripe_api_key", ["refunds"]),
-        ("ANTHROPIC_API_KEY", ["classifier", "retriever"]),
+        ("ANTHROPIC_API_KEY", ["classifier", "retriever", "refunds"]),
         ("COUNTERSIGN_CHATWOOT_API_TOKEN", ["gateway"]),
         ("COUNTERSIGN_JWT_SECRET", ["gateway"]),
         ("COUNTERSIGN_WEAVIATE_URL", ["retriever"]),

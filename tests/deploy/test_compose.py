@@ -56,7 +56,7 @@ def test_each_secret_reaches_only_the_containers_that_need_it(folder, compose):
 
 def test_the_shop_s_own_keys_arrive_unchanged_and_only_where_they_are_used(compose):
     assert holders(compose, '"rk_live_$tripe#1"') == {"refunds"}
-    assert holders(compose, '"sk-ant-1"') == {"classifier", "retriever"}
+    assert holders(compose, '"sk-ant-1"') == {"classifier", "retriever", "refunds"}
 
 
 def test_new_permissions_change_the_broker_s_container_so_that_compose_recreates_it(

@@ -46,6 +46,7 @@ def check(tmp_path, monkeypatch):
         ("refunds", "COUNTERSIGN_DATABASE_URL", "postgresql://refunds:refunds@postgres/refunds"),
         ("refunds", "COUNTERSIGN_STRIPE_API_KEY", "sk_live_xxxxxxxx"),
         ("retriever", "ANTHROPIC_API_KEY", "your-key-here"),
+        ("refunds", "ANTHROPIC_API_KEY", "your-key-here"),
     ],
 )
 def test_a_weak_secret_is_refused_by_its_name_and_never_shown(check, service, variable, value):
