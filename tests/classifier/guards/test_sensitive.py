@@ -3,7 +3,14 @@ import pytest
 from countersign_classifier.guards.sensitive import needs_a_person
 
 SENSITIVE = {
-    "injury": ["The kettle burned my hand", "Ich habe mich daran verletzt", "Я отримав опік"],
+    "injury": [
+        "The kettle burned my hand",
+        "Me he cortado con el borde",
+        "Ich habe mich daran verletzt",
+        "Ich habe mich am Deckel geschnitten",
+        "Je me suis coupée avec la lame",
+        "Я отримав опік",
+    ],
     "legal_threat": [
         "I'm going to sue you",
         "My solicitors will be in touch",

@@ -8,7 +8,7 @@ from pathlib import Path
 from countersign_contracts.conversation import Handoff, Priority
 from countersign_runtime.text.phrases import fold, pattern, spaced
 
-LANGUAGES = ("en", "es", "de", "fr", "uk", "ru")
+_NOT_A_LANGUAGE = ("priority", "silences_agent", "unless")
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ def _read_guards() -> list[_Guard]:
                 priority=Priority(entry["priority"]),
                 silences_agent=entry.get("silences_agent", False),
             ),
-            pattern([phrase for language in LANGUAGES for phrase in entry[language]], lists),
+            pattern([p for key in entry if key not in _NOT_A_LANGUAGE for p in entry[key]], lists),
             pattern(entry["unless"], lists),
         )
         for reason, entry in data.items()

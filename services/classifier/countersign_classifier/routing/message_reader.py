@@ -1,8 +1,9 @@
 """Scores a message and each of its clauses, with the local model."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from itertools import accumulate
 
 from threadpoolctl import threadpool_limits
 
@@ -22,8 +23,8 @@ from countersign_contracts.language import ENGLISH
 PLAINLY_ORDER_STATUS, PLAINLY_OF_A_NAMED_ORDER = 0.85, 0.7
 SKIMMED_IN_PLACE = 150
 """Characters that take less time to skim than to hand to a thread."""
-MOST_EMBEDDED = 40
-"""Clauses of one message. The rest are scored by their n-grams alone."""
+MOST_EMBEDDED, MOST_EMBEDDED_CHARACTERS = 40, 1500
+"""Of one message's clauses. The rest are scored by their n-grams alone."""
 
 
 class MessageReader:
@@ -47,12 +48,12 @@ class MessageReader:
 
     def read_closely(self, message: str, language: str = ENGLISH) -> Reading:
         """It blocks for some milliseconds."""
+        skim = self._model.skim
+        request = bare(gist(neutral(message), skim, self._score))
         spans, clauses = _clauses(message, language)
-        clauses = [self._gist(text) if len(text.split()) > MOST_WORDS else text for text in clauses]
-        scores = {text: self._model.skim(text) for text in clauses}
-        telling = sorted(scores, key=lambda text: total(scores[text], ASKS_NOTHING))
-        request = self._gist(neutral(message))
-        closely = [request, *telling[:MOST_EMBEDDED]]
+        clauses = [bare(gist(text, skim, skim)) if _runs_on(text) else text for text in clauses]
+        scores = {text: skim(text) for text in clauses}
+        closely = [request, *_worth_embedding(scores)]
         vectors = self._embedder.embed(closely)
         if language in KNOWN:
             scores.update(zip(closely, self._model.score(closely, vectors), strict=True))
@@ -93,9 +94,6 @@ class MessageReader:
             traits=self._model.describe(text, vector),
         )
 
-    def _gist(self, text: str) -> str:
-        return bare(gist(text, self._model.skim, self._score))
-
     def _score(self, text: str) -> Scores:
         return self._model.score([text], self._embedder.embed([text]))[0]
 
@@ -103,6 +101,17 @@ class MessageReader:
 def _clauses(message: str, language: str) -> tuple[list[Span], list[str]]:
     spans = split(message, KNOWN.get(language, KNOWN[ENGLISH]))
     return spans, [bare(neutral(message[start:end])) for start, end, _ in spans]
+
+
+def _runs_on(clause: str) -> bool:
+    return len(clause.split()) > MOST_WORDS
+
+
+def _worth_embedding(skimmed: Mapping[str, Scores]) -> list[str]:
+    """As many clauses as the limits allow, first those that seem to ask for something."""
+    ranked = sorted(skimmed, key=lambda text: total(skimmed[text], ASKS_NOTHING))[:MOST_EMBEDDED]
+    so_far = zip(ranked, accumulate(map(len, ranked)), strict=True)
+    return [text for text, characters in so_far if characters <= MOST_EMBEDDED_CHARACTERS]
 
 
 def _parts(message: str, spans: Sequence[Span], scores: Sequence[Scores]) -> tuple[Part, ...]:
