@@ -4,7 +4,7 @@ from enum import StrEnum
 from typing import Annotated, Any, Literal, Self
 from uuid import UUID
 
-from pydantic import AwareDatetime, Field, FiniteFloat, model_validator
+from pydantic import AwareDatetime, Field, model_validator
 
 from countersign_contracts.base import Email, Event, Frozen, Text, derived_id
 from countersign_contracts.clauses import Clause
@@ -26,7 +26,7 @@ class Route(StrEnum):
 
 
 class RefundAct(StrEnum):
-    """What a message on the `refund_request` route wants done."""
+    """What a message on the `refund_request` route wants done, in a word. Clauses say more."""
 
     REQUEST = "request"
     QUOTE = "quote"
@@ -108,8 +108,6 @@ class Intent(Frozen):
     route: Route
     confidence: Score
     act: RefundAct = RefundAct.REQUEST
-    act_in_doubt: bool = False
-    """It is `quote` only because a doubtful request must open nothing."""
     topic: str = "other"
     urgency: Urgency = Urgency.NORMAL
     sentiment: Sentiment = Sentiment.NEUTRAL
@@ -353,17 +351,9 @@ class IntentClassified(Event):
         return cls(id=derived_id(turn.id, cls.__name__), turn=turn, intent=intent, **more)
 
 
-class Embedding(Frozen):
-    model: str
-    text: str
-    vector: tuple[FiniteFloat, ...]
-
-
 class QuestionClassified(IntentClassified):
     """The help center may have the answer."""
 
-    embedding: Embedding | None = None
-    """Of the part that the classifier read. The retriever most often needs the very same."""
     question: str | None = None
     """The part of the message that is left to answer, if refunds has dealt with the rest."""
     reply_so_far: Reply | None = None

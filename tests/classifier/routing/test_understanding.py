@@ -109,7 +109,9 @@ async def test_a_bare_reference_asks_for_its_status(intent_of, text):
     assert (await intent_of(text)).route is Route.ORDER_STATUS
 
 
-@pytest.mark.parametrize("text", ["and LM-5?", "what about the other one?"])
+@pytest.mark.parametrize(
+    "text", ["and LM-5?", "what about the other one?", "I meant the other one"]
+)
 async def test_an_elliptical_follow_up_asks_for_another_status(intent_of, text):
     told = agent_said("LM-4 has shipped.", Outcome.ORDER_STATUS, Focus(order_ids=("LM-4",)))
 

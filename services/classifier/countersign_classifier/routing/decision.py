@@ -51,7 +51,7 @@ class Context:
     awaiting: bool = False
     """Refunds has asked something."""
     order_outcome: Outcome | None = None
-    """Of the last reply, if that was about an order."""
+    """Of the last reply, if that was about an order and asked nothing."""
     foreign: bool = False
     """The message is in a language that the agent does not speak."""
 
@@ -61,8 +61,9 @@ class Context:
         if not replies or not (focus := replies[-1].focus):
             # Once anything else has been said to the customer, "ok" no longer accepts an offer.
             return cls(foreign=foreign)
-        outcome = replies[-1].outcome if focus.order_ids else None
-        return cls(turn.focus.awaiting is not None, outcome, foreign)
+        awaiting = turn.focus.awaiting is not None
+        outcome = replies[-1].outcome if focus.order_ids and not awaiting else None
+        return cls(awaiting, outcome, foreign)
 
 
 class Basis(StrEnum):
@@ -134,6 +135,12 @@ def _needing_a_person(reading: Reading, gate: Thresholds) -> Decision | None:
 
 def _about_an_order(reading: Reading, context: Context, gate: Thresholds) -> Decision | None:
     scores = reading.scores
+    if context.order_outcome and (follows := total(scores, _FOLLOW_UPS)) >= FAIRLY_LIKELY:
+        # "And the other one?" and "I meant the other one" ask for more of the same.
+        points = likeliest(scores) in (Label.DETAIL, Label.CORRECT)
+        same = points and context.order_outcome is Outcome.ORDER_STATUS
+        route = Route.ORDER_STATUS if same else Route.REFUND_REQUEST
+        return _taking(route, follows, reading, Basis.FOLLOW_UP)
     best = _best(reading, tuple(Route), Basis.MODEL)
     if best.intent.route in ORDER_ROUTES and best.intent.confidence >= gate.route:
         return best
@@ -143,11 +150,6 @@ def _about_an_order(reading: Reading, context: Context, gate: Thresholds) -> Dec
     if (clause := reading.strongest(_OF_ORDERS)) >= (LIKELY if asks >= SURE else FAIRLY_LIKELY):
         routes = {route: reading.strongest(LABELS_OF_ROUTE[route]) for route in ORDER_ROUTES}
         return _taking(max(routes, key=routes.__getitem__), clause, reading, Basis.CLAUSE)
-    if context.order_outcome and (follows := total(scores, _FOLLOW_UPS)) >= FAIRLY_LIKELY:
-        # "And the other one?" asks for more of the same.
-        same = context.order_outcome is Outcome.ORDER_STATUS and likeliest(scores) is Label.DETAIL
-        route = Route.ORDER_STATUS if same else Route.REFUND_REQUEST
-        return _taking(route, follows, reading, Basis.FOLLOW_UP)
     # In a question, what looks like a reference is often a model, an error or a postcode.
     if reading.has_number and asks < (CERTAIN if reading.names_order else FAIRLY_LIKELY):
         bare = likeliest(scores) in (Label.DETAIL, Label.BACKGROUND)
