@@ -1,5 +1,7 @@
 """What every model that runs on this machine has in common."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from platformdirs import user_cache_path
@@ -13,3 +15,12 @@ class LocalModelSettings(Settings):
 
 class ModelUnavailable(Exception):
     pass
+
+
+@contextmanager
+def explaining_failure(message: str) -> Iterator[None]:
+    """`message` says what to do about it, and has a gap for the `{error}`."""
+    try:
+        yield
+    except Exception as error:
+        raise ModelUnavailable(message.format(error=error)) from error

@@ -9,6 +9,7 @@ import pytest
 
 from countersign_classifier.routing.labels import Label
 from countersign_classifier.routing.local_model.cache import trained_model
+from countersign_classifier.routing.local_model.embedder import Embedder, EmbedderSettings
 from countersign_classifier.routing.local_model.examples import (
     SHIPPED,
     BadExamples,
@@ -16,6 +17,7 @@ from countersign_classifier.routing.local_model.examples import (
     read_examples,
 )
 from countersign_classifier.routing.message_reader import MessageReader
+from countersign_runtime.models.local import ModelUnavailable
 
 ENGLISH = read_examples(SHIPPED / "en")
 FEW = [
@@ -105,6 +107,13 @@ async def test_a_shop_can_add_a_topic(embedder, tmp_path):
     topics = (await reader.read("the bees have left the hive")).traits["topic"]
 
     assert max(topics, key=topics.get) == "bees"
+
+
+def test_a_copy_of_the_embedding_model_that_lacks_a_file_is_named(tmp_path):
+    settings = EmbedderSettings(cache_dir=tmp_path, classifier_embedding_folder=tmp_path / "copy")
+
+    with pytest.raises(ModelUnavailable, match=r"copy/model\.safetensors.*_EMBEDDING_FOLDER"):
+        Embedder(settings)
 
 
 def test_examples_are_read_as_an_editor_saves_them(tmp_path):

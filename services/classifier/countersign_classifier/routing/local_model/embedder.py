@@ -1,8 +1,7 @@
 """The sentence embedding, which puts a message near its translations into fifty languages."""
 
 import shutil
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import groupby
 from pathlib import Path
@@ -12,7 +11,7 @@ from numpy.typing import NDArray
 from sentencepiece import SentencePieceProcessor
 
 from countersign_runtime.models.converted.folder import download, make_once, open_encoder
-from countersign_runtime.models.local import LocalModelSettings, ModelUnavailable
+from countersign_runtime.models.local import LocalModelSettings, explaining_failure
 
 REPOSITORY = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 REVISION = "e8f8c211226b894fcb81acc59f3b34ba3efd5f42"
@@ -21,6 +20,11 @@ WEIGHTS, PIECES = "model.safetensors", "sentencepiece.bpe.model"
 MOST_TOKENS = 126
 TOKENS_AT_ONCE = 256
 _START, _END, _UNKNOWN = 0, 2, 3
+_UNAVAILABLE = (
+    f"Could not load the classifier's embedding model {REPOSITORY} ({{error}}). "
+    f"Check that huggingface.co can be reached, or copy {WEIGHTS} and {PIECES} here "
+    "and name their folder in COUNTERSIGN_CLASSIFIER_EMBEDDING_FOLDER."
+)
 
 
 class EmbedderSettings(LocalModelSettings):
@@ -31,7 +35,7 @@ class EmbedderSettings(LocalModelSettings):
 def fetch(settings: EmbedderSettings, before_download: Callable[[], None] = lambda: None) -> Path:
     """The converted model's folder."""
     folder = settings.cache_dir / "models" / Embedder.name.partition("/")[2]
-    with _explaining_failure():
+    with explaining_failure(_UNAVAILABLE):
         make_once(folder, partial(_convert, settings.classifier_embedding_folder, before_download))
     return folder
 
@@ -41,7 +45,7 @@ class Embedder:
 
     def __init__(self, settings: EmbedderSettings) -> None:
         folder = fetch(settings)
-        with _explaining_failure():
+        with explaining_failure(_UNAVAILABLE):
             self._encoder = open_encoder(folder)
             self._pieces = SentencePieceProcessor(model_file=str(folder / PIECES))
 
@@ -83,15 +87,3 @@ def _convert(
     spec.config.layer_norm_epsilon = 1e-12
     save_quantized(spec, target)
     shutil.copyfile(source / PIECES, target / PIECES)
-
-
-@contextmanager
-def _explaining_failure() -> Iterator[None]:
-    try:
-        yield
-    except Exception as error:
-        raise ModelUnavailable(
-            f"Could not load the classifier's embedding model {REPOSITORY} ({error}). "
-            f"Check that huggingface.co can be reached, or copy {WEIGHTS} and {PIECES} here "
-            "and name their folder in COUNTERSIGN_CLASSIFIER_EMBEDDING_FOLDER."
-        ) from error

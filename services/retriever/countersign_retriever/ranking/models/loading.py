@@ -1,7 +1,6 @@
 """Gets the models that the settings call for, or says what to do about it."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -15,7 +14,13 @@ from countersign_retriever.ranking.models.published import (
 )
 from countersign_retriever.settings import RerankerSettings
 from countersign_runtime.models.converted.folder import download, make_once
-from countersign_runtime.models.local import ModelUnavailable
+from countersign_runtime.models.local import explaining_failure
+
+_UNAVAILABLE = (
+    "Could not load the reranker's models ({error}), so more questions will go to "
+    "a person. Check that huggingface.co can be reached, name a folder of copies in "
+    "COUNTERSIGN_SECOND_OPINION_FOLDER, or set COUNTERSIGN_SECOND_OPINION=false."
+)
 
 
 def fetch_models(
@@ -25,7 +30,7 @@ def fetch_models(
     if not settings.second_opinion:
         return {}
     folders = {m: settings.cache_dir / "models" / m.converted_name for m in (READER, EMBEDDER)}
-    with _explaining_failure():
+    with explaining_failure(_UNAVAILABLE):
         for model, folder in folders.items():
             copies = settings.second_opinion_folder
             make_once(folder, partial(_make, model, copies, before_download))
@@ -35,7 +40,7 @@ def fetch_models(
 def load_models(settings: RerankerSettings) -> tuple[Reader, LargeEmbedder] | None:
     if not (folders := fetch_models(settings)):
         return None
-    with _explaining_failure():
+    with explaining_failure(_UNAVAILABLE):
         return Reader(folders[READER]), LargeEmbedder(folders[EMBEDDER])
 
 
@@ -53,15 +58,3 @@ def _make(
         before_download(model)
         download(model.repository, model.revision, (TOKENIZER, WEIGHTS), scratch)
     convert(model, copies / model.name if copies else scratch, target)
-
-
-@contextmanager
-def _explaining_failure() -> Iterator[None]:
-    try:
-        yield
-    except Exception as error:
-        raise ModelUnavailable(
-            f"Could not load the reranker's models ({error}), so more questions will go to "
-            "a person. Check that huggingface.co can be reached, name a folder of copies in "
-            "COUNTERSIGN_SECOND_OPINION_FOLDER, or set COUNTERSIGN_SECOND_OPINION=false."
-        ) from error
