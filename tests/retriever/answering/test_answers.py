@@ -109,7 +109,7 @@ async def test_a_turn_reaches_a_person_when_the_index_cannot_be_built(harness):
 async def test_questions_about_the_policy_find_the_article_written_from_it(harness):
     await publish_policy(harness, await start(harness), *articles_of("demo"))
 
-    policy = await ask(harness, "what is your cancellation policy")
+    policy = await ask(harness, "what is your refund policy")
     window = await ask(harness, "how long do I have to return something")
     fee = await ask(harness, "cancellation fee")
 

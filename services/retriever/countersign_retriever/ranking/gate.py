@@ -16,7 +16,7 @@ NEARBY_CREDIT = 0.5
 
 # Log-odds, from a logistic regression on the development sets (docs/answers.md). Then made stricter
 # by hand for short questions and crowded help centers, where its mistakes were wrong answers.
-BIAS = -9.55
+BIAS = -9.75
 SIMILARITY, COVERAGE, LENGTH = 19.3, 2.0, 1.7
 NEAREST_RIVAL, CROWDING = -7.2, -20.0
 

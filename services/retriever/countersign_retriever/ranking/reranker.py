@@ -42,7 +42,7 @@ RUNNER_UP_GAP = 0.12
 
 # Log-odds, from a logistic regression on the development sets (docs/answers.md). The bias is then
 # lowered until a wrong answer counts as four sets of suggestions.
-BIAS, ANSWERS, SIMILARITY, NEAREST_RIVAL, CROWDING = -6.0, 0.65, 11.0, -3.0, -8.0
+BIAS, ANSWERS, SIMILARITY, NEAREST_RIVAL, CROWDING = -6.07, 0.65, 11.0, -3.0, -8.0
 SEARCH_AGREES, EMBEDDER_AGREES, READERS_LEAD, FULL_LEAD = 0.6, 0.5, 0.15, 4
 FIRM_NO = -2
 """From the reader, it stands: the York shop's parking is very similar to the Leeds shop's."""
@@ -60,7 +60,7 @@ class _Contender(NamedTuple):
 
 class Reranker:
     def __init__(self, reader: Reader, embedder: LargeEmbedder, vectors: RerankerVectors) -> None:
-        self._knows, self._vectors = reader.knows, vectors
+        self._reader, self._vectors = reader, vectors
         self._answers = lru_cache(_CACHED)(reader.odds_of_answering)
         self._embed = lru_cache(_CACHED)(embedder.embed)
         # Its own, or a run of hard questions would take the threads that easy ones need.
@@ -80,12 +80,11 @@ class Reranker:
             return first
 
     def _best(self, typed: str, first: Candidate, made: Mapping[Passage, Vectors]) -> Candidate:
-        question = respelled(typed, (hit.passage.prose for hit in first.hits), self._knows)
+        question = respelled(typed, (hit.passage.prose for hit in first.hits), self._reader.knows)
         if not (ranked := _ranked(question, self._closest(question, first, made), first)):
             return first
         best, leader = self._read(question, ranked, first), first.hits[0].passage
-        jargon = sum(not self._knows(word) for word in word_set(question) - STOPWORDS)
-        if jargon >= JARGON_WORDS:
+        if sum(map(self._reader.finds_strange, word_set(question) - STOPWORDS)) >= JARGON_WORDS:
             agrees = best.hits[0].passage.article_id == leader.article_id
             return first._replace(odds=min(first.odds, best.odds if agrees else FIRM_NO))
         if _is_a_topic(typed, first) and best.hits[0].passage == leader:

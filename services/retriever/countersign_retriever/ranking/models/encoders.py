@@ -10,6 +10,7 @@ from countersign_runtime.models.converted.folder import open_encoder
 from countersign_runtime.models.embedding import Vectors
 
 MOST_TOKENS = 256
+_SHORTEST_ROOT = 4
 
 
 class _Encoder:
@@ -28,6 +29,11 @@ class Reader(_Encoder):
     def knows(self, word: str) -> bool:
         """Whether it is among about 20,000 common words, in lower case."""
         return self._tokenizer.token_to_id(word) is not None
+
+    def finds_strange(self, word: str) -> bool:
+        """As "meloxicam" or "g204", and not as "customize", a known word with an ending."""
+        root, *endings = self._tokenizer.encode(word, add_special_tokens=False).tokens or [""]
+        return bool(endings) and not (len(root) >= _SHORTEST_ROOT and word.isalpha())
 
     def odds_of_answering(self, question: str, passage: str) -> float:
         """As log-odds, from about -7 to 7."""
