@@ -9,6 +9,7 @@ from countersign_refunds.dialogue import handing_off, proposals, replies, report
 from countersign_refunds.dialogue.drafting import Draft, drafts_of
 from countersign_refunds.dialogue.gaps import Question, examine
 from countersign_refunds.dialogue.plan import Plan, Withdrawal
+from countersign_refunds.dialogue.proposals import Proposal
 from countersign_refunds.dialogue.replacing import in_the_way, take_back
 from countersign_refunds.kinds.kind import Declined, Entitlement
 from countersign_refunds.kinds.registry import assess
@@ -150,15 +151,14 @@ class _Dialogue:
         if not withdrawn and (agreed or is_plain):
             self._open += [draft.request for draft in drafts]
             return
-        proposed = [(d.request, allowed) for d in drafts if (allowed := self._allowed(d, account))]
+        proposed = {draft: it for draft in drafts if (it := self._proposal(draft, account))}
         if not proposed and (wanted or not withdrawn):
             return
         if not withdrawn and all(wish.only_asking for wish in wanted):
-            currencies = [account.purchases[r.order_id].order.currency for r, _e in proposed]
-            reply = proposals.quote(proposed, currencies)
+            reply = proposals.quote(list(proposed.values()))
         else:
-            reply = proposals.read_back(proposed, withdrawn)
-        shown = [w for d in drafts if d.request in dict(proposed) for w in d.wishes if w in wanted]
+            reply = proposals.read_back(list(proposed.values()), withdrawn)
+        shown = [wish for draft in proposed for wish in draft.wishes if wish in wanted]
         self._ask(reply, Gap.GO_AHEAD, [*withdrawals, *shown])
 
     def _is_new(self, draft: Draft, account: Account) -> bool:
@@ -168,12 +168,12 @@ class _Dialogue:
             self._say.append(repeat)
         return not repeat
 
-    def _allowed(self, draft: Draft, account: Account) -> Entitlement | None:
+    def _proposal(self, draft: Draft, account: Account) -> Proposal | None:
         """A refusal is said at once: there is no point in confirming it."""
         request, purchase = draft.request, account.purchases[draft.request.order_id]
         verdict = assess(account.policy, purchase, request, account.at)
         if isinstance(verdict, Entitlement):
-            return verdict
+            return Proposal(request, verdict, purchase.order)
         reply = replies.refusal(verdict, request, purchase, account.policy)
         if isinstance(verdict, Declined) and all(wish.only_asking for wish in draft.wishes):
             reply = reply.model_copy(update={"outcome": Outcome.REFUND_QUOTE})

@@ -195,9 +195,7 @@ def _variant(wish: Wish, account: Account) -> Wish | Question:
         return wish.but(targets=(chosen,), plain=wish.plain and len(wanted) == 1)
     if not others:
         return wish.but(plain=False)  # the same again is all that there is
-    ask = _("What would you like instead of {item}?").format(
-        item=_name(target, account, price=False)
-    )
+    ask = _("What would you like instead of {item}?").format(item=wording.item(line))
     if wanted and not in_stock:
         sorry = _("Sorry, {item} in {options} is out of stock.")
         ask = f"{sorry.format(item=line.name, options=wanted[0].label)} {_('These are in stock:')}"
@@ -243,12 +241,7 @@ def _left(target: Target, account: Account) -> int:
     return account.left(LineKey(target.order_id, target.line_id or ""))
 
 
-def _name(target: Target, account: Account, *, price: bool = True) -> str:
+def _name(target: Target, account: Account) -> str:
     """Two lines that share it cannot be told apart, and need not be."""
-    if not target.line_id:
-        return ""
-    line = account.lines[LineKey(target.order_id, target.line_id)]
-    options = [value for value in line.options.values() if value not in line.name]
-    currency = account.purchases[target.order_id].order.currency
-    cost = [format_money(line.unit_price_minor, currency)] if price else []
-    return ", ".join([line.name, *options, *cost])
+    order = account.purchases[target.order_id].order
+    return wording.item(order.lines_by_id[target.line_id], order.currency) if target.line_id else ""

@@ -1,6 +1,7 @@
 """Reads requests back, with what each would bring, before any is opened."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from countersign_contracts.conversation import Choice, Outcome, Reply
 from countersign_contracts.language import _
@@ -8,43 +9,46 @@ from countersign_contracts.requests import Request
 from countersign_refunds.books.request import OpenedRequest
 from countersign_refunds.dialogue import replies, wording
 from countersign_refunds.kinds.kind import Entitlement
+from countersign_refunds.orders.order import Order
 from countersign_refunds.orders.phrases import PROBLEMS
 from countersign_refunds.understanding.agenda import yes_and_no
 
-Proposed = tuple[Request, Entitlement]
+
+class Proposal(NamedTuple):
+    request: Request
+    entitlement: Entitlement
+    order: Order
+
+    @property
+    def summary(self) -> str:
+        problem = PROBLEMS.get(self.request.reason)
+        summary = wording.summary(self.entitlement, self.order)
+        return f"{summary} ({_(problem)})" if problem else summary
 
 
-def read_back(proposed: Sequence[Proposed], withdrawn: Sequence[OpenedRequest]) -> Reply:
-    rows = [_("withdraw this: {request}").format(request=each.described) for each in withdrawn]
-    rows += [_with_its_reason(request, entitlement) for request, entitlement in proposed]
-    notes = " ".join(dict.fromkeys(filter(None, (each.explanation for _r, each in proposed))))
+def read_back(proposals: Sequence[Proposal], withdrawn: Sequence[OpenedRequest]) -> Reply:
+    rows = [_("withdraw your {request}").format(request=each.described) for each in withdrawn]
+    rows += [proposal.summary for proposal in proposals]
+    notes = wording.sentences(*dict.fromkeys(each.entitlement.explanation for each in proposals))
     if len(rows) > 1:
         text = f"{_('Shall I ask our team to do all of this?')}\n{wording.numbered(rows)}\n{notes}"
     elif withdrawn:
-        text = _("Shall I withdraw this: {request}?").format(request=withdrawn[0].described)
+        text = _("Shall I withdraw your {request}?").format(request=withdrawn[0].described)
     else:
         text = f"{_('Shall I ask our team to {summary}?').format(summary=rows[0])} {notes}"
-    return _asking(Outcome.NEEDS_CONFIRMATION, text.strip(), proposed)
+    return _asking(Outcome.NEEDS_CONFIRMATION, text.strip(), proposals)
 
 
-def quote(proposed: Sequence[Proposed], currencies: Sequence[str]) -> Reply:
-    sentences = [
-        wording.quote(entitlement, request.order_id, currency)
-        for (request, entitlement), currency in zip(proposed, currencies, strict=True)
-    ]
-    text = " ".join([*sentences, _("I haven't requested anything. Shall I?")])
-    return _asking(Outcome.REFUND_QUOTE, text, proposed)
+def quote(proposals: Sequence[Proposal]) -> Reply:
+    quotes = (wording.quote(each.entitlement, each.order) for each in proposals)
+    text = wording.sentences(*quotes, _("I haven't requested anything. Shall I?"))
+    return _asking(Outcome.REFUND_QUOTE, text, proposals)
 
 
-def _with_its_reason(request: Request, entitlement: Entitlement) -> str:
-    problem = f" ({_(PROBLEMS[request.reason])})" if request.reason in PROBLEMS else ""
-    return f"{entitlement.summary}{problem}"
-
-
-def _asking(outcome: Outcome, text: str, proposed: Sequence[Proposed]) -> Reply:
+def _asking(outcome: Outcome, text: str, proposals: Sequence[Proposal]) -> Reply:
     return Reply(
         outcome=outcome,
         text=text,
-        requests=tuple(replies.shown(entitlement, asked, None) for asked, entitlement in proposed),
+        requests=tuple(replies.shown(each.entitlement, each.request, None) for each in proposals),
         choices=tuple(Choice(label=label) for label in yes_and_no()),
     )

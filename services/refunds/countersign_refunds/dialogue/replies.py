@@ -73,7 +73,8 @@ def opened(
     entitlement: Entitlement, asked: Request, purchase: Purchase, approval_id: UUID
 ) -> Reply:
     outcome = Outcome.REFUND_PENDING if asked.is_refund else Outcome.REQUEST_PENDING
-    text = _("I've asked our team to {summary}.").format(summary=entitlement.summary)
+    summary = wording.summary(entitlement, purchase.order)
+    text = _("I've asked our team to {summary}.").format(summary=summary)
     reply = about(purchase, outcome, wording.sentences(text, entitlement.explanation), approval_id)
     return reply.model_copy(update={"requests": (shown(entitlement, asked, approval_id),)})
 
@@ -101,15 +102,15 @@ def shown(entitlement: Entitlement, asked: Request, approval_id: UUID | None) ->
 def withdrawal(request: OpenedRequest, status: ApprovalStatus, approved_minor: int | None) -> Reply:
     outcome = Outcome.REFUND_STATUS
     if status is ApprovalStatus.WITHDRAWN:
-        outcome, text = Outcome.REFUND_WITHDRAWN, _("I've withdrawn this: {request}.")
+        outcome, text = Outcome.REFUND_WITHDRAWN, _("I've withdrawn your {request}.")
     elif status is ApprovalStatus.APPROVED:
         request = request.model_copy(update={"amount_minor": approved_minor or 0})
         text = _(
-            "Our team has already approved this, so I can't withdraw it: {request}. "
+            "Our team has already approved your {request}, so I can't withdraw it. "
             "Ask for a person if you need to."
         )
     else:
-        text = _("That request is already closed, and nothing was done: {request}.")
+        text = _("Your {request} is already closed, and nothing was done.")
     return Reply(
         outcome=outcome,
         text=text.format(request=request.described),

@@ -9,7 +9,8 @@ from countersign_contracts.refunds import PayoutStatus
 from countersign_refunds.books.purchase import Purchase
 from countersign_refunds.books.request import OpenedRequest, RequestState
 from countersign_refunds.kinds.kind import Entitlement
-from countersign_refunds.orders.order import Status
+from countersign_refunds.orders.catalog import spelled_out
+from countersign_refunds.orders.order import Line, Order, Status
 from countersign_refunds.orders.phrases import day, items, moment
 from countersign_refunds.policy.policy import Policy
 
@@ -129,10 +130,27 @@ def returned_elsewhere(purchase: Purchase) -> str:
     )
 
 
-def quote(entitlement: Entitlement, order_id: str, currency: str) -> str:
+def quote(entitlement: Entitlement, order: Order) -> str:
     text = _("If you return {items} ({order}) now, our policy gives you {amount} back.")
     if entitlement.grant.cancels:
         text = _("If you cancel {items} ({order}) now, our policy gives you {amount} back.")
-    amount = format_money(entitlement.amount_minor, currency)
-    text = text.format(items=items(entitlement.terms.lines), order=order_id, amount=amount)
+    amount = format_money(entitlement.amount_minor, order.currency)
+    text = text.format(items=items(entitlement.terms.lines), order=order.id, amount=amount)
     return sentences(text, entitlement.explanation)
+
+
+def summary(entitlement: Entitlement, order: Order) -> str:
+    """With the options of any item that shares its name with one that is left out."""
+    taken = [order.lines_by_id[id] for id in entitlement.terms.units]
+    others = {
+        line.name for id, line in order.lines_by_id.items() if id not in entitlement.terms.units
+    }
+    which = [item(line, order.currency) for line in taken if line.name in others]
+    return f"{entitlement.summary} ({'; '.join(which)})" if which else entitlement.summary
+
+
+def item(line: Line, currency: str | None = None) -> str:
+    """With its options, and given a currency, its price."""
+    options = [value for value in spelled_out(line.options) if value not in line.name.split()]
+    price = [format_money(line.unit_price_minor, currency)] if currency else []
+    return ", ".join([line.name, *options, *price])

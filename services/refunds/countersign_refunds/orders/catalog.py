@@ -3,7 +3,7 @@
 import html
 import re
 import unicodedata
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 
 from countersign_contracts.base import Frozen
@@ -11,7 +11,20 @@ from countersign_refunds.orders.order import Line
 
 # Postgres indexes the keys, and refuses an entry of more than about 2,700 bytes.
 _LONGEST_KEY = 600
+_BARE = ("yes", "no", "none")
 _BEFORE_OPTIONS = re.compile(r" [-–—] | \(")
+
+
+def spelled_out(options: Mapping[str, str]) -> list[str]:
+    """A "yes" or a "9" says nothing without its option's name."""
+    return [
+        f"{name} {value}"
+        if value.isdecimal()
+        else f"{name}: {value}"
+        if value.casefold() in _BARE
+        else value
+        for name, value in options.items()
+    ]
 
 
 class Variant(Frozen):
@@ -23,7 +36,7 @@ class Variant(Frozen):
 
     @property
     def label(self) -> str:
-        return ", ".join(self.options.values()) or self.id
+        return ", ".join(spelled_out(self.options)) or self.id
 
 
 class Product(Frozen):

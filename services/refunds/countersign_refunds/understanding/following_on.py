@@ -36,7 +36,10 @@ class WishReader:
             for wish in self._asked_for(topic, sketch)
         ]
         for topic in (topic for topic, its_own in sketches.items() if not its_own):
-            if not wishes or (topic.item and topic.part and topic.part.act is Act.DETAIL):
+            is_listed = topic.part and (
+                topic.part.act is Act.DETAIL or any(w.want is Want.SWAP for w in wishes)
+            )
+            if not wishes or (topic.item and is_listed):
                 wishes += self._without_a_verb(topic, follows_on=bool(kept) or self.corrects)
         return wishes
 

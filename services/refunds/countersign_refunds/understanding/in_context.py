@@ -23,19 +23,27 @@ _ACT_OF_ROUTE = {Route.ORDER_STATUS: Act.ORDER_STATUS, Route.REFUND_STATUS: Act.
 
 def in_context(message: Message, route: Route, agenda: Agenda, account: Account) -> Message:
     parts = weighed(message.parts)
-    acts = {part.act for part in parts}
-    if agenda.gap or agenda.discussed:
-        parts = [p.taken_for(Act.DETAIL) if _may_answer(p, message, agenda) else p for p in parts]
-    elif (status := _ACT_OF_ROUTE.get(route)) and not acts & STATUSES:
-        parts = [
-            part.taken_for(status) if part.act not in QUESTIONS or len(parts) == 1 else part
-            for part in parts
-        ]
-    elif acts & REQUESTS:
-        parts = [part.taken_for(Act.DETAIL) if part.act is Act.CORRECT else part for part in parts]
-    if acts & REQUESTS and not agenda.gap and not any(account.waiting()):
-        parts = [part.taken_for(Act.KEEP) if part.act is Act.WITHDRAW else part for part in parts]
-    if message.address and not agenda.gap and Act.CHANGE_ADDRESS not in acts:
+    asks_clearly = any(part.act in REQUESTS and has_sign(part, part.act) for part in parts)
+    status = None if agenda.gap or asks_clearly else _ACT_OF_ROUTE.get(route)
+    has_its_status = any(part.act in STATUSES for part in parts)
+    is_waiting = bool(agenda.gap) or any(account.waiting())
+
+    def act_of(part: Part) -> Act:
+        if status and not has_its_status and (part.act not in QUESTIONS or len(parts) == 1):
+            return status
+        if agenda.gap or agenda.discussed:
+            return Act.DETAIL if _may_answer(part, message, agenda) else part.act
+        if part.act is Act.CORRECT:
+            return Act.DETAIL
+        is_only_keeping = asks_clearly or (part.has(Cue.KEEP) and len(parts) > 1)
+        return (
+            Act.KEEP
+            if part.act is Act.WITHDRAW and is_only_keeping and not is_waiting
+            else part.act
+        )
+
+    parts = [part.taken_for(act_of(part)) for part in parts]
+    if message.address and not agenda.gap and all(p.act is not Act.CHANGE_ADDRESS for p in parts):
         first = next(part for part in parts if part.has_address or part is parts[-1])
         parts[parts.index(first)] = first.taken_for(Act.CHANGE_ADDRESS)
     return _with_a_copied_address(replace(message, parts=tuple(parts)), agenda, account)

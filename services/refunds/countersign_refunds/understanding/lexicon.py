@@ -76,6 +76,7 @@ class Cue(StrEnum):
     AMENDS = auto()
     WHAT_IF = auto()
     WHERE = auto()
+    UNWANTED = auto()
     KEEP = auto()
     STORE_CREDIT = auto()
     SHIPPING = auto()
@@ -121,6 +122,8 @@ class Word:
     cues: frozenset[Cue] = frozenset()
     number: int | None = None
     ordinal: int | None = None
+    is_an_option: bool = False
+    """A colour or a size, whether or not the shop has it."""
 
     def has(self, *cues: Cue) -> bool:
         return not self.cues.isdisjoint(cues)
@@ -156,9 +159,12 @@ class Lexicon:
         # A shop may name its colours and sizes in English, whatever its customers speak.
         self._synonyms = {
             phrase: meaning
-            for synonyms in (english["synonyms"], data["synonyms"])
-            for meaning, phrases in synonyms.items()
+            for words in (english, data)
+            for meaning, phrases in (words["options"] | words["synonyms"]).items()
             for phrase in (meaning, *self._phrases(phrases))
+        }
+        self._options = {
+            text for text, meaning in self._synonyms.items() if meaning in english["options"]
         }
         self.name = lru_cache(4096)(self._name)
 
@@ -176,10 +182,6 @@ class Lexicon:
             return [replace(w, cues=w.cues | {Cue.RETURN}) if w.has(Cue.BACK) else w for w in words]
         return words
 
-    def is_an_option(self, word: Word) -> bool:
-        """A colour or a size, whether or not the shop has it."""
-        return word.text in self._synonyms
-
     def _name(self, text: str) -> tuple[Word, ...]:
         """Of an item or an option, which come again and again."""
         return tuple(self.words(text))
@@ -193,7 +195,7 @@ class Lexicon:
         stem = self._synonyms.get(text) or self._stemmer.stemWord(text.replace(",", "."))
         if number is not None and not cues:
             stem = str(number)
-        return Word(text, stem, cues, number, self._ordinals.get(text))
+        return Word(text, stem, cues, number, self._ordinals.get(text), text in self._options)
 
     def _tokens(self, text: str) -> Iterator[str]:
         for token in _TOKEN.finditer(folded(text)):

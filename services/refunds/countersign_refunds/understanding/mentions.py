@@ -61,7 +61,7 @@ def _run(words: Sequence[Word], start: int, name: Sequence[Word]) -> list[int]:
 def _fit(word: Word, name: Sequence[Word]) -> int:
     if any(word.stem == each.stem for each in name):
         return WHOLE
-    if not word.is_content or len(word.stem) < SHORTEST_PIECE:
+    if not word.is_content or word.is_an_option or len(word.stem) < SHORTEST_PIECE:
         return 0
     joined = "".join(each.text for each in name)
     if word.text.removesuffix("s") == joined.removesuffix("s"):
@@ -79,6 +79,7 @@ def _is_piece(word: Word, of: Word) -> bool:
     return (
         of.text.startswith(word.text)
         or of.stem.endswith(word.stem)
+        or of.text.endswith(word.text)
         or (is_long and word.stem.endswith(of.stem))
     )
 

@@ -61,7 +61,7 @@ def _with_options(product: Product, words: Sequence[Word], lexicon: Lexicon) -> 
         and word.stem not in names
         and not any(word in each.words for each in said)
     ]
-    if not all(map(lexicon.is_an_option, unread)):
+    if not all(word.is_an_option for word in unread):
         return None
     fitting = [v for v in product.variants if all(each.fits(v.options) for each in said)]
     return AskedAbout(product, [] if unread else fitting)

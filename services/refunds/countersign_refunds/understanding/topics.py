@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from countersign_contracts.clauses import Act
 from countersign_refunds.understanding.account import LineKey
@@ -61,7 +62,12 @@ class Topic:
 
 
 def topics_in(parts: Sequence[Part]) -> list[Topic]:
-    return _Linker([p for p in parts if p.act not in _ASIDES or p.order_ids]).topics()
+    return _Linker([p for p in parts if _has_a_bearing(p)]).topics()
+
+
+def _has_a_bearing(part: Part) -> bool:
+    is_an_option = bool(part.options) and part.act not in QUESTIONS
+    return part.act not in _ASIDES or bool(part.order_ids) or is_an_option
 
 
 class _Linker:
@@ -116,11 +122,23 @@ class _Linker:
         if topic.order_ids:
             holds_an_item = any(item.is_in(topic.order_ids) for item in self._items)
             return holds_an_item or bool(last and last.is_unrecognised)
+        if last and part.has(Cue.OTHER) and part.has(Cue.ONE, Cue.ADDRESS):
+            return True  # "the one on my other order" is an address
         if part.has(Cue.ORDERS, Cue.OTHER, Cue.BOTH) and part.act in {*ACTIONS, Act.DETAIL}:
             return part.act is Act.DETAIL and bool(last and last.item)
         if part.act in ACTIONS:
-            return bool(last) and not part.has(*_WHICH_ORDER)
+            is_described = part.has(*_WHICH_ORDER) or any(
+                word in part.unread and following.has(Cue.ORDER)
+                for word, following in pairwise(part.words)
+            )
+            return bool(last) and not is_described
         return bool(last or self._items)
+
+    def _is_unspent(self, topic: Topic, part: Part) -> bool:
+        """Nothing has been asked for since it was named."""
+        assert topic.part
+        since = self._parts[self._parts.index(topic.part) : self._parts.index(part)]
+        return not any(each.act in (Act.REFUND, Act.SWAP, Act.KEEP) for each in since)
 
     def _head(self, part: Part) -> Part | None:
         """The clause whose verb it shares."""
@@ -158,7 +176,7 @@ class _Linker:
             return [nearest]
         listed = self._sharing(self._heads[named[0]])
         others = [topic.item for topic in listed if topic.item and topic is not nearest]
-        if nearest.item and part.act is Act.REFUND and part.has(Cue.ORDER) and part.has(Cue.CANCEL):
+        if nearest.item and part.act is Act.REFUND and _cancels_an_order(part):
             nearest.beside += [nearest.item, *others]  # "cancel that order"
             nearest.item, nearest.is_order = None, True
         elif nearest.item and part.has(Cue.IT) and not part.has(Cue.EVERYTHING):
@@ -179,8 +197,9 @@ class _Linker:
         return list(reversed(self._parts[:place])), list(self._parts[place + 1 :])
 
 
-def _has_its_own_verb(topic: Topic) -> bool:
-    return topic.part is not None and topic.part.act in (Act.REFUND, Act.SWAP, Act.KEEP)
+def _cancels_an_order(part: Part) -> bool:
+    """And not "drop it from the order"."""
+    return part.has(Cue.ORDER) and part.has(Cue.CANCEL) and not part.has(Cue.WITHIN)
 
 
 def _topic_of(part: Part) -> Topic | None:

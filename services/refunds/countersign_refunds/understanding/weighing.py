@@ -10,6 +10,8 @@ from countersign_refunds.understanding.message import Part
 SURE = 0.65
 STANDS_WITHOUT_A_SIGN = 0.75
 WEIGHT_OF_A_SIGN = 3
+CHANCE_OF_A_VERB = 0.18
+"""The least chance that a clause with "cancel" or "return" in it asks for that."""
 
 CLAIMS = {Act.DAMAGED, Act.WRONG_ITEM, Act.NOT_RECEIVED}
 OF_ITEMS = {Act.REFUND, Act.QUOTE, Act.SWAP, *CLAIMS}
@@ -30,7 +32,7 @@ _SIGNS = {
     Act.GOODWILL: (Cue.REFUND, Cue.AMENDS, Cue.PERCENT, Cue.SHIPPING, Cue.AMOUNT),
     Act.ORDER_STATUS: (Cue.WHERE,),
     Act.REFUND_STATUS: (Cue.REFUND, Cue.REQUEST, Cue.RETURN),
-    Act.KEEP: (Cue.KEEP, Cue.NOT, Cue.EXCEPT),
+    Act.KEEP: (Cue.KEEP, Cue.NOT, Cue.EXCEPT, Cue.UNWANTED),
     Act.CORRECT: (Cue.MEANT,),
     **dict.fromkeys(CLAIMS, (Cue.PROBLEM,)),
 }
@@ -63,10 +65,13 @@ def _alone(part: Part, *, beside_address: bool) -> Part:
     chances = {Act.REMARK: 0.0, Act.REFUND: 0.0} | part.chances
     if part.has(Cue.CANCEL):  # what is cancelled decides between the two
         chances[Act.REFUND] += chances.pop(Act.END_SUBSCRIPTION, 0)
+    if part.has(Cue.CANCEL, Cue.RETURN):
+        chances[Act.REFUND] = max(chances[Act.REFUND], CHANCE_OF_A_VERB)
     if _starts_with(part, Cue.CANCEL, Cue.RETURN):
         chances[Act.REFUND] += chances.pop(Act.DETAIL, 0) / 2
     weights = {
-        act: chance * (WEIGHT_OF_A_SIGN if act in REQUESTS and has_sign(part, act) else 1)
+        act: chance
+        * (WEIGHT_OF_A_SIGN if act in REQUESTS | STATUSES and has_sign(part, act) else 1)
         for act, chance in chances.items()
     }
     act = max(weights, key=weights.__getitem__)
@@ -97,6 +102,11 @@ def _as_joined(part: Part, before: Part | None) -> Part:
         return part.taken_for(Act.KEEP)
     if part.act in (Act.KEEP, Act.WITHDRAW) and _negates(part, Cue.KEEP):
         return part.taken_for(Act.REFUND)
+    names_something = part.mentions or part.order_ids or part.has(Cue.ORDER)
+    if part.has(Cue.UNWANTED) and names_something and not part.has(*FOR_MONEY, Cue.SWAP):
+        return part.taken_for(Act.REFUND) if part.act in (Act.KEEP, Act.REMARK) else part
+    if part.act in (Act.KEEP, Act.GOODWILL) and not (part.is_sure or has_sign(part, part.act)):
+        return part.taken_for(Act.REMARK if part.act is Act.KEEP else Act.REFUND)
     if part.act in (Act.NO, Act.DETAIL) and has(first, Cue.NOT) and part.mentions:
         return part.taken_for(Act.KEEP)
     return part
@@ -106,7 +116,7 @@ def _negates(part: Part, *verb: Cue) -> bool:
     """With nothing between the two but words such as "want to"."""
     place = next((n for n, word in enumerate(part.words) if word.has(*verb)), 0)
     before = [w for w in part.words[:place] if not w.has(Cue.FILLER, Cue.A) or w.has(Cue.NOT)]
-    return has(before[-1:], Cue.NOT) and not part.text.endswith("?")
+    return has(before[-1:], Cue.NOT, Cue.UNWANTED) and not part.text.endswith("?")
 
 
 def _stands(part: Part) -> bool:

@@ -12,7 +12,7 @@ from countersign_refunds.understanding.plainness import asks_plainly, is_plain
 from countersign_refunds.understanding.slots import filled, goodwill_in
 from countersign_refunds.understanding.targets import Alternatives, Finder
 from countersign_refunds.understanding.topics import Topic
-from countersign_refunds.understanding.weighing import FOR_MONEY
+from countersign_refunds.understanding.weighing import has_sign
 
 _WANT_OF_ACT = {
     Act.REFUND: Want.REFUND,
@@ -110,7 +110,9 @@ def _as_it_applies(wish: Wish, topic: Topic, finder: Finder) -> Wish:
         case Want.SWAP if statuses == {Status.SCHEDULED}:
             return wish.but(want=Want.NEW_TIME, targets=orders)
         case Want.REFUND | Want.NEW_ADDRESS | Want.NEW_TIME if not wish.plain:
-            is_misread = not (has(topic.asking, *FOR_MONEY, Cue.ADDRESS) or finder.message.address)
+            near = [p for p in topic.actions if topic.part and p.sentence == topic.part.sentence]
+            is_borrowed = topic.part and topic.part.act is Act.DETAIL and not near
+            is_misread = is_borrowed or not any(has_sign(part, part.act) for part in topic.actions)
             return next(iter(unspoken_swaps(topic, finder) if is_misread else ()), wish)
     return wish
 
