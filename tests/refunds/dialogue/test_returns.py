@@ -110,6 +110,42 @@ async def test_a_follow_up_completes_the_request(everyday, texts, amount):
     assert await result_of(everyday, *texts) == amount
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Why did you cancel P-5?",
+        "My neighbour thinks I should return the teapot, but it has grown on me",
+        "I'm keeping two of the candles and returning the third",
+        "I return from Spain on Friday, will the stool be here by then?",
+        "I don't need a refund, I'm sending the jacket back because I want the lined one",
+        "Should I return the lamp?",
+        "If it gets any worse I will return the lamp",
+    ],
+)
+async def test_what_may_be_no_request_opens_nothing_by_itself(everyday, text):
+    await everyday.say(text)
+
+    assert not everyday.waiting
+
+
+async def test_a_problem_that_is_denied_makes_no_claim(everyday):
+    text = "The teapot is not broken, I just never use it. Please refund it"
+
+    assert await everyday.ask_for(text) == ["refund K-1 Teapot"]
+
+
+async def test_a_refund_that_was_promised_elsewhere_goes_to_a_person(everyday):
+    assert (
+        await everyday.say("Your colleague promised me a refund on L-3 and nothing came")
+        == "handoff"
+    )
+
+
+@pytest.mark.parametrize("text", ["Could I move a visit to the weekend?", "Can I swap sizes?"])
+async def test_what_fits_nothing_on_the_account_is_a_question(talk_about, text):
+    assert await talk_about().say(text) == "answered"
+
+
 async def test_it_means_the_order_last_spoken_of(everyday):
     assert await result_of(everyday, "When is the window washing?", "Cancel it please") == 7000
 

@@ -37,6 +37,7 @@ def time_in(text, language="en"):
         ("en", "Monday at half past two", "03-10 14:30"),
         ("de", "Montag um halb zehn", "03-10 09:30"),
         ("es", "el lunes a las cuatro y media", "03-10 16:30"),
+        ("en", "push it back by one week, same time", "03-14 10:30"),
         ("en", "3.30pm", "03-07 15:30"),
         ("en", "Can we do another day?", None),
         ("en", "Monday afternoon", None),

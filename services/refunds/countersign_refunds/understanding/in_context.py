@@ -10,6 +10,7 @@ from countersign_refunds.understanding.lexicon import Cue, has
 from countersign_refunds.understanding.message import Message, Part
 from countersign_refunds.understanding.weighing import (
     ACTIONS,
+    FOR_MONEY,
     QUESTIONS,
     REQUESTS,
     STATUSES,
@@ -31,6 +32,10 @@ def in_context(message: Message, route: Route, agenda: Agenda, account: Account)
     def act_of(part: Part) -> Act:
         if status and not has_its_status and (part.act not in QUESTIONS or len(parts) == 1):
             return status
+        if part.act is Act.WRONG_ITEM and message.has(Cue.MEANT) and not part.mentions:
+            return Act.REMARK  # "sorry, wrong one, I meant the teapot"
+        if part.act is Act.WITHDRAW and part.has(Cue.UNWANTED) and not part.has(*FOR_MONEY):
+            return Act.REFUND if part.mentions else part.act
         if agenda.gap or agenda.discussed:
             return Act.DETAIL if _may_answer(part, message, agenda) else part.act
         if part.act is Act.CORRECT:

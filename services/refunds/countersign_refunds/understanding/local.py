@@ -9,6 +9,7 @@ from countersign_refunds.understanding.account import Account
 from countersign_refunds.understanding.agenda import Agenda, Gap
 from countersign_refunds.understanding.commands import (
     Ask,
+    AskForPerson,
     Command,
     Confirm,
     Deny,
@@ -65,7 +66,10 @@ class _Interpreter:
         ]
 
     def commands(self) -> list[Command]:
-        wishes = reconciled(self._reader.wishes(self._topics, self._kept), self._kept, self._finder)
+        wishes = self._applicable(self._reader.wishes(self._topics, self._kept))
+        wishes = reconciled(wishes, self._kept, self._finder)
+        if self._speaks_of_a_promise(wishes):
+            return [*map(Start, wishes), AskForPerson()]
         if self._agenda.gap is Gap.GO_AHEAD:
             commands = self._after_a_proposal(wishes)
         elif self._is_answer:
@@ -76,6 +80,28 @@ class _Interpreter:
         if not commands and not self._agenda.gap:
             return self._nothing_understood()
         return [*commands, *self._question(alone=not commands)]
+
+    def _applicable(self, wishes: Sequence[Wish]) -> list[Wish]:
+        """From someone who has no booking, "Can I move a visit?" is for the help center."""
+        message = self._message
+        fitting = [wish for wish in wishes if self._finder.could_apply(wish)]
+        is_general = "?" in message.text and not (message.order_ids or message.mentions)
+        is_theirs = any(w.want.only_reads for w in wishes) and message.has(
+            Cue.WHERE, Cue.ORDER, Cue.REFUND
+        )
+        if is_general and not (is_theirs or message.unknown_orders):
+            return fitting
+        return [wish for wish in wishes if wish in fitting or wish.plain or not fitting]
+
+    def _speaks_of_a_promise(self, wishes: Sequence[Wish]) -> bool:
+        """Of a refund that is in no record here, which only a person can look into."""
+        purchases = self._finder.account.purchases
+        meant = [t for w in wishes if w.want is Want.REQUEST_STATUS for t in w.targets]
+        is_unknown = meant and not any(purchases[t.order_id].known_to_the_customer for t in meant)
+        claims = (
+            p for p in self._message.parts if p.has(Cue.PROMISED) and not p.text.endswith("?")
+        )
+        return bool(is_unknown) and any(claims)
 
     def _after_a_question(self, wishes: Sequence[Wish]) -> list[Command]:
         asked, acts = self._agenda.wishes[0], self._message.acts
@@ -116,8 +142,9 @@ class _Interpreter:
             return False
         if Act.WITHDRAW in message.acts:
             return all(wish.want is Want.WITHDRAWAL for wish in proposed)
-        if proposed[0].only_asking and all(word.has(Cue.OK) for word in message.words):
-            return False  # it only takes note of the quote
+        telling = [word for word in message.words if word.cues != {Cue.FILLER}]
+        if telling and all(word.has(Cue.OK) for word in telling) and len(message.words) < 3:
+            return not proposed[0].only_asking  # after a quote, "ok" only takes note of it
         is_asked_again = message.acts & (REQUESTS - {Act.QUOTE}) and all(
             any(map(wish.repeats, wishes)) for wish in proposed
         )

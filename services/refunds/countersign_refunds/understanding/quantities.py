@@ -33,7 +33,7 @@ def count_of(topic: Topic) -> int | None:
         before, after = topic.part.before(topic.item)[-NEAR:], topic.part.after(topic.item)[:2]
         near = [*before, *(after if any(word.text == "x" for word in after) else ())]
         is_a_list = topic.part.act is Act.DETAIL and topic.part not in limiting
-        own = [word for word in counts_in(topic.part) if word in near]
+        own = [w for w in counts_in(topic.part) if w in near and not topic.part.has(Cue.KEEP)]
         counts = own if is_a_list and not _precedes(topic.part, asking, topic) else counts + own
     else:
         counts += [

@@ -7,7 +7,7 @@ from typing import TypeVar
 from countersign_contracts.clauses import Act
 from countersign_refunds.orders.order import Status
 from countersign_refunds.understanding.account import Account, LineKey
-from countersign_refunds.understanding.commands import Target, Want
+from countersign_refunds.understanding.commands import Target, Want, Wish
 from countersign_refunds.understanding.lexicon import Cue, Word, has
 from countersign_refunds.understanding.message import Message
 from countersign_refunds.understanding.options import options_in
@@ -29,7 +29,8 @@ _STATUSES_OF_CUE = {
     Cue.CANCEL: {Status.PENDING, Status.SCHEDULED, Status.ACTIVE},
     Cue.RETURN: _SENT,
     Cue.ARRIVED: _SENT,
-    Cue.PROBLEM: _SENT,
+    Cue.BROKEN: _SENT,
+    Cue.MISSING: _SENT,
 }
 _STATUSES_OF_WANT = {
     Want.SWAP: {Status.PENDING, *_SENT},
@@ -128,6 +129,11 @@ class Finder:
         pick = min if has(words, Cue.CHEAPER) else max
         price = pick(lines[key].unit_price_minor for key in keys)
         return [key for key in keys if lines[key].unit_price_minor == price]
+
+    def could_apply(self, wish: Wish) -> bool:
+        """Whether any of its orders is of the sort that it takes."""
+        is_of_that_sort = self._among(_STATUSES_OF_WANT.get(wish.want, set(Status)))
+        return any(is_of_that_sort(target.order_id) for target in wish.targets)
 
     def _items(self, topic: Topic, want: Want) -> list[Alternatives]:
         if not (keys := self.lines(topic, want)):

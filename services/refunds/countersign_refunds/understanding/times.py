@@ -75,6 +75,8 @@ def _shifted(words: Sequence[Word], now: datetime, booked: datetime) -> datetime
             return booked + span * count * (1 if after.has(Cue.LATER) else -1)
         if place > 1 and words[place - 2].has(Cue.FROM_NOW) and span.days:
             return datetime.combine(now.date(), booked.timetz()) + span * count
+        if before.number and has(words[:place], Cue.MOVE, Cue.BACK):  # "push it back by two days"
+            return booked + span * count * (-1 if has(words, Cue.EARLIER) else 1)
     return None
 
 

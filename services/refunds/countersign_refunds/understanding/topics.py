@@ -92,6 +92,9 @@ class _Linker:
                 if action and action.act in ACTIONS and action not in topic.actions:
                     topic.actions.append(action)
         topics = list(dict.fromkeys(self._owners.values()))
+        for slip, topic in pairwise(topics):  # "return the lamp, sorry, I mean the rug"
+            if topic.part and topic.part.act is Act.DETAIL and topic.part.has(Cue.MEANT):
+                slip.actions = [each for each in slip.actions if each not in topic.actions]
         return [*topics, blank] if blank.parts or not topics else topics
 
     def _place(self, part: Part, topic: Topic) -> None:
@@ -112,7 +115,7 @@ class _Linker:
                     p.act is Act.REFUND and p.sentence == part.sentence for p in self._parts
                 )
             return part.act not in OF_ITEMS or bool(
-                last and last.item and not _has_its_own_verb(last)
+                last and last.item and self._is_unspent(last, part)
             )
         if topic.beside:
             return False
@@ -150,6 +153,8 @@ class _Linker:
         )
         if part.has(Cue.ONLY) or part.has(Cue.BUT):  # "not the jacket, only the belt"
             before = [each for each in before if each.act is not Act.KEEP]
+        if after and has(after[0].words[:1], Cue.BUT):
+            after = []
         near = [each for each in (*before[:1], *after[:1]) if each.sentence == part.sentence]
         acting = [each for each in (*before, *after) if each.act in ACTIONS - {Act.KEEP}]
         return next(iter(near or acting), None)

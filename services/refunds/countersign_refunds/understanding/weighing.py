@@ -22,7 +22,7 @@ ACTIONS = {*REQUESTS, *STATUSES, Act.WITHDRAW, Act.CORRECT, Act.KEEP}
 """The acts that are done to something, which the clause or its neighbours name."""
 
 FOR_MONEY = (Cue.CANCEL, Cue.RETURN, Cue.REFUND, Cue.STORE_CREDIT)
-_SIGNS = {
+SIGNS = {
     Act.REFUND: FOR_MONEY,
     Act.QUOTE: (Cue.WHAT_IF,),
     Act.SWAP: (Cue.SWAP, Cue.MEANT, Cue.BIGGER, Cue.SMALLER),
@@ -34,7 +34,9 @@ _SIGNS = {
     Act.REFUND_STATUS: (Cue.REFUND, Cue.REQUEST, Cue.RETURN),
     Act.KEEP: (Cue.KEEP, Cue.NOT, Cue.EXCEPT, Cue.UNWANTED),
     Act.CORRECT: (Cue.MEANT,),
-    **dict.fromkeys(CLAIMS, (Cue.PROBLEM,)),
+    Act.DAMAGED: (Cue.BROKEN,),
+    Act.WRONG_ITEM: (Cue.WRONG,),
+    Act.NOT_RECEIVED: (Cue.MISSING,),
 }
 
 
@@ -56,7 +58,7 @@ def has_sign(part: Part, act: Act) -> bool:
     """Whether any word bears the act out."""
     if act is Act.CHANGE_ADDRESS and part.has_address:
         return True
-    return part.has(*_SIGNS.get(act, ())) or (act is Act.SWAP and bool(part.options))
+    return part.has(*SIGNS.get(act, ())) or (act is Act.SWAP and bool(part.options))
 
 
 def _alone(part: Part, *, beside_address: bool) -> Part:
@@ -102,6 +104,9 @@ def _as_joined(part: Part, before: Part | None) -> Part:
         return part.taken_for(Act.KEEP)
     if part.act in (Act.KEEP, Act.WITHDRAW) and _negates(part, Cue.KEEP):
         return part.taken_for(Act.REFUND)
+    is_denied = part.act in CLAIMS and _negates(part, *SIGNS[part.act])
+    if is_denied or (part.act is Act.DETAIL and part.mentions and part.has(Cue.IS)):
+        return part.taken_for(Act.REMARK)
     names_something = part.mentions or part.order_ids or part.has(Cue.ORDER)
     if part.has(Cue.UNWANTED) and names_something and not part.has(*FOR_MONEY, Cue.SWAP):
         return part.taken_for(Act.REFUND) if part.act in (Act.KEEP, Act.REMARK) else part
