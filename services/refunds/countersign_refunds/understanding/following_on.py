@@ -67,6 +67,8 @@ class WishReader:
             return [new for old, new in amended if new != old]
         fitting = (wish for wish in self.at_hand if wish.want.takes_items == bool(topic.item))
         sketch = next(fitting, self.at_hand[0])
+        if sketch.want is Want.WITHDRAWAL and not self._is_answer:
+            return []
         if not self._is_answer:
             is_sure = all(part.is_sure for part in message.parts) and "?" not in message.text
             sketch = sketch.but(plain=sketch.plain and is_sure)

@@ -44,6 +44,7 @@ class Cue(StrEnum):
     SAME = auto()
     NOT = auto()
     OK = auto()
+    AND = auto()
     BUT = auto()
     EXCEPT = auto()
     INSTEAD_OF = auto()

@@ -31,6 +31,8 @@ def asks_plainly(part: Part) -> bool:
 def is_plain(wish: Wish, topic: Topic, finder: Finder) -> bool:
     if wish.want.only_reads:
         return topic.part is not None
+    if wish.want is Want.WITHDRAWAL:
+        return bool(topic.item or topic.order_ids)
     doubts = (
         _is_unnamed,
         _is_far_from_its_verb,

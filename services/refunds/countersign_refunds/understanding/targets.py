@@ -62,6 +62,8 @@ class Finder:
         if topic.item and want.takes_items:
             return self._items(topic, want)
         orders = self.orders(topic, want)[:MOST_ORDERS]
+        if want is Want.WITHDRAWAL:
+            return [tuple(narrowed(self.offered, lambda target: target.order_id in orders))]
         if topic.is_unrecognised and want.takes_items:
             return [self._any_line(orders, topic, want)]
         if topic.order_ids or _means_each(topic, want, len(orders)):

@@ -151,7 +151,8 @@ class _Linker:
             [p for p in side if p.act is not Act.DETAIL and (p.act in ACTIONS or p in self._owners)]
             for side in self._around(part)
         )
-        if part.has(Cue.ONLY) or part.has(Cue.BUT):  # "not the jacket, only the belt"
+        rest = [each for each in (part, *self._around(part)[1]) if each.sentence == part.sentence]
+        if not any(each.has(Cue.AND) for each in rest):  # "not the jacket, the belt"
             before = [each for each in before if each.act is not Act.KEEP]
         if after and has(after[0].words[:1], Cue.BUT):
             after = []

@@ -83,7 +83,10 @@ def _alone(part: Part, *, beside_address: bool) -> Part:
 
 
 def _starts_with(part: Part, *cues: Cue) -> bool:
-    return has([word for word in part.words if word.cues != {Cue.FILLER}][:1], *cues)
+    return has(
+        [word for word in part.words if not word.cues or word.cues - {Cue.FILLER, Cue.AND}][:1],
+        *cues,
+    )
 
 
 def _as_joined(part: Part, before: Part | None) -> Part:
