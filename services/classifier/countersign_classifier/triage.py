@@ -32,6 +32,8 @@ from countersign_runtime.text.injection import find_injection
 
 log = structlog.get_logger(__name__)
 
+SHORT_ANSWER = 2
+"""Words. A "yes please" in the middle of a German conversation does not end it."""
 SCREENED_IN_PLACE = 300
 """Characters that take less time to screen than to hand to a thread."""
 
@@ -56,6 +58,8 @@ class Triage:
 
     async def judge(self, turn: Turn, *, may_ask_claude: bool = True) -> Verdict:
         written_in = self._reader.language_of(turn.text, turn.language, opening=not turn.history)
+        if turn.focus.awaiting and len(turn.text.split()) <= SHORT_ANSWER and written_in in KNOWN:
+            written_in = turn.language
         language = written_in if written_in in KNOWN else turn.language
         with speaking(language):
             verdict = await self._judge(turn, written_in, may_ask_claude)

@@ -190,3 +190,10 @@ async def test_a_quote_and_its_yes_work_in_each_language(talk_about, text, yes, 
     assert await talk.say(text) == "refund_quote"
     assert amount.replace(".", "") in talk.reply.text.replace(".", "")
     assert await talk.say(yes) == "refund_pending"
+    assert "refund" not in talk.reply.text
+
+
+async def test_a_short_answer_in_english_does_not_change_the_language(talk):
+    await talk.say("Bitte stornieren Sie die Bestellungen D-34 und T-33")
+
+    assert (await talk.say("Yes, please"), talk.language) == ("refund_pending", "de")

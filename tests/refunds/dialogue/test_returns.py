@@ -36,7 +36,7 @@ async def result_of(talk, *texts):
         ("Return the teapot but I'll keep the mugs", 3000),
         ("Keep the mugs and refund the teapot", 3000),
         ("I love the rain jacket but want to return the blue t-shirt", 2000),
-        ("I don't need the lamp any more", "needs_confirmation"),
+        ("I don't need the lamp from L-3 any more", "needs_confirmation"),
         ("Return the red shirt, the jacket is fine", 2200),
         ("I don't want to return the jacket, only the belt", "needs_confirmation"),
         ("Refund the belt, not the jacket", 1500),

@@ -4,6 +4,8 @@ import asyncio
 from collections.abc import Sequence
 from functools import partial
 
+import structlog
+
 from countersign_contracts.base import Event, now
 from countersign_contracts.conversation import (
     ConversationsErased,
@@ -21,13 +23,15 @@ from countersign_refunds.store import policies, products, purchases
 from countersign_refunds.understanding import asking_claude, local, products_named
 from countersign_refunds.understanding.account import Account
 from countersign_refunds.understanding.agenda import Agenda
-from countersign_refunds.understanding.commands import Ask, Command, wishes_in
+from countersign_refunds.understanding.commands import Ask, AskForPerson, Command, wishes_in
 from countersign_refunds.understanding.lexicon import lexicon_of
 from countersign_runtime.models.claude.connection import claude_if_keyed
 from countersign_runtime.models.claude.settings import ClaudeSettings
 from countersign_runtime.store.database import Database, UnitOfWork
 from countersign_runtime.store.forgetting import forget_sent
 from countersign_runtime.telemetry.tracing import Stopwatch
+
+log = structlog.get_logger(__name__)
 
 READ_IN_PLACE = 2000
 """Characters times lines that take less time to read than to hand to a thread."""
@@ -125,4 +129,9 @@ async def _interpreted(
 ) -> list[Command]:
     interpret = partial(local.interpret, event, agenda, account)
     is_quick = len(event.turn.text) * len(account.lines) <= READ_IN_PLACE
-    return interpret() if is_quick else await asyncio.to_thread(interpret)
+    try:
+        return interpret() if is_quick else await asyncio.to_thread(interpret)
+    except Exception:
+        # The same words would fail again, while the customer waited for the watchdog.
+        log.exception("the interpreter failed", turn_id=str(event.turn.id))
+        return [AskForPerson()]

@@ -84,7 +84,7 @@ class WishReader:
             fitting = (t for t in wish.targets if (t.order_id, t.line_id) in described)
             return wish.but(targets=tuple(fitting))
         may_count = wish.want is not Want.SWAP or self.gap is Gap.HOW_MANY
-        if len(keys) == len(self.at_hand) == 1 and may_count:
+        if len(keys) == len(wish.targets) == len(self.at_hand) == 1 and may_count:
             wish = self._recounted(wish, keys[0], topic)
         changed = filled(wish, topic.words, finder.message, finder.account)
         has_unread_words = any(part.unread for part in topic.parts)

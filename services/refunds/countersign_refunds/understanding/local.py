@@ -200,7 +200,8 @@ class _Interpreter:
         asking = {
             p.sentence
             for p in parts
-            if p.act in QUESTIONS and (p.is_sure or alone or p.text.endswith("?"))
+            if p.act in QUESTIONS
+            and (p.is_sure or alone or (p.text.endswith("?") and not p.options))
         }
         question = " ".join(p.text for p in parts if p.sentence in asking and p.act not in ACTIONS)
         return [Ask(question, of_catalog=Act.STOCK in self._message.acts)] if question else []

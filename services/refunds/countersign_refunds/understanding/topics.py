@@ -66,7 +66,7 @@ def topics_in(parts: Sequence[Part]) -> list[Topic]:
 
 
 def _has_a_bearing(part: Part) -> bool:
-    is_an_option = bool(part.options) and part.act not in QUESTIONS
+    is_an_option = bool(part.options) and not (part.act in QUESTIONS and part.is_sure)
     return part.act not in _ASIDES or bool(part.order_ids) or is_an_option
 
 
