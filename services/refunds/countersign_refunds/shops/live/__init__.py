@@ -1,0 +1,1 @@
+"""What every connected shop shares: syncing, webhooks, fresh reads and sending once."""
