@@ -84,9 +84,22 @@ class Priority(StrEnum):
     P3 = "P3"
 
 
+def is_guest(email: str) -> bool:
+    return email.startswith("visitor-") and email.endswith(".invalid")
+
+
 class Customer(Frozen):
     email: Email
     vip: bool = False
+
+    @classmethod
+    def guest(cls, channel: str, key: str) -> Self:
+        """Someone who has proved no address. Theirs can own no order, and receive no mail."""
+        return cls(email=f"visitor-{key}@{channel}.invalid")
+
+    @property
+    def is_guest(self) -> bool:
+        return is_guest(self.email)
 
 
 class Urgency(StrEnum):

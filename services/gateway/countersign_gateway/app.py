@@ -14,7 +14,9 @@ from countersign_gateway.conversations.erasure import erase_old
 from countersign_gateway.conversations.messenger import Messenger
 from countersign_gateway.conversations.notices import Notices, change_hold
 from countersign_gateway.conversations.turns import Turns
+from countersign_gateway.identity.keys import OwnKeys
 from countersign_gateway.identity.tokens import Tokens
+from countersign_gateway.mail.mailer import open_mailer
 from countersign_gateway.masking.masker import Masker
 from countersign_gateway.photos.album import Album
 from countersign_gateway.settings import GatewaySettings
@@ -27,7 +29,8 @@ from countersign_runtime.store.database import Database
 def build(settings: GatewaySettings) -> Service:
     service = Service(GATEWAY, settings)
     database = Database(service, settings)
-    messenger, tokens = Messenger(), Tokens(settings)
+    keys = OwnKeys(settings.nats_password, settings.refunds_token)
+    messenger, tokens = Messenger(), Tokens(settings, keys)
     turns, notices = Turns(database, messenger, settings), Notices(messenger)
     refunds = Peer(REFUNDS, settings.refunds_url, settings.refunds_token)
 
@@ -44,7 +47,8 @@ def build(settings: GatewaySettings) -> Service:
 
     app = service.public_app("Countersign chat", settings.port)
     masker = Masker(refunds, settings.phone_region)
-    core = Core(service, app, database, tokens, masker, turns, Album(database, messenger), refunds)
+    album, mailer = Album(database, messenger), open_mailer(service, database, settings)
+    core = Core(service, app, database, tokens, masker, turns, album, refunds, keys, mailer)
     for name, open_channel in CHANNELS.items():
         if channel := open_channel(core, settings):
             messenger.channels[name] = channel

@@ -27,6 +27,7 @@ conversations = Table(
     metadata,
     Column("id", Uuid, primary_key=True),
     Column("customer_email", Text),
+    Column("reply_to", Text),
     Column("channel", Text),
     Column("language", Text),
     Column("held", Boolean),

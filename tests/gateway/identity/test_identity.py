@@ -8,7 +8,9 @@ import pytest
 from cryptography.hazmat.primitives.asymmetric import ec
 
 from countersign_contracts.base import now
-from countersign_gateway.identity.tokens import InvalidToken, Tokens
+from countersign_contracts.conversation import Customer
+from countersign_gateway.identity.keys import OwnKeys
+from countersign_gateway.identity.tokens import OWN_TYPE, InvalidToken, Tokens
 from countersign_gateway.settings import GatewaySettings
 from countersign_runtime.failures import NotYet
 from tests.support.shop import ADA, JWT_SECRET, bearer, booking, start_gateway, start_refunds
@@ -19,7 +21,8 @@ SHOP_KEY = ec.generate_private_key(ec.SECP256R1())
 
 def tokens(**settings):
     unused = dict.fromkeys(["nats_password", "database_url", "refunds_url", "refunds_token"], "-")
-    return Tokens(GatewaySettings(**unused, **settings))
+    settings = GatewaySettings(**unused | settings)
+    return Tokens(settings, OwnKeys(settings.nats_password, settings.refunds_token))
 
 
 @pytest.fixture
@@ -117,4 +120,35 @@ async def test_a_unicode_space_is_not_trimmed_to_make_someone_elses_address():
     token = jwt.encode({"email": f"\u2003{ADA}", "exp": SOON}, JWT_SECRET)
 
     with pytest.raises(InvalidToken, match="space"):
+        await tokens(jwt_secret=JWT_SECRET).verify(token)
+
+
+async def test_our_own_tokens_work_however_the_shop_signs_its_own(jwks):
+    for shop in ({"jwt_secret": JWT_SECRET, "jwt_audience": "shop"}, {"jwks_url": jwks}):
+        one, replica = tokens(guests=True, **shop), tokens(guests=True, **shop)
+
+        assert (await replica.verify(one.vouch_for(Customer(email=ADA)))).customer.email == ADA
+        assert (await replica.verify(one.for_new_guest())).customer.is_guest
+
+
+async def test_our_own_tokens_and_the_shops_cannot_pass_for_each_other():
+    ours = tokens(jwt_secret=JWT_SECRET, guests=True)
+    guest = (await ours.verify(ours.for_new_guest())).customer
+    elsewhere = tokens(jwt_secret=JWT_SECRET, nats_password="another")
+    for forged in (
+        jwt.encode(
+            {"customer": {"email": ADA}, "exp": SOON}, JWT_SECRET, headers={"typ": OWN_TYPE}
+        ),
+        jwt.encode({"email": guest.email, "exp": SOON}, JWT_SECRET),
+        elsewhere.vouch_for(Customer(email=ADA)),
+        ours.vouch_for(Customer(email=ADA), timedelta(minutes=-1)),
+    ):
+        with pytest.raises(InvalidToken):
+            await ours.verify(forged)
+
+
+async def test_a_guests_token_stops_working_when_guests_are_switched_off():
+    token = tokens(jwt_secret=JWT_SECRET, guests=True).for_new_guest()
+
+    with pytest.raises(InvalidToken, match="COUNTERSIGN_GUESTS"):
         await tokens(jwt_secret=JWT_SECRET).verify(token)

@@ -3,7 +3,9 @@ from dataclasses import dataclass
 from fastapi import FastAPI
 
 from countersign_gateway.conversations.turns import Turns
+from countersign_gateway.identity.keys import OwnKeys
 from countersign_gateway.identity.tokens import Tokens
+from countersign_gateway.mail.mailer import Mailer
 from countersign_gateway.masking.masker import Masker
 from countersign_gateway.photos.album import Album
 from countersign_runtime.http.internal import Peer
@@ -24,3 +26,6 @@ class Core:
     turns: Turns
     album: Album
     refunds: Peer
+    keys: OwnKeys
+    mailer: Mailer | None
+    """None without COUNTERSIGN_SMTP_URL."""

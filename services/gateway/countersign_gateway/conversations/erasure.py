@@ -5,6 +5,7 @@ from datetime import timedelta
 from sqlalchemy import ColumnElement, delete, exists, func, select, union
 
 from countersign_contracts.conversation import ConversationsErased
+from countersign_gateway.mail.mailer import forget_mail_to
 from countersign_gateway.tables import conversations, messages, turns
 from countersign_runtime.store.database import Database
 from countersign_runtime.store.deliveries import deliveries
@@ -14,11 +15,12 @@ AT_ONCE = 500
 
 
 async def erase_customer(database: Database, email: str) -> int:
+    async with database.transaction() as work:
+        await forget_mail_to(work, email)
     # By their turns too, since an old Chatwoot conversation may hold several people's.
     wrote_in = select(turns.c.conversation_id).where(turns.c.customer_email == email)
-    theirs = union(
-        wrote_in, select(conversations.c.id).where(conversations.c.customer_email == email)
-    )
+    named = (conversations.c.customer_email == email) | (conversations.c.reply_to == email)
+    theirs = union(wrote_in, select(conversations.c.id).where(named))
     return await _erase(database, conversations.c.id.in_(theirs), on_request=True)
 
 

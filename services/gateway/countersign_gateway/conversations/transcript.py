@@ -23,6 +23,7 @@ from countersign_contracts.conversation import (
     Reply,
     RequestInReply,
     Speaker,
+    is_guest,
 )
 from countersign_contracts.language import ENGLISH
 from countersign_gateway.tables import conversations, messages
@@ -132,6 +133,16 @@ async def hold(db: AsyncConnection, conversation: Conversation) -> None:
     conversation.held = True
     this = conversations.c.id == conversation.id
     await db.execute(update(conversations).where(this).values(held=True))
+
+
+async def reply_address(db: AsyncConnection, conversation: Conversation) -> str | None:
+    """Where to mail a reply. A guest's is unproved, so only what a person wrote may go to it."""
+    if not is_guest(conversation.customer_email):
+        return conversation.customer_email
+    left: str | None = await db.scalar(
+        select(conversations.c.reply_to).filter_by(id=conversation.id)
+    )
+    return left
 
 
 async def go_on_in(db: AsyncConnection, conversation: Conversation, language: str) -> None:

@@ -1,4 +1,4 @@
-"""Who the customer is, from a JWT that the shop signs."""
+"""Who the customer is, from a JWT that the shop signs or that the gateway issued itself."""
 
 import asyncio
 import time
@@ -6,12 +6,14 @@ from dataclasses import dataclass
 from datetime import timedelta
 from json import JSONDecodeError
 from typing import Any
+from uuid import uuid4
 
 import jwt
 from pydantic import ValidationError
 
 from countersign_contracts.base import now
 from countersign_contracts.conversation import Customer
+from countersign_gateway.identity.keys import OwnKeys
 from countersign_gateway.identity.settings import IdentitySettings
 from countersign_runtime.failures import NotYet
 
@@ -19,6 +21,9 @@ SHARED_SECRET_ALGORITHM = "HS256"
 PUBLIC_KEY_ALGORITHMS = ["RS256", "RS384", "RS512", "PS256", "ES256", "ES384", "ES512", "EdDSA"]
 CLOCK_SKEW = timedelta(seconds=5)
 ISSUED_LIFETIME = timedelta(hours=24)
+OWN_TYPE = "countersign+jwt"
+GUEST_LIFETIME = timedelta(days=30)
+PROVED_LIFETIME = timedelta(hours=1)
 REMEMBERED_TOKENS, REMEMBERED_SECONDS = 1000, 60
 
 
@@ -33,7 +38,8 @@ class Visitor:
 
 
 class Tokens:
-    def __init__(self, settings: IdentitySettings) -> None:
+    def __init__(self, settings: IdentitySettings, keys: OwnKeys) -> None:
+        self._own_key, self._admits_guests = keys.for_purpose("tokens"), settings.admits_guests
         self._secret = settings.jwt_secret.get_secret_value() if settings.jwt_secret else None
         self._jwks = (
             jwt.PyJWKClient(str(settings.jwks_url), timeout=5) if settings.jwks_url else None
@@ -53,6 +59,8 @@ class Tokens:
 
     async def _verify(self, token: str) -> Visitor:
         try:
+            if jwt.get_unverified_header(token).get("typ") == OWN_TYPE:
+                return self._verify_own(token)
             key, algorithms = await self._key_for(token)
             claims = jwt.decode(
                 token,
@@ -83,6 +91,21 @@ class Tokens:
         present = {name: value for name, value in claims.items() if value}
         return jwt.encode(present, self._secret, SHARED_SECRET_ALGORITHM)
 
+    def for_new_guest(self) -> str:
+        return self.vouch_for(Customer.guest("chat", uuid4().hex), GUEST_LIFETIME)
+
+    def vouch_for(self, customer: Customer, lifetime: timedelta = PROVED_LIFETIME) -> str:
+        """The gateway's own token, for someone who has proved to it who they are."""
+        claims = {"customer": customer.model_dump(), "exp": now() + lifetime}
+        return jwt.encode(claims, self._own_key, SHARED_SECRET_ALGORITHM, {"typ": OWN_TYPE})
+
+    def _verify_own(self, token: str) -> Visitor:
+        claims = jwt.decode(token, self._own_key, [SHARED_SECRET_ALGORITHM], leeway=CLOCK_SKEW)
+        customer = Customer.model_validate(claims["customer"])
+        if customer.is_guest and not self._admits_guests:
+            raise InvalidToken("it is a guest's, and COUNTERSIGN_GUESTS is not set")
+        return Visitor(customer, float(claims["exp"]))
+
     async def _key_for(self, token: str) -> tuple[str | jwt.PyJWK, list[str]]:
         # Each key has its own algorithms, so a public key can never pass for a shared secret.
         algorithm = jwt.get_unverified_header(token).get("alg")
@@ -102,6 +125,9 @@ def _customer(claims: dict[str, Any]) -> Customer:
     if any(character.isspace() and not character.isascii() for character in str(address)):
         raise InvalidToken("its email address has a space in it")
     try:
-        return Customer(email=address, vip=claims.get("vip") is True)
+        customer = Customer(email=address, vip=claims.get("vip") is True)
     except ValidationError:
         raise InvalidToken("it has no email address in `email` or `sub`") from None
+    if customer.is_guest:
+        raise InvalidToken("its email address is a guest's")
+    return customer

@@ -16,7 +16,7 @@ from countersign_contracts.conversation import (
 )
 from countersign_contracts.language import _, speaking
 from countersign_gateway.channels.chatwoot import threads
-from countersign_gateway.channels.chatwoot.payload import OUR_MARK, is_guest
+from countersign_gateway.channels.chatwoot.payload import OUR_MARK
 from countersign_gateway.channels.chatwoot.settings import ChatwootSettings
 from countersign_gateway.channels.chatwoot.threads import Link, Owner
 from countersign_gateway.conversations import transcript
@@ -81,7 +81,7 @@ class Outlet:
             f"Handed over ({handoff.priority}): {handoff.reason.replace('_', ' ')}.",
             handoff.detail,
             "Not signed in, so the contact's address is not proved."
-            if is_guest(event.customer.email)
+            if event.customer.is_guest
             else f"Signed in as {event.customer.email}.",
             f"The customer wrote: {event.message[:1000]}",
             closest and f"Closest articles: {closest}",

@@ -12,7 +12,6 @@ from countersign_contracts.conversation import Customer
 TOLERANCE_SECONDS = 300
 OUR_MARK = "countersign_id"
 TOKEN_ATTRIBUTE = "countersign_token"
-GUEST_DOMAIN = "@chatwoot.invalid"
 SUBJECT_CHARACTERS = 300
 
 _MACHINE_MAILBOX = re.compile(
@@ -34,10 +33,6 @@ def is_signed(secret: str, timestamp: str, signature: str, body: bytes, now: flo
         return False
     digest = hmac.new(secret.encode(), f"{timestamp}.".encode() + body, "sha256").hexdigest()
     return hmac.compare_digest(signature.encode(), f"sha256={digest}".encode())
-
-
-def is_guest(email: str) -> bool:
-    return email.endswith(GUEST_DOMAIN)
 
 
 def _or_none(value: Any, validate: Any) -> Any:
@@ -177,7 +172,7 @@ class Message(BaseModel):
     @property
     def guest(self) -> Customer:
         """The sender, as someone who owns no orders."""
-        return Customer(email=f"visitor-{self.sender_key}{GUEST_DOMAIN}")
+        return Customer.guest("chatwoot", self.sender_key)
 
     def was_sent_after(self, moment: datetime) -> bool:
         return self.created_at is None or self.created_at >= moment.replace(microsecond=0)

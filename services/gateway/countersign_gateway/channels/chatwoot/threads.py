@@ -14,8 +14,8 @@ from sqlalchemy.dialects.postgresql import insert
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from countersign_contracts.base import Frozen
-from countersign_contracts.conversation import Customer
-from countersign_gateway.channels.chatwoot.payload import Message, is_guest
+from countersign_contracts.conversation import Customer, is_guest
+from countersign_gateway.channels.chatwoot.payload import Message
 from countersign_gateway.conversations import transcript
 from countersign_gateway.tables import chatwoot_messages, chatwoot_threads, conversations
 
@@ -62,7 +62,7 @@ async def lock(db: AsyncConnection, message: Message, writer: Customer) -> Link:
     links = await _links(db, account=account, number=number)
     current = next((link for link in links if not link.retired), None)
 
-    if current and (is_guest(writer.email) or current.customer_email == writer.email):
+    if current and (writer.is_guest or current.customer_email == writer.email):
         return current
     theirs = next((link for link in links if link.customer_email == writer.email), None)
     if current and is_guest(current.customer_email) and not theirs:
