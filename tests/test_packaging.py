@@ -5,7 +5,7 @@ from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 ROOT = Path(__file__).parent.parent
-COMMAND_LINE_ONLY = {"click", "psutil", "py-rattler", "rich"}
+COMMAND_LINE_ONLY = {"aiosmtpd", "click", "psutil", "py-rattler", "rich"}
 
 
 def read(folder):
