@@ -134,6 +134,8 @@ class Focus(Frozen):
     order_ids: tuple[str, ...] = ()
     awaiting: Intent | None = None
     """Set when the reply asked a question: the customer's answer continues this intent."""
+    proposal: str | None = None
+    """All that would be done, in words, where only `ProposalConfirmed` can agree to it."""
     notes: dict[str, Any] = Field(default_factory=dict)
     """Whatever else the service that replied needs to remember. No other service reads it."""
 
@@ -294,6 +296,8 @@ class Turn(Frozen):
     """How many the customer has attached to the conversation."""
     token_allowance: int = 0
     """Reserved for this turn. Steps that need no model run without any."""
+    proven: bool = True
+    """False if anyone could have sent it. It then changes nothing, and only gets a proposal."""
 
     @property
     def tokens_left(self) -> int:
@@ -353,6 +357,12 @@ class WithdrawalSubmitted(Event):
 
     turn: Turn
     approval_id: UUID
+
+
+class ProposalConfirmed(Event):
+    """A turn that came from the button for a proposal. Its history is that proposal alone."""
+
+    turn: Turn
 
 
 class IntentClassified(Event):

@@ -47,6 +47,7 @@ CHANNELS = (
             [CLASSIFIER], [REFUNDS], watchers=(GATEWAY,)),
     Channel("request.submitted", conversation.RequestSubmitted, [GATEWAY], [REFUNDS]),
     Channel("withdrawal.submitted", conversation.WithdrawalSubmitted, [GATEWAY], [REFUNDS]),
+    Channel("proposal.confirmed", conversation.ProposalConfirmed, [GATEWAY], [REFUNDS]),
     Channel("reply.ready", conversation.ReplyReady,
             [CLASSIFIER, RETRIEVER, REFUNDS], [GATEWAY]),
     Channel("conversation.changed", conversation.ConversationChanged,

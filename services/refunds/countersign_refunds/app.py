@@ -5,6 +5,7 @@ from functools import partial
 from countersign_contracts.conversation import (
     ConversationsErased,
     OrderIntentClassified,
+    ProposalConfirmed,
     RequestSubmitted,
     WithdrawalSubmitted,
 )
@@ -58,6 +59,7 @@ def build(settings: RefundsSettings) -> Service:
     turns = OrderTurns(database, settings)
     service.on_stop.append(turns.close)
     service.bus.on(OrderIntentClassified, turns.handle, workers=TURNS_AT_ONCE)
+    service.bus.on(ProposalConfirmed, turns.take_confirmation)
     service.bus.on(WithdrawalAnswered, database.once(acting.resume))
     service.bus.on(RequestSubmitted, database.once(form_turns.take_request))
     service.bus.on(WithdrawalSubmitted, database.once(form_turns.take_withdrawal))

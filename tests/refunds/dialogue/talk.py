@@ -17,7 +17,7 @@ from countersign_contracts.refunds import ApprovalStatus
 from countersign_refunds.books.current import with_catalog
 from countersign_refunds.books.request import OpenedRequest
 from countersign_refunds.dialogue import replies
-from countersign_refunds.dialogue.dialogue import plan_for
+from countersign_refunds.dialogue.dialogue import plan_for, plan_for_confirmed
 from countersign_refunds.kinds.kind import Entitlement
 from countersign_refunds.kinds.registry import assess_for_the_record
 from countersign_refunds.orders.importing.products.record import ProductRecord
@@ -48,6 +48,7 @@ class Talk:
         self.account = Account(purchases, parse_policy(policy), at or now())
         self.triage, self.history, self.language, self.photos = triage, [], "en", 0
         self.reply = self.event = self.commands = self.question = None
+        self.proven = True
 
     @property
     def waiting(self):
@@ -89,13 +90,25 @@ class Talk:
                 await self.say(self.labels[0])
         return self.opened
 
+    def confirm(self, proposing):
+        """Presses the button for an earlier reply. Returns the new reply's outcome."""
+        past = PastMessage(role="agent", text=proposing.text, focus=proposing.focus)
+        agenda = Agenda.of(turn("Yes", history=[past]))
+        with speaking(self.language):
+            plan = plan_for_confirmed(proposing.focus.proposal, agenda, self.account, self.photos)
+            self.reply = self._carry_out(plan)
+        return self.reply.outcome
+
     def hear(self, text):
         self.history.append(PastMessage(role="person", text=text))
 
     def _reply(self):
         agenda = Agenda.of(self.event.turn)
         self.commands = interpret(self.event, agenda, self.account)
-        plan = plan_for(self.commands, agenda, self.account, self.photos)
+        plan = plan_for(self.commands, agenda, self.account, self.photos, self.proven)
+        return self.event.turn.answered(self._carry_out(plan)).reply
+
+    def _carry_out(self, plan):
         withdrawn = [self.account.request(each) for each in plan.withdraw]
         self.account = self.account.without(withdrawn)
         done = [replies.withdrawal(each, ApprovalStatus.WITHDRAWN, None) for each in withdrawn]
@@ -104,7 +117,7 @@ class Talk:
         self.question = plan.question
         if plan.question:
             reply = reply.followed_by(HELP_CENTER) if reply else HELP_CENTER
-        return self.event.turn.answered(reply).reply
+        return reply
 
     def _open(self, asked):
         purchases, policy, at = self.account.purchases, self.account.policy, self.account.at

@@ -27,13 +27,15 @@ from countersign_refunds.policy.policy import Policy
 from countersign_refunds.requests.closing import close
 from countersign_refunds.requests.opening import Origin, open_request
 from countersign_refunds.store import policies, purchases, requests
-from countersign_runtime.failures import NotYet
+from countersign_runtime.failures import NotYet, Unacceptable
 from countersign_runtime.store.database import UnitOfWork
 
 _A_QUESTION = Intent(route=Route.QUESTION, confidence=1)
 
 
 async def carry_out(work: UnitOfWork, turn: Turn, policy: Policy, plan: Plan) -> None:
+    if plan.order_ids and not turn.proven:
+        raise Unacceptable("a turn that anyone could have sent may change nothing")
     if plan.withdraw:
         return await _ask_approvals(work, turn, plan)
     # Always in the same order, so that two turns cannot each hold a lock that the other needs.

@@ -32,8 +32,16 @@ from countersign_refunds.understanding.commands import (
 MOST_WISHES = 30
 
 
-def plan_for(commands: Sequence[Command], agenda: Agenda, account: Account, photos: int) -> Plan:
-    return _Dialogue(agenda, account, photos).plan(commands)
+def plan_for(
+    commands: Sequence[Command], agenda: Agenda, account: Account, photos: int, proven: bool = True
+) -> Plan:
+    """For a sender who is not `proven`, every change is only proposed, even after a yes."""
+    return _Dialogue(agenda, account, photos, proven).plan(commands)
+
+
+def plan_for_confirmed(proposal: str | None, agenda: Agenda, account: Account, photos: int) -> Plan:
+    """Does what was proposed if it would still be proposed in those words, or proposes anew."""
+    return _Dialogue(agenda, account, photos, proven=False, confirmed=proposal).plan([Confirm()])
 
 
 def _wishes_after(commands: Sequence[Command], agenda: Agenda) -> list[Wish]:
@@ -60,8 +68,16 @@ def _wishes_after(commands: Sequence[Command], agenda: Agenda) -> list[Wish]:
 
 
 class _Dialogue:
-    def __init__(self, agenda: Agenda, account: Account, photos: int) -> None:
+    def __init__(
+        self,
+        agenda: Agenda,
+        account: Account,
+        photos: int,
+        proven: bool,
+        confirmed: str | None = None,
+    ) -> None:
         self._agenda, self._account, self._photos = agenda, account, photos
+        self._proven, self._confirmed = proven, confirmed
         self._withdraw: list[Withdrawal] = []
         self._open: list[Request] = []
         self._say: list[Reply] = []
@@ -82,6 +98,8 @@ class _Dialogue:
             self._say.append(replies.no_orders())
         else:
             agreed = Confirm() in commands and self._agenda.gap is Gap.GO_AHEAD
+            if agreed and not self._proven:
+                self._agenda = self._agenda.model_copy(update={"gap": None})  # it was answered
             self._pursue(self._report(wishes), agreed=agreed)
         if not (self._withdraw or self._open or self._say or question):
             self._say.append(replies.nothing_changed(self._agenda))
@@ -115,7 +133,7 @@ class _Dialogue:
     def _pursue(self, wishes: Sequence[Wish], *, agreed: bool) -> None:
         def is_settled(wish: Wish) -> bool:
             is_one = wish.want is Want.WITHDRAWAL and len(wish.targets) == 1
-            return is_one and (wish.plain or agreed)
+            return is_one and self._proven and (wish.plain or agreed)
 
         still_wanted = self._take_back(list(filter(is_settled, wishes)))
         wishes = [*still_wanted, *(wish for wish in wishes if not is_settled(wish))]
@@ -148,18 +166,22 @@ class _Dialogue:
             d for d in drafts_of([*still_wanted, *wanted], account) if self._is_new(d, account)
         ]
         is_plain = len(drafts) == 1 and all(map(_needs_no_reading_back, wanted))
-        if not withdrawn and (agreed or is_plain):
+        if self._proven and not withdrawn and (agreed or is_plain):
             self._open += [draft.request for draft in drafts]
             return
         proposed = {draft: it for draft in drafts if (it := self._proposal(draft, account))}
         if not proposed and (wanted or not withdrawn):
             return
+        reply = proposals.read_back(list(proposed.values()), withdrawn)
+        if reply.text == self._confirmed:
+            self._take_back(withdrawals)
+            self._open += [draft.request for draft in proposed]
+            return
+        to_confirm = None if self._proven else reply.text
         if not withdrawn and all(wish.only_asking for wish in wanted):
             reply = proposals.quote(list(proposed.values()))
-        else:
-            reply = proposals.read_back(list(proposed.values()), withdrawn)
         shown = [wish for draft in proposed for wish in draft.wishes if wish in wanted]
-        self._ask(reply, Gap.GO_AHEAD, [*withdrawals, *shown])
+        self._ask(reply, Gap.GO_AHEAD, [*withdrawals, *shown], proposal=to_confirm)
 
     def _is_new(self, draft: Draft, account: Account) -> bool:
         purchase = account.purchases[draft.request.order_id]
@@ -196,7 +218,12 @@ class _Dialogue:
         self._ask(reply, question.gap, [question.wish, *others], options)
 
     def _ask(
-        self, reply: Reply, gap: Gap, wishes: Sequence[Wish], options: Sequence[Option] = ()
+        self,
+        reply: Reply,
+        gap: Gap,
+        wishes: Sequence[Wish],
+        options: Sequence[Option] = (),
+        proposal: str | None = None,
     ) -> None:
         """The same question is asked twice at most."""
         before = self._agenda
@@ -228,7 +255,8 @@ class _Dialogue:
             options=tuple(options),
             asked_again=is_again,
         )
-        self._say.append(reply.model_copy(update={"text": text, "focus": agenda.focus()}))
+        focus = agenda.focus().model_copy(update={"proposal": proposal})
+        self._say.append(reply.model_copy(update={"text": text, "focus": focus}))
 
 
 def _needs_no_reading_back(wish: Wish) -> bool:

@@ -10,13 +10,14 @@ from countersign_contracts.base import Event, now
 from countersign_contracts.conversation import (
     ConversationsErased,
     OrderIntentClassified,
+    ProposalConfirmed,
     Route,
     Turn,
 )
 from countersign_contracts.language import speaking
 from countersign_contracts.topology import REFUNDS
 from countersign_refunds.dialogue import acting, stock
-from countersign_refunds.dialogue.dialogue import plan_for
+from countersign_refunds.dialogue.dialogue import plan_for, plan_for_confirmed
 from countersign_refunds.dialogue.plan import Plan
 from countersign_refunds.orders.references import lookup_key, possible_keys
 from countersign_refunds.store import policies, products, purchases
@@ -55,6 +56,16 @@ class OrderTurns:
             await self._act(event, agenda)
             return None
 
+    async def take_confirmation(self, event: ProposalConfirmed) -> None:
+        watch, turn = Stopwatch(REFUNDS, "apply_policy"), event.turn
+        if turn.expires_at < now():
+            return
+        with speaking(turn.language):
+            account = await self._account(turn, to_assess=True)
+            plan = plan_for_confirmed(turn.focus.proposal, Agenda.of(turn), account, turn.photos)
+            turn = turn.after(watch.step(policy_version=account.policy.version))
+            await self._carry_out(event, turn, account, plan)
+
     async def close(self) -> None:
         if self._claude:
             await self._claude.close()
@@ -85,9 +96,10 @@ class OrderTurns:
             wants=[wish.want for wish in wishes_in(commands)],
             policy_version=account.policy.version,
         )
-        turn = turn.after(step)
+        await self._carry_out(event, turn.after(step), account, plan)
 
-        async def carry_out(_event: OrderIntentClassified, work: UnitOfWork) -> None:
+    async def _carry_out(self, event: Event, turn: Turn, account: Account, plan: Plan) -> None:
+        async def carry_out(_event: Event, work: UnitOfWork) -> None:
             await acting.carry_out(work, turn, account.policy, plan)
 
         # Through the inbox even if it opens nothing: replayed later, it might.
@@ -107,7 +119,7 @@ class OrderTurns:
     async def _plan(
         self, turn: Turn, commands: Sequence[Command], agenda: Agenda, account: Account
     ) -> Plan:
-        plan = plan_for(commands, agenda, account, turn.photos)
+        plan = plan_for(commands, agenda, account, turn.photos, turn.proven)
         if not plan.question or Ask(plan.question, of_catalog=True) not in commands:
             return plan
         lexicon = lexicon_of(turn.language)
