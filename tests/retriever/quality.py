@@ -50,8 +50,8 @@ async def assert_quality(harness, name, least_right, most_mistakes):
     events = []
 
     # A few at a time, or on a busy machine some would not be reranked.
-    for first in range(0, len(rows), 6):
-        for row in rows[first : first + 6]:
+    for first in range(0, len(rows), 3):
+        for row in rows[first : first + 3]:
             events.append(question(row["question"]))
             await harness.publish(events[-1])
         await harness.settled()

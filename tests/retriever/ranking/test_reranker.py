@@ -107,11 +107,12 @@ async def test_it_cannot_raise_the_relevance_of_a_message_in_jargon(harness):
     assert reply.outcome is Outcome.SUGGESTED
 
 
-async def test_stuck_models_hold_up_no_clear_question_and_the_first_opinion_stands(
+async def test_stuck_models_hold_up_no_clear_question_and_doubtful_ones_get_suggestions(
     harness, monkeypatch
 ):
     released = threading.Event()
     monkeypatch.setattr(Reader, "odds_of_answering", lambda *_: released.wait(60))
+    monkeypatch.setattr("countersign_retriever.ranking.reranker.PATIENCE_SECONDS", 4)
     await start(harness, DELIVERY, LOGIN, VET)
     try:
         for _ in range(40):

@@ -47,8 +47,8 @@ SEARCH_AGREES, EMBEDDER_AGREES, READERS_LEAD, FULL_LEAD = 0.6, 0.5, 0.15, 4
 FIRM_NO = -2
 """From the reader, it stands: the York shop's parking is very similar to the Leeds shop's."""
 
-PATIENCE_SECONDS = 4
-"""A turn may need several opinions before its search runs out of time."""
+PATIENCE_SECONDS = 6
+"""A turn may need two opinions before its search runs out of time."""
 
 _THREADS, _CACHED = 2, 1024
 
@@ -76,8 +76,10 @@ class Reranker:
                 made = await self._vectors.of([hit.passage.article_id for hit in first.hits])
                 return await loop.run_in_executor(self._threads, self._best, question, first, made)
         except Exception as error:
-            log.warning("not reranked, so the first opinion stands", reason=describe(error))
-            return first
+            log.warning("not reranked, so only a sure match is quoted", reason=describe(error))
+            # A busy machine must cost answers, and not make wrong ones.
+            is_sure = first.relevance >= CLEAR
+            return first if is_sure else first._replace(odds=min(first.odds, FIRM_NO))
 
     def _best(self, typed: str, first: Candidate, made: Mapping[Passage, Vectors]) -> Candidate:
         question = respelled(typed, (hit.passage.prose for hit in first.hits), self._reader.knows)
@@ -113,7 +115,7 @@ class Reranker:
     def _closest(
         self, question: str, first: Candidate, made: Mapping[Passage, Vectors]
     ) -> list[Hit]:
-        """Every usable passage, best first. An article's stand together in `made`."""
+        """Every usable passage, best first. `made` has each article's in the order of its text."""
         asked = self._embed(question)
         # Just after a large import, or an upgrade, some are still to be made.
         lacking = (hit.passage for hit in first.hits if hit.passage not in made)
