@@ -64,3 +64,9 @@ def test_a_language_is_spoken_only_inside_its_block():
 def test_amounts_follow_the_language(language, shown):
     with speaking(language):
         assert format_money(1234560, "EUR").split() == shown.split()
+
+
+def test_no_text_hides_from_extraction_in_an_f_string():
+    sources = [path for folder in ("libs", "services") for path in (ROOT / folder).rglob("*.py")]
+
+    assert [path for path in sources if re.search(r"\{\s*_\(['\"]", path.read_text())] == []

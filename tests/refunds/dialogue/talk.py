@@ -19,7 +19,7 @@ from countersign_refunds.books.request import OpenedRequest
 from countersign_refunds.dialogue import replies
 from countersign_refunds.dialogue.dialogue import plan_for, plan_for_confirmed
 from countersign_refunds.kinds.kind import Entitlement
-from countersign_refunds.kinds.registry import assess_for_the_record
+from countersign_refunds.kinds.registry import assess, assess_for_the_record
 from countersign_refunds.orders.importing.products.record import ProductRecord
 from countersign_refunds.policy.policy import parse_policy
 from countersign_refunds.understanding.account import Account
@@ -123,11 +123,12 @@ class Talk:
         purchases, policy, at = self.account.purchases, self.account.policy, self.account.at
         bought = purchases[asked.order_id]
         verdict = assess_for_the_record(policy, bought, asked, at)
+        as_spoken = assess(policy, bought, asked, at)
         if not isinstance(verdict, Entitlement):
-            return replies.refusal(verdict, asked, bought, policy)
+            return replies.refusal(as_spoken, asked, bought, policy)
         facts = {"approval_id": uuid4(), "asked_at": at, "policy_version": "test"}
         facts |= dict(asked) | vars(verdict) | {"currency": bought.order.currency}
         request = OpenedRequest.model_validate(facts)
         bought = bought.changed(requests=(*bought.requests, request))
         self.account = Account(purchases | {asked.order_id: bought}, policy, at)
-        return replies.opened(verdict, asked, bought, request.approval_id)
+        return replies.opened(as_spoken, asked, bought, request.approval_id)

@@ -5,9 +5,9 @@ from itertools import pairwise
 
 import pytest
 
-from tests.refunds.dialogue.orders import CANDLES, LAMP, OVEN
+from tests.refunds.dialogue.orders import CANDLES, EVERYDAY, LAMP, OVEN
 from tests.refunds.dialogue.talk import HELP_CENTER
-from tests.support.shop import booking, line, order
+from tests.support.shop import booking, delivered, line, order
 
 
 async def result_of(talk, *texts):
@@ -119,6 +119,18 @@ async def test_a_follow_up_completes_the_request(everyday, texts, amount):
         "I return from Spain on Friday, will the stool be here by then?",
         "I don't need a refund, I'm sending the jacket back because I want the lined one",
         "Should I return the lamp?",
+        "N'annulez pas la commande P-5",
+        "Bitte stornieren Sie die Bestellung P-5 nicht",
+        "Cancel order P-5 without the stool",
+        "Return everything in K-1 under 20 dollars",
+        "I want to return the teapot or the electric kettle",
+        "Return the lid of the teapot",
+        "Return the teapot box",
+        "Who cancelled order P-5?",
+        "If the stool hasn't shipped by Friday, cancel P-5.",
+        "Si no llega el viernes, cancelen el pedido P-5",
+        "Cancel BK-7 as long as I get a full refund",
+        "Return the teapot. Actually no, wait.",
         "If it gets any worse I will return the lamp",
     ],
 )
@@ -126,6 +138,37 @@ async def test_what_may_be_no_request_opens_nothing_by_itself(everyday, text):
     await everyday.say(text)
 
     assert not everyday.waiting
+
+
+@pytest.mark.parametrize(
+    ("texts", "amounts"),
+    [
+        (["Return all but one of the mugs"], [3000]),
+        (["Return the mugs except one"], [3000]),
+        (["Return the mugs, I'm keeping two"], [2000]),
+        (["Cancel P-5 minus the cushion"], [4500]),
+        (["Return three mugs", "actually I'll keep one"], [2000]),
+    ],
+)
+async def test_what_is_kept_is_taken_off(everyday, texts, amounts):
+    await everyday.ask_for(*texts)
+
+    assert [request.amount_minor for request in everyday.waiting] == amounts
+
+
+async def test_a_number_that_answers_a_question_is_no_order(talk_about):
+    talk = talk_about(*EVERYDAY)
+
+    assert await talk.ask_for("The mugs are broken", "2", "A refund") == [
+        "refund K-1 Stoneware mug damaged"
+    ]
+    assert talk.waiting[0].amount_minor == 2000
+
+
+async def test_more_than_can_be_read_back_goes_to_a_person(talk_about):
+    mugs = [line(f"{n} oz mug", "5") for n in range(5, 45)]
+
+    assert await talk_about(delivered("A-1", *mugs)).say("Return all the mugs") == "handoff"
 
 
 async def test_a_problem_that_is_denied_makes_no_claim(everyday):
@@ -171,6 +214,7 @@ async def test_a_single_order_is_confirmed_unless_it_is_named(talk_about):
         ("ok, go ahead", 2000),
         ("do it", 2000),
         ("ok", "refund_quote"),
+        ("Right, I see", "refund_quote"),
         ("hmm, let me think", "smalltalk"),
         ("yes but what about the teapot?", "refund_quote"),
         ("and for BK-7?", "refund_quote"),

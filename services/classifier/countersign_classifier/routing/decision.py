@@ -29,6 +29,8 @@ STATUS_ROUTES = (Route.ORDER_STATUS, Route.REFUND_STATUS)
 ORDER_ROUTES = (*STATUS_ROUTES, Route.REFUND_REQUEST)
 _OF_ORDERS = (*ACTIONS, *STATUSES, Label.STOCK)
 _FOLLOW_UPS = (Label.DETAIL, *AMENDMENTS, Label.NO)
+_OF_A_REQUEST = (Outcome.REFUND_PENDING, Outcome.REQUEST_PENDING, Outcome.REFUND_STATUS)
+_ENDING_IT = (Label.GREETING, Label.THANKS, Label.GOODBYE, Label.IDENTITY, Label.YES)
 _ACTS = {Label.REFUND_QUOTE: RefundAct.QUOTE, Label.REFUND_WITHDRAW: RefundAct.WITHDRAW}
 
 
@@ -146,6 +148,9 @@ def _about_an_order(reading: Reading, context: Context, gate: Thresholds) -> Dec
         return best
     if context.awaiting:
         return _taking(Route.REFUND_REQUEST, 1, reading, Basis.ANSWER)
+    if context.order_outcome in _OF_A_REQUEST and total(scores, _ENDING_IT) < FAIRLY_LIKELY:
+        # A change of mind can take any words at all.
+        return _taking(Route.REFUND_REQUEST, 1, reading, Basis.FOLLOW_UP)
     asks = total(scores, (Label.QUESTION, Label.OUT_OF_SCOPE))
     if (clause := reading.strongest(_OF_ORDERS)) >= (LIKELY if asks >= SURE else FAIRLY_LIKELY):
         routes = {route: reading.strongest(LABELS_OF_ROUTE[route]) for route in ORDER_ROUTES}

@@ -32,9 +32,7 @@ _NOT_A_REFERENCE = re.compile(
 )
 _BARE_NUMBER = re.compile(r"(?<![\w-])\d+(?![\w-])")
 _WORD = re.compile(r"[\w']+")
-_JOINING = sorted(
-    {re.escape(word) for each in KNOWN.values() for word in each.joining}, reverse=True
-)
+_JOINING = sorted({word for each in KNOWN.values() for word in each.joining}, reverse=True)
 _OPENING = re.compile(rf"[¿¡]?(?:(?:{'|'.join(map(re.escape, _JOINING))}),? (?=.))*")
 _CLAUSE_END = re.compile(r"(?<=[.!?;:,]) |(?<= -) ")
 _SENTENCE_END = re.compile(r"(?<=[.!?]) ")

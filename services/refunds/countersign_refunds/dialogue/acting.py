@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from countersign_contracts.base import derived_id
+from countersign_contracts.base import derived_id, now
 from countersign_contracts.conversation import (
     Intent,
     QuestionClassified,
@@ -63,9 +63,11 @@ async def resume(event: WithdrawalAnswered, work: UnitOfWork) -> None:
     with speaking(turn.language):
         done = (*plan.done, replies.withdrawal(request, event.status, event.approved_minor))
         plan = plan.model_copy(update={"done": done})
-        if event.status is ApprovalStatus.APPROVED:
-            # Whatever was to take its place would now come on top of it.
-            plan = Plan(withdraw=plan.withdraw, done=done, question=plan.question)
+        if plan.open and (event.status is not ApprovalStatus.WITHDRAWN or turn.expires_at < now()):
+            # What was to take its place could now come on top of it, or behind a person's back.
+            plan = plan.model_copy(
+                update={"open": (), "done": (*done, replies.nothing_in_its_place())}
+            )
         await carry_out(work, turn, await policies.current(work.db), plan)
 
 

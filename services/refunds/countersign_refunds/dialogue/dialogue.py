@@ -5,14 +5,11 @@ from collections.abc import Sequence
 from countersign_contracts.conversation import Outcome, Reply
 from countersign_contracts.language import _
 from countersign_contracts.requests import Request
-from countersign_refunds.dialogue import handing_off, proposals, replies, reports, wording
-from countersign_refunds.dialogue.drafting import Draft, drafts_of
+from countersign_refunds.dialogue import handing_off, replies, reports, wording
+from countersign_refunds.dialogue.concluding import Conclusion, conclude
 from countersign_refunds.dialogue.gaps import Question, examine
 from countersign_refunds.dialogue.plan import Plan, Withdrawal
-from countersign_refunds.dialogue.proposals import Proposal
-from countersign_refunds.dialogue.replacing import in_the_way, take_back
-from countersign_refunds.kinds.kind import Declined, Entitlement
-from countersign_refunds.kinds.registry import assess
+from countersign_refunds.dialogue.replacing import take_back
 from countersign_refunds.understanding.account import Account
 from countersign_refunds.understanding.agenda import Agenda, Gap, Option
 from countersign_refunds.understanding.commands import (
@@ -64,7 +61,7 @@ def _wishes_after(commands: Sequence[Command], agenda: Agenda) -> list[Wish]:
         # They have moved on, so the question lapses, and what they said before is read back.
         earlier = wishes[1:] if is_unanswered else wishes
         wishes = [w.but(plain=False) for w in earlier if not any(map(w.overlaps, requests))]
-    return [*wishes, *started][:MOST_WISHES]
+    return [*wishes, *started]
 
 
 class _Dialogue:
@@ -88,8 +85,8 @@ class _Dialogue:
         question = next((each.question for each in commands if isinstance(each, Ask)), None)
         unknown = next((each for each in commands if isinstance(each, NameUnknownOrder)), None)
         self._is_an_aside = question is not None
-        if AskForPerson() in commands:
-            self._say.append(handing_off.on_request(wishes, self._account))
+        if AskForPerson() in commands or len(wishes) > MOST_WISHES:
+            self._say.append(handing_off.on_request(wishes[:MOST_WISHES], self._account))
         elif unknown:
             self._ask(
                 replies.not_found(unknown.typed), Gap.WHICH, [w.but(plain=False) for w in wishes]
@@ -140,12 +137,23 @@ class _Dialogue:
         examined = [examine(wish, self._account, self._photos) for wish in wishes]
         if question := next((each for each in examined if isinstance(each, Question)), None):
             others = [w for w, each in zip(wishes, examined, strict=True) if each is not question]
-            return self._ask_about(question, others)
+            self._ask_about(question, others)
+            return
         ready = [each for each in examined if isinstance(each, Wish)]
         for wish in ready:
             if wish.want is Want.GOODWILL:
                 self._say.append(handing_off.for_goodwill(wish, self._account))
-        return self._conclude([w for w in ready if w.want is not Want.GOODWILL], agreed=agreed)
+        ready = [wish for wish in ready if wish.want is not Want.GOODWILL]
+        self._follow(conclude(ready, self._account, agreed=agreed, may_open=self._proven))
+
+    def _follow(self, conclusion: Conclusion) -> None:
+        self._say += conclusion.say
+        if conclusion.proposal and conclusion.in_words != self._confirmed:
+            to_confirm = None if self._proven else conclusion.in_words
+            self._ask(conclusion.proposal, Gap.GO_AHEAD, conclusion.proposed, proposal=to_confirm)
+        else:
+            self._take_back([wish for wish in conclusion.proposed if wish.want is Want.WITHDRAWAL])
+            self._open += conclusion.requests
 
     def _take_back(self, withdrawals: Sequence[Wish]) -> list[Wish]:
         requests, still_wanted = take_back(withdrawals, self._account)
@@ -154,53 +162,6 @@ class _Dialogue:
         ]
         self._account = self._account.without(requests)
         return still_wanted
-
-    def _conclude(self, wishes: Sequence[Wish], *, agreed: bool) -> None:
-        """Opens what is plain or agreed, and proposes the rest."""
-        wanted = [wish for wish in wishes if wish.want is not Want.WITHDRAWAL]
-        withdrawals = [wish for wish in wishes if wish.want is Want.WITHDRAWAL]
-        withdrawals += in_the_way(wanted, self._account)
-        withdrawn, still_wanted = take_back(withdrawals, self._account)
-        account = self._account.without(withdrawn)
-        drafts = [
-            d for d in drafts_of([*still_wanted, *wanted], account) if self._is_new(d, account)
-        ]
-        is_plain = len(drafts) == 1 and all(map(_needs_no_reading_back, wanted))
-        if self._proven and not withdrawn and (agreed or is_plain):
-            self._open += [draft.request for draft in drafts]
-            return
-        proposed = {draft: it for draft in drafts if (it := self._proposal(draft, account))}
-        if not proposed and (wanted or not withdrawn):
-            return
-        reply = proposals.read_back(list(proposed.values()), withdrawn)
-        if reply.text == self._confirmed:
-            self._take_back(withdrawals)
-            self._open += [draft.request for draft in proposed]
-            return
-        to_confirm = None if self._proven else reply.text
-        if not withdrawn and all(wish.only_asking for wish in wanted):
-            reply = proposals.quote(list(proposed.values()))
-        shown = [wish for draft in proposed for wish in draft.wishes if wish in wanted]
-        self._ask(reply, Gap.GO_AHEAD, [*withdrawals, *shown], proposal=to_confirm)
-
-    def _is_new(self, draft: Draft, account: Account) -> bool:
-        purchase = account.purchases[draft.request.order_id]
-        additional = any(wish.additional or wish.only_asking for wish in draft.wishes)
-        if repeat := replies.already_asked(purchase, draft.request, additional=additional):
-            self._say.append(repeat)
-        return not repeat
-
-    def _proposal(self, draft: Draft, account: Account) -> Proposal | None:
-        """A refusal is said at once: there is no point in confirming it."""
-        request, purchase = draft.request, account.purchases[draft.request.order_id]
-        verdict = assess(account.policy, purchase, request, account.at)
-        if isinstance(verdict, Entitlement):
-            return Proposal(request, verdict, purchase.order)
-        reply = replies.refusal(verdict, request, purchase, account.policy)
-        if isinstance(verdict, Declined) and all(wish.only_asking for wish in draft.wishes):
-            reply = reply.model_copy(update={"outcome": Outcome.REFUND_QUOTE})
-        self._say.append(reply)
-        return None
 
     def _ask_about(self, question: Question, others: Sequence[Wish]) -> None:
         rows = [offer.row or offer.choice.label for offer in question.offers]
@@ -226,26 +187,15 @@ class _Dialogue:
         proposal: str | None = None,
     ) -> None:
         """The same question is asked twice at most."""
-        before = self._agenda
-        is_again = (
-            before.gap is gap
-            and len(wishes) == len(before.wishes)
-            and all(
-                new.repeats(old)
-                for new, old in zip(wishes[:1] if options else wishes, before.wishes, strict=False)
-            )
-        )
-        if (
-            is_again
-            and self._is_an_aside
-            and (before.asked_again or reply.outcome is Outcome.REFUND_QUOTE)
-        ):
+        before, is_aside = self._agenda, self._is_an_aside
+        is_again = before.asks_for(gap, wishes)
+        if is_again and is_aside and (before.asked_again or reply.outcome is Outcome.REFUND_QUOTE):
             return  # they are talking of something else
         if is_again and before.asked_again:
             self._say.append(handing_off.when_stuck(wishes, gap, self._account))
             return
         text = reply.text
-        if is_again and not self._is_an_aside and reply.outcome is not Outcome.ORDER_NOT_FOUND:
+        if is_again and not is_aside and reply.outcome is not Outcome.ORDER_NOT_FOUND:
             text = f"{wording.not_understood()} {text}"
         orders = dict.fromkeys(target.order_id for wish in wishes[:1] for target in wish.targets)
         agenda = Agenda(
@@ -255,10 +205,4 @@ class _Dialogue:
             options=tuple(options),
             asked_again=is_again,
         )
-        focus = agenda.focus().model_copy(update={"proposal": proposal})
-        self._say.append(reply.model_copy(update={"text": text, "focus": focus}))
-
-
-def _needs_no_reading_back(wish: Wish) -> bool:
-    """An address or a time is too easily misread, and too costly if it is."""
-    return wish.plain and not (wish.only_asking or wish.address or wish.starts_at)
+        self._say.append(reply.model_copy(update={"text": text, "focus": agenda.focus()}))

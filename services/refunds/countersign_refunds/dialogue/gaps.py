@@ -17,6 +17,8 @@ from countersign_refunds.understanding.agenda import Gap
 from countersign_refunds.understanding.commands import Target, Want, Wish
 
 MOST_CHOICES = 12
+MOST_TRIED = 40
+"""Alternatives. Each costs an assessment."""
 UNNAMED_VARIANT = "?"
 """Stands for one that is wanted of an item that the catalog does not have."""
 
@@ -76,7 +78,7 @@ def _trial(wish: Wish, account: Account) -> Assessment:
 
 def _without_the_impossible(wish: Wish, account: Account) -> Wish:
     """A guess that the policy makes for the customer is read back."""
-    if len(wish.targets) < 2 or wish.want not in (Want.REFUND, Want.SWAP, Want.REMEDY):
+    if not (1 < len(wish.targets) <= MOST_TRIED and wish.want.takes_items):
         return wish
 
     def is_possible(target: Target) -> bool:
@@ -143,7 +145,8 @@ def _item_offer(wish: Wish, target: Target, account: Account, *, with_order: boo
 
 def _request_offer(wish: Wish, target: Target, account: Account) -> Offer:
     request = account.request(target)
-    label = request.described[:1].upper() + request.described[1:]
+    label = _name(target, account) or wording.described(request)
+    label = label[:1].upper() + label[1:] + (f" ({target.order_id})" if target.line_id else "")
     return Offer(
         Choice(label=label, order_id=target.order_id), wish.but(targets=(target,), plain=True)
     )
@@ -175,7 +178,7 @@ def _remedy(wish: Wish, account: Account) -> Wish | Question:
         Offer(Choice(label=_("A replacement")), replacement),
     ]
     [draft] = drafts_of([refund], account)
-    ask = _("I'm sorry about that. Would you like a refund or a replacement for {items} ({order})?")
+    ask = _("Let's put that right. Would you like a refund or a replacement for {items} ({order})?")
     what = {"items": items(draft.request.terms.lines), "order": draft.request.order_id}
     return Question(Gap.REMEDY, wish, ask.format(**what), offers)
 
@@ -198,9 +201,11 @@ def _variant(wish: Wish, account: Account) -> Wish | Question:
     ask = _("What would you like instead of {item}?").format(item=wording.item(line))
     if wanted and not in_stock:
         sorry = _("Sorry, {item} in {options} is out of stock.")
-        ask = f"{sorry.format(item=line.name, options=wanted[0].label)} {_('These are in stock:')}"
+        ask = wording.sentences(
+            sorry.format(item=line.name, options=wanted[0].label), _("These are in stock:")
+        )
     elif target.variant_ids == ():
-        ask = f"{_('I can find none that has all of that.')} {ask}"
+        ask = wording.sentences(_("I can find none that has all of that."), ask)
     nearest = (wanted[0] if wanted else line).options.items()
     others.sort(key=lambda variant: len(variant.options.items() - nearest))
     offers = [

@@ -27,15 +27,23 @@ class Proposal(NamedTuple):
 
 
 def read_back(proposals: Sequence[Proposal], withdrawn: Sequence[OpenedRequest]) -> Reply:
-    rows = [_("withdraw your {request}").format(request=each.described) for each in withdrawn]
+    rows = [
+        _("withdraw your {request}").format(request=wording.described(each)) for each in withdrawn
+    ]
     rows += [proposal.summary for proposal in proposals]
     notes = wording.sentences(*dict.fromkeys(each.entitlement.explanation for each in proposals))
     if len(rows) > 1:
-        text = f"{_('Shall I ask our team to do all of this?')}\n{wording.numbered(rows)}\n{notes}"
+        text = "\n".join(
+            [_("Shall I ask our team to do all of this?"), wording.numbered(rows), notes]
+        )
     elif withdrawn:
-        text = _("Shall I withdraw your {request}?").format(request=withdrawn[0].described)
+        text = _("Your {request} is still waiting. Shall I withdraw it?").format(
+            request=wording.described(withdrawn[0])
+        )
     else:
-        text = f"{_('Shall I ask our team to {summary}?').format(summary=rows[0])} {notes}"
+        text = wording.sentences(
+            _("Shall I ask our team to {summary}?").format(summary=rows[0]), notes
+        )
     return _asking(Outcome.NEEDS_CONFIRMATION, text.strip(), proposals)
 
 

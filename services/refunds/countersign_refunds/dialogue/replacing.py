@@ -19,22 +19,29 @@ def in_the_way(wishes: Sequence[Wish], account: Account) -> Iterator[Wish]:
 def take_back(
     withdrawals: Sequence[Wish], account: Account
 ) -> tuple[list[OpenedRequest], list[Wish]]:
-    """The requests to withdraw, and their other lines, which are to be asked for again."""
+    """The requests to withdraw, and what else they hold, which is to be asked for again."""
     targets = [wish.targets[0] for wish in withdrawals]
     requests = {target.approval_id: account.request(target) for target in targets}
-    gone = {(target.approval_id, target.line_id) for target in targets}
-    rest = [
-        wish
-        for id, request in requests.items()
-        for wish in wishes_behind(request)
-        if (id, None) not in gone and (id, wish.targets[0].line_id) not in gone
-        if request.terms.lines and not request.reason.is_staff_only
-    ]
+    gone = {(target.approval_id, target.line_id): target.quantity for target in targets}
+    rest = []
+    for id, request in requests.items():
+        if (id, None) in gone or request.reason.is_staff_only or not request.terms.lines:
+            continue
+        for wish in wishes_behind(request):
+            [line] = wish.targets
+            left, key = line.quantity or 0, (id, line.line_id)
+            left -= (gone[key] or left) if key in gone else 0
+            if left > 0:
+                rest.append(wish.but(targets=(line.but(quantity=left),)))
     return list(requests.values()), rest
 
 
 def _contradicts(wish: Wish, earlier: Wish, account: Account) -> bool:
     [target], [before] = wish.targets, earlier.targets
+    if wish.want in (Want.NEW_TIME, Want.NEW_ADDRESS) and earlier.want is Want.REFUND:
+        return (
+            target.order_id == before.order_id and not account.purchases[target.order_id].remaining
+        )
     if not wish.overlaps(earlier) or wish.only_asking:
         return False
     if not wish.want.takes_items:

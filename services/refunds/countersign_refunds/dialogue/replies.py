@@ -104,7 +104,7 @@ def withdrawal(request: OpenedRequest, status: ApprovalStatus, approved_minor: i
     if status is ApprovalStatus.WITHDRAWN:
         outcome, text = Outcome.REFUND_WITHDRAWN, _("I've withdrawn your {request}.")
     elif status is ApprovalStatus.APPROVED:
-        request = request.model_copy(update={"amount_minor": approved_minor or 0})
+        request = request.model_copy(update={"approved_minor": approved_minor})
         text = _(
             "Our team has already approved your {request}, so I can't withdraw it. "
             "Ask for a person if you need to."
@@ -113,7 +113,7 @@ def withdrawal(request: OpenedRequest, status: ApprovalStatus, approved_minor: i
         text = _("Your {request} is already closed, and nothing was done.")
     return Reply(
         outcome=outcome,
-        text=text.format(request=request.described),
+        text=text.format(request=wording.described(request)),
         focus=Agenda(order_ids=(request.order_id,)).focus(),
         approval_id=request.approval_id,
     )
@@ -134,3 +134,8 @@ def refusal(
     passed_on = _("I've passed this to a person, who will reply here.")
     reply = Reply.handing_off(f"{why_a_person(verdict, order)} {passed_on}", handoff)
     return reply.model_copy(update={"focus": Agenda(order_ids=(order.id,)).focus()})
+
+
+def nothing_in_its_place() -> Reply:
+    text = _("I have not asked for anything new. Tell me if you'd still like me to.")
+    return Reply(outcome=Outcome.REFUND_STATUS, text=text)

@@ -32,7 +32,11 @@ def _of_one(asked: AskedAbout) -> str:
         is_all = len(asked.variants) in (1, len(product.variants))
         sorry = _("Sorry, {item} is out of stock.").format(item=item) if is_all else sorry
     others = [variant for variant in product.variants if variant.available]
-    return _listing(f"{sorry} {_('These are in stock:')}", product, others) if others else sorry
+    return (
+        _listing(wording.sentences(sorry, _("These are in stock:")), product, others)
+        if others
+        else sorry
+    )
 
 
 def _listing(lead: str, product: Product, variants: Sequence[Variant]) -> str:

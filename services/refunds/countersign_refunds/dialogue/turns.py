@@ -1,8 +1,9 @@
 """Handles a message about orders: reads the account, interprets, plans, and acts."""
 
 import asyncio
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
+from typing import TypeVar
 
 import structlog
 
@@ -33,6 +34,8 @@ from countersign_runtime.store.forgetting import forget_sent
 from countersign_runtime.telemetry.tracing import Stopwatch
 
 log = structlog.get_logger(__name__)
+
+T = TypeVar("T")
 
 READ_IN_PLACE = 2000
 """Characters times lines that take less time to read than to hand to a thread."""
@@ -85,6 +88,8 @@ class OrderTurns:
         watch, turn = Stopwatch(REFUNDS, "apply_policy"), event.turn
         account = await self._account(turn, to_assess=True)
         commands = await _interpreted(event, agenda, account)
+        meant = {t.order_id for w in (*agenda.wishes, *wishes_in(commands)) for t in w.targets}
+        acting.wait_for_withdrawals([each for id, each in account.purchases.items() if id in meant])
         if self._claude and asking_claude.is_worth_asking(commands):
             call = asking_claude.call_for(turn, agenda, account, self._model)
             result = await self._claude.ask(call, turn)
@@ -111,7 +116,6 @@ class OrderTurns:
         async with self._database.reading() as db:
             found = await purchases.of_customer(db, turn.customer.email, keys)
             if to_assess:
-                acting.wait_for_withdrawals(found)
                 found = await purchases.with_catalog(db, found)
             policy = policy or await policies.current(db)
         return Account({each.order.id: each for each in found}, policy, turn.asked_at)
@@ -119,7 +123,9 @@ class OrderTurns:
     async def _plan(
         self, turn: Turn, commands: Sequence[Command], agenda: Agenda, account: Account
     ) -> Plan:
-        plan = plan_for(commands, agenda, account, turn.photos, turn.proven)
+        plan = await _run(
+            partial(plan_for, commands, agenda, account, turn.photos, turn.proven), turn, account
+        )
         if not plan.question or Ask(plan.question, of_catalog=True) not in commands:
             return plan
         lexicon = lexicon_of(turn.language)
@@ -139,11 +145,14 @@ async def forget_turns(event: ConversationsErased, work: UnitOfWork) -> None:
 async def _interpreted(
     event: OrderIntentClassified, agenda: Agenda, account: Account
 ) -> list[Command]:
-    interpret = partial(local.interpret, event, agenda, account)
-    is_quick = len(event.turn.text) * len(account.lines) <= READ_IN_PLACE
     try:
-        return interpret() if is_quick else await asyncio.to_thread(interpret)
+        return await _run(partial(local.interpret, event, agenda, account), event.turn, account)
     except Exception:
         # The same words would fail again, while the customer waited for the watchdog.
         log.exception("the interpreter failed", turn_id=str(event.turn.id))
         return [AskForPerson()]
+
+
+async def _run(thinking: Callable[[], T], turn: Turn, account: Account) -> T:
+    is_quick = len(turn.text) * len(account.lines) <= READ_IN_PLACE
+    return thinking() if is_quick else await asyncio.to_thread(thinking)

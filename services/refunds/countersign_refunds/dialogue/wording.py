@@ -118,9 +118,14 @@ def request_status(request: OpenedRequest, purchase: Purchase) -> str:
             )
         elif request.state is RequestState.EXPIRED:
             text = _("Your {request} expired, because the goods did not reach us.")
-    described = request.model_copy(update={"amount_minor": request.owed_minor}).described
-    what = f" ({items(request.terms.lines)})" if request.is_refund and request.terms.lines else ""
-    return text.format(request=described + what)
+    return text.format(request=described(request))
+
+
+def described(request: OpenedRequest) -> str:
+    """With a refund's items, and its amount as it was approved."""
+    words = request.model_copy(update={"amount_minor": request.owed_minor}).described
+    has_items = request.is_refund and request.terms.lines
+    return f"{words} ({items(request.terms.lines)})" if has_items else words
 
 
 def returned_elsewhere(purchase: Purchase) -> str:

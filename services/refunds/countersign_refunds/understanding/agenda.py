@@ -1,6 +1,6 @@
 """Where a conversation stands. Each reply carries it in its focus, and the next turn brings it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from enum import StrEnum
 from typing import Self
 from uuid import UUID
@@ -70,6 +70,12 @@ class Agenda(Frozen):
             discussed=tuple(id for each in agendas for id in each.discussed),
             product_ids=tuple(id for each in agendas for id in each.product_ids),
         )
+
+    def asks_for(self, gap: Gap, wishes: Sequence[Wish]) -> bool:
+        """Whether that would be the same question again."""
+        compared = wishes if gap is Gap.GO_AHEAD else wishes[:1]
+        is_alike = self.gap is gap and len(wishes) == len(self.wishes)
+        return is_alike and all(map(Wish.repeats, compared, self.wishes))
 
     def focus(self) -> Focus:
         notes = self.model_dump(mode="json", exclude={"order_ids"}, exclude_defaults=True)

@@ -1,11 +1,12 @@
 """The interpreter that needs no key. It reads a message beside what the agent last said."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from countersign_contracts.clauses import Act
 from countersign_contracts.conversation import OrderIntentClassified
 from countersign_refunds.understanding import picking
 from countersign_refunds.understanding.account import Account
+from countersign_refunds.understanding.acts import ACTIONS, QUESTIONS, REQUESTS
 from countersign_refunds.understanding.agenda import Agenda, Gap
 from countersign_refunds.understanding.commands import (
     Ask,
@@ -20,14 +21,15 @@ from countersign_refunds.understanding.commands import (
     Wish,
     wishes_behind,
 )
+from countersign_refunds.understanding.consent import agrees
 from countersign_refunds.understanding.following_on import WishReader
 from countersign_refunds.understanding.in_context import in_context
 from countersign_refunds.understanding.lexicon import Cue, lexicon_of
 from countersign_refunds.understanding.message import Message, read
+from countersign_refunds.understanding.plainness import withdraws_plainly
 from countersign_refunds.understanding.reconciling import reconciled
 from countersign_refunds.understanding.targets import Finder
 from countersign_refunds.understanding.topics import topics_in
-from countersign_refunds.understanding.weighing import ACTIONS, QUESTIONS, REQUESTS
 from countersign_refunds.understanding.wishes import sketches_of, wishes_for
 from countersign_refunds.understanding.withdrawing import replaced, withdrawals
 
@@ -39,7 +41,9 @@ def interpret(event: OrderIntentClassified, agenda: Agenda, account: Account) ->
     text, lexicon = event.turn.text, lexicon_of(event.turn.language)
     if pressed := picking.pressed(text, agenda, lexicon):
         return [pressed]
-    message = read(text, event.clauses, lexicon, account)
+    # The "2" that answers a question is not the number of an order.
+    is_a_count = bool(agenda.gap) and text.strip(" .").isdecimal() and len(text) < 3
+    message = read(text, event.clauses, lexicon, account, names_orders=not is_a_count)
     message = in_context(message, event.intent.route, agenda, account)
     return _Interpreter(message, agenda, account).commands()
 
@@ -98,9 +102,7 @@ class _Interpreter:
         purchases = self._finder.account.purchases
         meant = [t for w in wishes if w.want is Want.REQUEST_STATUS for t in w.targets]
         is_unknown = meant and not any(purchases[t.order_id].known_to_the_customer for t in meant)
-        claims = (
-            p for p in self._message.parts if p.has(Cue.PROMISED) and not p.text.endswith("?")
-        )
+        claims = (p for p in self._message.parts if p.has(Cue.PROMISED) and not p.is_a_question)
         return bool(is_unknown) and any(claims)
 
     def _after_a_question(self, wishes: Sequence[Wish]) -> list[Command]:
@@ -119,61 +121,44 @@ class _Interpreter:
 
     def _after_a_proposal(self, wishes: Sequence[Wish]) -> list[Command]:
         proposed, acts = self._agenda.wishes, self._message.acts
-        new = [wish for wish in wishes if not any(map(wish.repeats, proposed))]
-        dropped = replaced(self._reader, wishes, self._kept)
-        if dropped or not all(wish.want.only_reads for wish in new):
-            standing = [wish for wish in proposed if wish not in dropped]
-            return [Deny(), *(Start(wish.but(plain=False)) for wish in (*standing, *new))]
-        spared = reconciled(proposed, self._kept, self._finder)
-        if self._kept and spared != list(proposed):
-            return [Deny(), *(Start(wish.but(plain=False)) for wish in spared)]
+        asides = [Start(wish) for wish in wishes if wish.want.only_reads]
+        if (amended := self._amended(wishes)) != list(proposed):
+            return [Deny(), *(Start(wish.but(plain=False)) for wish in amended), *asides]
+        if agrees(self._message, proposed, wishes):
+            return [Confirm(), *asides]
         is_thanks_for_a_quote = acts == {Act.COURTESY} and proposed[0].only_asking
-        if self._agrees(wishes):
-            return [Confirm(), *map(Start, new)]
-        if acts & {Act.NO, *_TAKING_BACK} or is_thanks_for_a_quote:
-            return [Deny(), *map(Start, new)]
-        return list(map(Start, new))
+        declines = acts & {Act.NO, *_TAKING_BACK} or is_thanks_for_a_quote
+        return [Deny(), *asides] if declines else [*asides]
 
-    def _agrees(self, wishes: Sequence[Wish]) -> bool:
-        """A clear yes, or the very same request again, with no "but" and no question."""
-        message, proposed = self._message, self._agenda.wishes
-        said = [part for part in message.parts if part.act not in QUESTIONS]
-        if Act.NO in message.acts or any(p.has(Cue.BUT) or p.text.endswith("?") for p in said):
-            return False
-        if Act.WITHDRAW in message.acts:
-            return all(wish.want is Want.WITHDRAWAL for wish in proposed)
-        telling = [word for word in message.words if word.cues != {Cue.FILLER}]
-        if telling and all(word.has(Cue.OK) for word in telling) and len(message.words) < 3:
-            return not proposed[0].only_asking  # after a quote, "ok" only takes note of it
-        is_asked_again = message.acts & (REQUESTS - {Act.QUOTE}) and all(
-            any(map(wish.repeats, wishes)) for wish in proposed
-        )
-        return bool(is_asked_again) or any(p.act is Act.YES and p.is_sure for p in said)
+    def _amended(self, wishes: Sequence[Wish]) -> list[Wish]:
+        """The proposal, less what the message takes back, and with what it adds."""
+        proposed, dropped = self._agenda.wishes, replaced(self._reader, wishes, self._kept)
+        standing = [wish for wish in proposed if wish not in dropped]
+        if self._kept:
+            standing = reconciled(standing, self._kept, self._finder)
+        new = [w for w in wishes if not w.want.only_reads and not any(map(w.repeats, proposed))]
+        return [*standing, *new]
 
     def _withdrawals(self, wishes: Sequence[Wish]) -> list[Wish]:
-        found = []
+        found, message = [], self._message
         corrects = bool(wishes) and self._reader.corrects
         for topic in self._topics:
             parts = [part for part in topic.actions if part.act is Act.WITHDRAW]
             if not (parts or (Act.KEEP in topic.acts and (topic in self._kept or not wishes))):
                 continue
-            plain = any(part.is_sure for part in parts) or (corrects and topic in self._kept)
+            plain = any(withdraws_plainly(part, message) for part in parts)
+            plain = plain or (corrects and topic in self._kept)
             meant = withdrawals(topic, self._agenda.discussed, self._finder, plain=plain)
-            if any(wish.targets for wish in meant) or (
-                parts and not wishes and not topic.order_ids
-            ):
-                found += meant
-        if found or not (corrects or self._message.has(Cue.ONLY)):
+            wants_nothing_else = parts and not wishes and not topic.order_ids
+            found += meant if wants_nothing_else or any(wish.targets for wish in meant) else []
+        if found or not (corrects or message.has(Cue.ONLY)):
             return found
-        return [
-            Wish(
-                want=Want.WITHDRAWAL,
-                targets=(old.targets[0].but(approval_id=self._discussed[old]),),
-                plain=all(wish.plain for wish in wishes),
-            )
-            for old in replaced(self._reader, wishes, self._kept)
-            if old in self._discussed
-        ]
+        outdated = replaced(self._reader, wishes, self._kept)
+        return self._withdrawing(outdated, plain=all(wish.plain for wish in wishes))
+
+    def _withdrawing(self, discussed: Iterable[Wish], *, plain: bool) -> list[Wish]:
+        targets = (wish.targets[0].but(approval_id=self._discussed[wish]) for wish in discussed)
+        return [Wish(want=Want.WITHDRAWAL, targets=(each,), plain=plain) for each in targets]
 
     def _unknown_orders(self) -> list[Command]:
         message = self._message
@@ -186,6 +171,10 @@ class _Interpreter:
         """An order that is named gets its status, and anything else is for the help center."""
         message = self._message
         is_a_question = bool(message.acts & QUESTIONS)
+        is_chatter = message.acts <= {Act.COURTESY, Act.YES} or "?" in message.text
+        if self._discussed and not (is_a_question or is_chatter):
+            # It may be a change of mind, which must not leave the request waiting in silence.
+            return list(map(Start, self._withdrawing(self._discussed, plain=False)))
         points_at_one = self._agenda.order_ids and Act.DETAIL in message.acts and not is_a_question
         if message.order_ids or points_at_one or (self._kept and message.mentions):
             named = [topic for topic in self._topics if topic.part] or self._topics
@@ -200,8 +189,7 @@ class _Interpreter:
         asking = {
             p.sentence
             for p in parts
-            if p.act in QUESTIONS
-            and (p.is_sure or alone or (p.text.endswith("?") and not p.options))
+            if p.act in QUESTIONS and (p.is_sure or alone or (p.is_a_question and not p.options))
         }
         question = " ".join(p.text for p in parts if p.sentence in asking and p.act not in ACTIONS)
         return [Ask(question, of_catalog=Act.STOCK in self._message.acts)] if question else []

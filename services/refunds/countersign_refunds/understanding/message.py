@@ -37,6 +37,20 @@ class Part:
     def taken_for(self, act: Act) -> "Part":
         return self if act is self.act else replace(self, act=act, is_sure=False)
 
+    def surely(self, act: Act) -> "Part":
+        return replace(self, act=act, is_sure=True)
+
+    @property
+    def is_a_question(self) -> bool:
+        return self.text.endswith("?")
+
+    def opens_with(self, *cues: Cue) -> bool:
+        return has(self.words[:1], *cues)
+
+    def up_to(self, *cues: Cue) -> Sequence[Word]:
+        """The words before the first with one of the cues, if any has one."""
+        return self.words[: next((n for n, w in enumerate(self.words) if w.has(*cues)), 0)]
+
     def before(self, mention: Mention[LineKey]) -> Sequence[Word]:
         return self.words[: self.words.index(mention.words[0])]
 
@@ -78,14 +92,16 @@ class Message:
         return has(self.words, *cues)
 
 
-def read(text: str, clauses: Sequence[Clause], lexicon: Lexicon, account: Account) -> Message:
+def read(
+    text: str, clauses: Sequence[Clause], lexicon: Lexicon, account: Account, *, names_orders: bool
+) -> Message:
     orders = [purchase.order for purchase in account.purchases.values()]
     countries = (each.shipping_address.country for each in orders if each.shipping_address)
     typed = find_address(text, lexicon, list(filter(None, countries)))
     start, end = (typed.start, typed.end) if typed else (0, 0)
     # Its numbers are no orders or quantities, and Oak Road is no table.
     rest = text[:start] + " " * (end - start) + text[end:]
-    references = find_references(rest, orders)
+    references = find_references(rest if names_orders else "", orders)
     named = [order for order in orders if order.id in references.known]
     names, parts = _Names(lexicon, account), []
     for clause in clauses[:MOST_CLAUSES]:

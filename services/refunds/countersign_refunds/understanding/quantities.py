@@ -42,6 +42,12 @@ def count_of(topic: Topic) -> int | None:
     return counts[0].number if counts else None
 
 
+def kept_count(topic: Topic) -> int | None:
+    """As in "except one" and "I'll keep two". "The other three" are simply the rest."""
+    keeping = (part for part in topic.parts if part.act in (Act.KEEP, Act.WITHDRAW))
+    return next((w.number for p in keeping if not p.has(Cue.OTHER) for w in counts_in(p)), None)
+
+
 def means_all(topic: Topic) -> bool:
     """As "the mugs" and "both mugs" do, and "some of the mugs" does not."""
     if not (topic.part and topic.item):

@@ -3,13 +3,17 @@
 from collections.abc import Sequence
 
 from countersign_refunds.understanding.account import Account, LineKey
-from countersign_refunds.understanding.commands import Want, Wish
+from countersign_refunds.understanding.commands import Target, Want, Wish
+from countersign_refunds.understanding.quantities import kept_count
 from countersign_refunds.understanding.targets import Finder
 from countersign_refunds.understanding.topics import Topic
 
+Spared = dict[LineKey, int | None]
+"""How many of each line are to be kept. None is all."""
+
 
 def reconciled(wishes: Sequence[Wish], kept: Sequence[Topic], finder: Finder) -> list[Wish]:
-    lines = {key for topic in kept if topic.item for key in finder.lines(topic, Want.REFUND)}
+    lines = {key: kept_count(t) for t in kept if t.item for key in finder.lines(t, Want.REFUND)}
     orders = {id for topic in kept if topic.is_order for id in topic.order_ids}
     found: list[Wish] = []
     for wish in wishes:
@@ -40,22 +44,25 @@ def _is_covered(wish: Wish, other: Wish) -> bool:
     return bool(exact.line_id and same_order) and is_vague
 
 
-def _sparing(wish: Wish, spared: set[LineKey], account: Account) -> list[Wish]:
+def _sparing(wish: Wish, spared: Spared, account: Account) -> list[Wish]:
     if wish.want is not Want.REFUND or not spared:
         return [wish]
-    # "Return one mug and keep the other mugs" spares only those.
-    rest = [
-        target
-        for target in wish.targets
-        if (key := LineKey(target.order_id, target.line_id or "")) not in spared
-        or 0 < (target.quantity or 0) < account.left(key)
-    ]
-    holding = [t for t in rest if t.whole and t.order_id in {key.order_id for key in spared}]
+    holding = [t for t in wish.targets if t.whole and t.order_id in {k.order_id for k in spared}]
     if len(holding) != 1:
-        return [wish.but(targets=tuple(rest))] if rest else []
-    [order] = holding
-    return [
-        wish.but(targets=(order.but(line_id=key.line_id, whole=False, quantity=account.left(key)),))
-        for key in account.lines_of([order.order_id])
-        if key not in spared and account.left(key)
-    ]
+        rest = tuple(filter(None, (_less(target, spared, account) for target in wish.targets)))
+        return [wish.but(targets=rest)] if rest else []
+    keys = account.lines_of([holding[0].order_id])
+    # "All but one of the mugs" speaks only of mugs.
+    keys = [key for key in keys if spared.get(key)] or keys
+    lines = (Target(order_id=k.order_id, line_id=k.line_id, quantity=account.left(k)) for k in keys)
+    rest = tuple(filter(None, (_less(line, spared, account) for line in lines if line.quantity)))
+    return [wish.but(targets=(line,)) for line in rest]
+
+
+def _less(target: Target, spared: Spared, account: Account) -> Target | None:
+    key = LineKey(target.order_id, target.line_id or "")
+    # "Return one mug and keep the other mugs" has already said how many.
+    if key not in spared or 0 < (target.quantity or 0) < account.left(key):
+        return target
+    rest = account.left(key) - (spared[key] or account.left(key))
+    return target.but(quantity=rest) if rest > 0 else None

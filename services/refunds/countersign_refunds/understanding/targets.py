@@ -11,7 +11,7 @@ from countersign_refunds.understanding.commands import Target, Want, Wish
 from countersign_refunds.understanding.lexicon import Cue, Word, has
 from countersign_refunds.understanding.message import Message
 from countersign_refunds.understanding.options import options_in
-from countersign_refunds.understanding.quantities import count_of, means_all
+from countersign_refunds.understanding.quantities import count_of, kept_count, means_all
 from countersign_refunds.understanding.topics import AN_ORDER, Topic
 
 T = TypeVar("T")
@@ -144,6 +144,8 @@ class Finder:
         is_one_kind = len({(key.order_id, self.account.lines[key].name) for key in keys}) == 1
         says_all = has(topic.words, Cue.BOTH, Cue.EVERYTHING)
         takes_all = count is None and means_all(topic) and (is_one_kind or says_all)
+        if count is None and len(keys) == 1 and (kept := kept_count(topic)):
+            return [(self._line(keys[0], max(0, units - kept)),)]
         if not topic.rivals and (count == units or takes_all):
             return [(self._line(key, self._most(key)),) for key in keys]
         if count is None and topic.part and topic.item:

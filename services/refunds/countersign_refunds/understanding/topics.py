@@ -6,10 +6,10 @@ from itertools import pairwise
 
 from countersign_contracts.clauses import Act
 from countersign_refunds.understanding.account import LineKey
+from countersign_refunds.understanding.acts import ACTIONS, OF_ITEMS, QUESTIONS
 from countersign_refunds.understanding.lexicon import Cue, Word, has
 from countersign_refunds.understanding.mentions import Mention
 from countersign_refunds.understanding.message import Part
-from countersign_refunds.understanding.weighing import ACTIONS, OF_ITEMS, QUESTIONS
 
 AN_ORDER = (Cue.ORDER, Cue.ORDERS, Cue.ONE_WITH, Cue.BOOKING, Cue.SUBSCRIPTION, Cue.PARCEL)
 _WHICH_ORDER = (Cue.UNSHIPPED, Cue.ARRIVED, Cue.LATEST, Cue.WITH, Cue.BOOKING, Cue.SUBSCRIPTION)

@@ -6,13 +6,13 @@ from countersign_contracts.clauses import Act
 from countersign_contracts.requests import Reason
 from countersign_refunds.orders.order import Status
 from countersign_refunds.understanding.account import LineKey
+from countersign_refunds.understanding.acts import has_sign
 from countersign_refunds.understanding.commands import Target, Want, Wish
 from countersign_refunds.understanding.lexicon import Cue, has
 from countersign_refunds.understanding.plainness import asks_plainly, is_plain
 from countersign_refunds.understanding.slots import filled, goodwill_in
 from countersign_refunds.understanding.targets import Alternatives, Finder
 from countersign_refunds.understanding.topics import Topic
-from countersign_refunds.understanding.weighing import has_sign
 
 _WANT_OF_ACT = {
     Act.REFUND: Want.REFUND,

@@ -8,6 +8,7 @@ from countersign_refunds.books.request import OpenedRequest
 from countersign_refunds.understanding.commands import Target, Want, Wish
 from countersign_refunds.understanding.following_on import WishReader
 from countersign_refunds.understanding.lexicon import Cue
+from countersign_refunds.understanding.quantities import kept_count, means_all
 from countersign_refunds.understanding.targets import Finder, narrowed
 from countersign_refunds.understanding.topics import Topic, names_something_else
 
@@ -18,15 +19,7 @@ def withdrawals(
     """With nothing named, only what is being discussed is withdrawn without a question."""
     waiting = list(finder.account.waiting())
     if topic.item:
-        targets = [
-            Target(order_id=request.order_id, line_id=key.line_id, approval_id=request.approval_id)
-            for key in finder.described(topic.keys, topic.words)
-            for request in waiting
-            if request.order_id == key.order_id
-            if key.line_id in request.terms.units or not request.terms.lines
-        ]
-        meant = narrowed(targets, lambda target: target.approval_id in discussed)
-        return [Wish(want=Want.WITHDRAWAL, targets=tuple(meant), plain=plain)]
+        return _of_an_item(topic, discussed, finder, plain=plain)
     if is_of_an_order := bool(topic.order_ids or topic.beside):
         orders = finder.orders(topic, Want.WITHDRAWAL)
         waiting = [request for request in waiting if request.order_id in orders]
@@ -37,7 +30,7 @@ def withdrawals(
     at_hand = [request for request in waiting if request.approval_id in discussed]
     if at_hand and not topic.has(Cue.REQUESTS):
         plain = plain and len(at_hand) == 1 and not is_of_something_else
-        return [_of([request], plain=plain) for request in at_hand]
+        return [_of([request], plain=plain, units=kept_count(topic)) for request in at_hand]
     return [] if is_of_something_else else [_of(waiting, plain=plain and is_named)]
 
 
@@ -52,7 +45,7 @@ def replaced(reader: WishReader, wishes: Sequence[Wish], kept: Sequence[Topic]) 
     if changed := [wish for wish in earlier if any(map(wish.overlaps, new)) or wish in unwanted]:
         return changed
     others = [wish for wish in earlier if not any(map(wish.repeats, asked))]
-    if message.has(Cue.ONLY) and asked and not new:
+    if (reader.gap or message.has(Cue.ONLY)) and asked and not new:
         return others
     if new and reader.gap and Act.YES not in message.acts:
         return others
@@ -72,8 +65,31 @@ def _is_about(wish: Wish, topic: Topic) -> bool:
     )
 
 
-def _of(alternatives: Sequence[OpenedRequest], *, plain: bool) -> Wish:
-    targets = (
+def _of_an_item(
+    topic: Topic, discussed: Sequence[UUID], finder: Finder, *, plain: bool
+) -> list[Wish]:
+    targets = [
+        Target(
+            order_id=request.order_id,
+            line_id=key.line_id,
+            quantity=kept_count(topic),
+            approval_id=request.approval_id,
+        )
+        for request in finder.account.waiting()
+        for key in finder.described(topic.keys, topic.words)
+        if request.order_id == key.order_id
+        if key.line_id in request.terms.units or not request.terms.lines
+    ]
+    meant = narrowed(targets, lambda target: target.approval_id in discussed)
+    if len(meant) > 1 and means_all(topic):
+        return [Wish(want=Want.WITHDRAWAL, targets=(target,)) for target in meant]
+    return [Wish(want=Want.WITHDRAWAL, targets=tuple(meant), plain=plain)]
+
+
+def _of(alternatives: Sequence[OpenedRequest], *, plain: bool, units: int | None = None) -> Wish:
+    targets = [
         Target(order_id=each.order_id, approval_id=each.approval_id) for each in alternatives
-    )
+    ]
+    if units and len(lines := alternatives[0].terms.lines) == 1:
+        targets = [targets[0].but(line_id=lines[0].line_id, quantity=units)]
     return Wish(want=Want.WITHDRAWAL, targets=tuple(targets), plain=plain)
