@@ -205,4 +205,5 @@ class _Dialogue:
             options=tuple(options),
             asked_again=is_again,
         )
-        self._say.append(reply.model_copy(update={"text": text, "focus": agenda.focus()}))
+        focus = agenda.focus().model_copy(update={"proposal": proposal})
+        self._say.append(reply.model_copy(update={"text": text, "focus": focus}))

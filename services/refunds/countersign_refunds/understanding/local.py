@@ -172,11 +172,12 @@ class _Interpreter:
         message = self._message
         is_a_question = bool(message.acts & QUESTIONS)
         is_chatter = message.acts <= {Act.COURTESY, Act.YES} or "?" in message.text
-        if self._discussed and not (is_a_question or is_chatter):
+        keeps_another = self._kept and message.mentions
+        if self._discussed and not (is_a_question or is_chatter or keeps_another):
             # It may be a change of mind, which must not leave the request waiting in silence.
             return list(map(Start, self._withdrawing(self._discussed, plain=False)))
         points_at_one = self._agenda.order_ids and Act.DETAIL in message.acts and not is_a_question
-        if message.order_ids or points_at_one or (self._kept and message.mentions):
+        if message.order_ids or points_at_one or keeps_another:
             named = [topic for topic in self._topics if topic.part] or self._topics
             statuses = (wish for t in named for wish in wishes_for(t, _A_STATUS, self._finder))
             return [*map(Start, statuses), *self._question(alone=False)]

@@ -79,8 +79,8 @@ def _is_near_its_verb(topic: Topic, message: Message) -> bool:
 
 def _is_all_read(part: Part, wish: Wish, topic: Topic) -> bool:
     hedges = [word for word in part.words if word.has(*_HEDGES)]
-    if part.act is Act.QUOTE:
-        return True  # it opens nothing
+    if part.act in (Act.QUOTE, Act.GOODWILL):
+        return True  # neither opens anything
     is_limited = topic.has(Cue.EVERYTHING) and part.has(Cue.AMOUNT, Cue.CURRENCY)
     if is_limited or any(not word.has(Cue.SOME) or topic.item for word in hedges):
         return False
