@@ -14,8 +14,9 @@ FOLDER = Path(__file__).with_name("languages")
 LIKELY, SURE = 0.4, 0.7
 # The evidence for a language. The detector is weak on a few words, so it counts for little.
 FOR_THE_DETECTOR, FOR_EACH_TELLING_WORD, HEAD_START = 0.5, 0.25, 0.5
-A_SENTENCE = 5
-"""Words."""
+NEIGHBOURS = ("pt", "it", "nl")
+"""They share so many words with ours that the detector is seldom sure of them."""
+A_SENTENCE = 6
 MOST_CHARACTERS = 1000
 
 # The lite model ships in the package. Any other would be downloaded.
@@ -60,6 +61,8 @@ def language_of(
     ranked = _DETECTOR.detect(" ".join(_WITH_A_DIGIT.sub("", text).split()), k=3)
     scores = {str(each["lang"]): float(each["score"]) for each in ranked}
     guess, score = next(iter(scores.items()))
+    if guess in NEIGHBOURS and score > 1 / 2 and len(said) >= A_SENTENCE:
+        score = SURE
     if guess not in KNOWN and max(told.values()) < 1 / 2 and _is_strange(said, score, is_familiar):
         return guess
     favoured = {so_far}
@@ -80,15 +83,7 @@ def _is_strange(said: list[str], score: float, is_familiar: Callable[[str], bool
     if _share(said, lambda word: not _LATIN.match(word)) > 1 / 2:
         return True
     strange = 1 - _share(said, is_familiar)
-    # Portuguese shares many words with Spanish, but even those alone read as neither of ours.
-    familiar = list(filter(is_familiar, said))
-    is_a_neighbour = len(familiar) >= A_SENTENCE and _likeliest(familiar) not in KNOWN
-    is_reliable = score >= SURE or is_a_neighbour
-    return len(said) > 1 and score >= LIKELY and strange >= (1 / 4 if is_reliable else 2 / 3)
-
-
-def _likeliest(words: list[str]) -> str:
-    return str(_DETECTOR.detect(" ".join(words))[0]["lang"])
+    return len(said) > 1 and score >= LIKELY and strange >= (1 / 4 if score >= SURE else 2 / 3)
 
 
 def _share(said: list[str], test: Callable[[str], bool]) -> float:
