@@ -22,6 +22,8 @@ def check_running(stack: Stack) -> Iterator[Finding]:
                 yield from _dead_letters(stack, service)
                 if service in _CONTENTS:
                     yield _CONTENTS[service](stack)
+                if service is REFUNDS:
+                    yield from _shop(stack)
         except click.ClickException as error:
             yield Finding("wrong", service, error.message, _SEE_THE_LOG)
 
@@ -53,6 +55,11 @@ def _policy(stack: Stack) -> Finding:
     if policy["toml"] is None:
         return Finding("wrong", "policy", "None is set.", "Run `countersign policy set FILE`.")
     return Finding("ok", "policy", f"Version {policy['version']}.")
+
+
+def _shop(stack: Stack) -> Iterator[Finding]:
+    for found in stack.call(REFUNDS, "GET", "/shop/check", timeout=180):
+        yield Finding("ok" if found["ok"] else "wrong", "shop", found["text"], found["fix"] or None)
 
 
 def _reviewers(stack: Stack) -> Finding:

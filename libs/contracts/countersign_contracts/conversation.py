@@ -47,6 +47,7 @@ class Outcome(StrEnum):
     REFUND_WITHDRAWN = "refund_withdrawn"
     REQUEST_PENDING = "request_pending"
     REQUEST_DECLINED = "request_declined"
+    SHOP_UNAVAILABLE = "shop_unavailable"
     HANDOFF = "handoff"
     IN_REVIEW = "in_review"
     OUT_OF_SCOPE = "out_of_scope"

@@ -38,6 +38,7 @@ from countersign_refunds.payouts.reports import note_report
 from countersign_refunds.payouts.returns import AwaitedReturns
 from countersign_refunds.payouts.shop_webhook import ShopWebhook
 from countersign_refunds.requests.closing import note_decision
+from countersign_refunds.requests.freshness import Refresh
 from countersign_refunds.settings import RefundsSettings
 from countersign_refunds.shops.registry import connect_providers
 from countersign_refunds.signatures import Verifier
@@ -56,35 +57,35 @@ def build(settings: RefundsSettings) -> Service:
     publisher = Publisher(database, indexed=settings.index_policy_article)
     service.every(24 * 3600, publisher.publish_current)
 
-    turns = OrderTurns(database, settings)
+    refresh = _add_payouts(service, database, settings)
+    turns = OrderTurns(database, settings, refresh)
     service.on_stop.append(turns.close)
     service.bus.on(OrderIntentClassified, turns.handle, workers=TURNS_AT_ONCE)
     service.bus.on(ProposalConfirmed, turns.take_confirmation)
     service.bus.on(WithdrawalAnswered, database.once(acting.resume))
-    service.bus.on(RequestSubmitted, database.once(form_turns.take_request))
+    service.bus.on(RequestSubmitted, partial(form_turns.take_request, database, refresh))
     service.bus.on(WithdrawalSubmitted, database.once(form_turns.take_withdrawal))
     service.bus.on(ApprovalDecided, partial(note_decision, database))
     service.bus.on(ConversationsErased, database.once(forget_turns))
-    _add_payouts(service, database, settings)
 
     service.serve_internally(import_routes(database))
     service.serve_internally(product_routes(database))
     service.serve_internally(policy_routes(database, publisher))
     service.serve_internally(review_routes(database), APPROVALS)
-    service.serve_internally(staff_request_routes(database), APPROVALS)
+    service.serve_internally(staff_request_routes(database, refresh), APPROVALS)
     shop = {"shop": settings.shop_token} if settings.shop_token else {}
     service.internal_app.include_router(
         push_routes(database), dependencies=[only_callers(shop, "shop")]
     )
-    service.serve_internally(customer_routes(database), GATEWAY)
+    service.serve_internally(customer_routes(database, refresh), GATEWAY)
     if settings.demo:
         service.serve_internally(demo_routes(database), GATEWAY)
     return service
 
 
-def _add_payouts(service: Service, database: Database, settings: RefundsSettings) -> None:
+def _add_payouts(service: Service, database: Database, settings: RefundsSettings) -> Refresh:
     recorder = Recorder(_shop_webhook(service, database, settings))
-    providers = connect_providers(service, database, recorder, settings)
+    providers, refresh = connect_providers(service, database, recorder, settings)
     release = Release(database, recorder, providers)
     service.every(3600, release.report_stranded)
     resume_held = service.every(30, release.resume_held)
@@ -103,6 +104,7 @@ def _add_payouts(service: Service, database: Database, settings: RefundsSettings
     service.bus.on(PayoutControlsChanged, change_controls)
     service.bus.on(PayoutReported, database.once(partial(note_report, recorder)))
     service.serve_internally(payout_routes(database, providers, resume_held))
+    return refresh
 
 
 def _shop_webhook(

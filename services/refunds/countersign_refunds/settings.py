@@ -18,6 +18,17 @@ class RefundsSettings(ServiceSettings, DatabaseSettings, ClaudeSettings):
     shop_webhook_url: HttpUrl | None = None
     shop_webhook_secret: SecretStr | None = None
     """`whsec_` and at least 24 random bytes in base64."""
+    shop_callback_url: HttpUrl | None = None
+    """Where a connected shop is to send its webhooks. Without it, polling alone finds changes."""
+    shop_poll_seconds: float = Field(60, gt=0)
+    shop_timeout_seconds: float = Field(30, gt=0)
+    shop_doubt_seconds: float = Field(90, ge=0)
+    """How long a lost answer is looked for in the shop before a person is asked."""
+    woocommerce_url: HttpUrl | None = None
+    woocommerce_key: SecretStr | None = None
+    woocommerce_secret: SecretStr | None = None
+    woocommerce_key_in_url: bool = False
+    """For a host that drops the Authorization header."""
     stripe_api_key: SecretStr | None = None
     """Without it, the shop sends each payout itself."""
     stripe_api_base: HttpUrl = HttpUrl("https://api.stripe.com")
@@ -47,6 +58,21 @@ class RefundsSettings(ServiceSettings, DatabaseSettings, ClaudeSettings):
             if len(key) < 24:
                 raise ValueError("should be whsec_ and the output of `openssl rand -base64 32`")
         return secret
+
+    @model_validator(mode="after")
+    def _can_reach_woocommerce(self) -> Self:
+        url = self.woocommerce_url
+        if not url and not self.woocommerce_key and not self.woocommerce_secret:
+            return self
+        if not (url and self.woocommerce_key and self.woocommerce_secret):
+            raise ValueError("COUNTERSIGN_WOOCOMMERCE_URL, _KEY and _SECRET are all needed")
+        if url.host in ("localhost", "127.0.0.1", "[::1]"):
+            return self
+        if url.scheme != "https":
+            raise ValueError("COUNTERSIGN_WOOCOMMERCE_URL must be https://, as it carries the key")
+        if self.demo:
+            raise ValueError("anyone can approve in the demo, so it takes no live shop")
+        return self
 
     @model_validator(mode="after")
     def _have_their_partners(self) -> Self:

@@ -10,6 +10,7 @@ from countersign_contracts.language import ENGLISH, speaking
 from countersign_contracts.requests import Request
 from countersign_refunds.api.views import Quote, order_for_customer, quote
 from countersign_refunds.kinds import forms
+from countersign_refunds.requests.freshness import Refresh, ShopIsDown, before_assessing
 from countersign_refunds.store import policies, purchases
 from countersign_runtime.store.database import Database
 
@@ -26,7 +27,7 @@ class QuoteQuery(BaseModel):
     language: str = ENGLISH
 
 
-def customer_routes(database: Database) -> APIRouter:
+def customer_routes(database: Database, refresh: Refresh) -> APIRouter:
     router = APIRouter()
 
     @router.post("/customer-orders")
@@ -47,6 +48,11 @@ def customer_routes(database: Database) -> APIRouter:
     @router.post("/customer-quote")
     async def customer_quote(query: QuoteQuery) -> Quote | None:
         """Null for another's order, as for a missing one."""
+        down = None
+        try:
+            await before_assessing(refresh, query.request, query.email)
+        except ShopIsDown as error:
+            down = error
         async with database.reading() as db:
             purchase, policy = (
                 await purchases.find(db, query.request.order_id),
@@ -55,6 +61,8 @@ def customer_routes(database: Database) -> APIRouter:
         if purchase is None or purchase.order.customer_email != query.email:
             return None
         with speaking(query.language):
+            if down:
+                return Quote(verdict="mistake", text=down.apology, currency=purchase.order.currency)
             return quote(policy, purchase, query.request, now(), by_staff=False)
 
     return router

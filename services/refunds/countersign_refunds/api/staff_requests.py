@@ -11,6 +11,7 @@ from countersign_contracts.refunds import ApprovalRequested
 from countersign_contracts.requests import LineTerms, Request
 from countersign_refunds.api.views import Quote, order_for_staff, quote, quote_of
 from countersign_refunds.kinds.registry import KINDS
+from countersign_refunds.requests.freshness import Refresh, ShopIsDown, before_assessing
 from countersign_refunds.requests.narrowing import narrowed
 from countersign_refunds.requests.opening import Origin, open_request
 from countersign_refunds.store import policies, purchases, requests
@@ -45,7 +46,7 @@ class SomeLines(BaseModel):
     lines: list[LineTerms]
 
 
-def staff_request_routes(database: Database) -> APIRouter:
+def staff_request_routes(database: Database, refresh: Refresh) -> APIRouter:
     router = APIRouter()
 
     @router.post("/staff-orders")
@@ -74,21 +75,27 @@ def staff_request_routes(database: Database) -> APIRouter:
 
     @router.post("/staff-quote")
     async def staff_quote(request: Request) -> Quote | None:
+        down = await _trouble_refreshing(refresh, request)
         async with database.reading() as db:
             purchase, policy = (
                 await purchases.find(db, request.order_id),
                 await policies.current(db),
             )
+        if purchase and down:
+            return Quote(verdict="mistake", text=down, currency=purchase.order.currency)
         return quote(policy, purchase, request, now(), by_staff=True) if purchase else None
 
     @router.post("/staff-requests")
     async def start(asked: StaffRequest) -> Opened:
         request, at = asked.request, now()
+        down = await _trouble_refreshing(refresh, request)
         async with database.transaction() as work:
             if (purchase := await purchases.lock(work.db, request.order_id)) is None:
                 return Opened(refusal=f"There is no order {request.order_id[:100]}.")
             if await requests.order_of(work.db, asked.approval_id):
                 return Opened()
+            if down:
+                return Opened(refusal=down)
             if asked.conversation_id and asked.conversation_owner != purchase.order.customer_email:
                 return Opened(refusal="That conversation is not with the order's customer.")
             policy = await policies.current(work.db)
@@ -118,3 +125,11 @@ def staff_request_routes(database: Database) -> APIRouter:
         return quote_of(part, request.currency)
 
     return router
+
+
+async def _trouble_refreshing(refresh: Refresh, request: Request) -> str | None:
+    try:
+        await before_assessing(refresh, request, owner=None)
+    except ShopIsDown as error:
+        return f"The order could not be read from the shop just now, so try again. {error}"
+    return None

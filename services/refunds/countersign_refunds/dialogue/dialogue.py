@@ -41,7 +41,7 @@ def plan_for_confirmed(proposal: str | None, agenda: Agenda, account: Account, p
     return _Dialogue(agenda, account, photos, proven=False, confirmed=proposal).plan([Confirm()])
 
 
-def _wishes_after(commands: Sequence[Command], agenda: Agenda) -> list[Wish]:
+def wishes_after(commands: Sequence[Command], agenda: Agenda) -> list[Wish]:
     wishes = list(agenda.wishes)
     is_unanswered = agenda.gap not in (None, Gap.GO_AHEAD)
     started: list[Wish] = []
@@ -81,7 +81,7 @@ class _Dialogue:
         self._is_an_aside = False
 
     def plan(self, commands: Sequence[Command]) -> Plan:
-        wishes = [w for w in _wishes_after(commands, self._agenda) if self._account.has(w)]
+        wishes = [w for w in wishes_after(commands, self._agenda) if self._account.has(w)]
         question = next((each.question for each in commands if isinstance(each, Ask)), None)
         unknown = next((each for each in commands if isinstance(each, NameUnknownOrder)), None)
         self._is_an_aside = question is not None

@@ -14,6 +14,7 @@ from countersign_refunds.books.request import OpenedRequest
 from countersign_refunds.dialogue import wording
 from countersign_refunds.kinds.kind import Declined, Entitlement, NeedsPerson, why_a_person
 from countersign_refunds.policy.policy import Policy
+from countersign_refunds.requests.freshness import ShopIsDown
 from countersign_refunds.understanding.agenda import Agenda
 
 
@@ -39,6 +40,10 @@ def no_orders() -> Reply:
         "or ask for a person."
     )
     return Reply(outcome=Outcome.ORDER_NOT_FOUND, text=text)
+
+
+def shop_is_down(down: ShopIsDown) -> Reply:
+    return Reply(outcome=Outcome.SHOP_UNAVAILABLE, text=down.apology)
 
 
 def nothing_changed(agenda: Agenda) -> Reply:

@@ -1,7 +1,7 @@
 """Handles a message about orders: reads the account, interprets, plans, and acts."""
 
 import asyncio
-from collections.abc import Callable, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
 from typing import TypeVar
 
@@ -17,15 +17,23 @@ from countersign_contracts.conversation import (
 )
 from countersign_contracts.language import speaking
 from countersign_contracts.topology import REFUNDS
-from countersign_refunds.dialogue import acting, stock
-from countersign_refunds.dialogue.dialogue import plan_for, plan_for_confirmed
+from countersign_refunds.dialogue import acting, replies, stock
+from countersign_refunds.dialogue.dialogue import plan_for, plan_for_confirmed, wishes_after
 from countersign_refunds.dialogue.plan import Plan
 from countersign_refunds.orders.references import lookup_key, possible_keys
+from countersign_refunds.requests.freshness import TURN_SECONDS, Refresh, ShopIsDown
 from countersign_refunds.store import policies, products, purchases
 from countersign_refunds.understanding import asking_claude, local, products_named
 from countersign_refunds.understanding.account import Account
 from countersign_refunds.understanding.agenda import Agenda
-from countersign_refunds.understanding.commands import Ask, AskForPerson, Command, wishes_in
+from countersign_refunds.understanding.commands import (
+    Ask,
+    AskForPerson,
+    Command,
+    Want,
+    Wish,
+    wishes_in,
+)
 from countersign_refunds.understanding.lexicon import lexicon_of
 from countersign_runtime.models.claude.connection import claude_if_keyed
 from countersign_runtime.models.claude.settings import ClaudeSettings
@@ -37,12 +45,14 @@ log = structlog.get_logger(__name__)
 
 T = TypeVar("T")
 
+MOST_READ_AFRESH = 5
 READ_IN_PLACE = 2000
 """Characters times lines that take less time to read than to hand to a thread."""
 
 
 class OrderTurns:
-    def __init__(self, database: Database, settings: ClaudeSettings) -> None:
+    def __init__(self, database: Database, settings: ClaudeSettings, refresh: Refresh) -> None:
+        self._refresh = refresh
         self._database, self._model = database, settings.classifier_model
         self._recent_policy = policies.RecentPolicy(database)
         self._claude = claude_if_keyed(settings)
@@ -64,8 +74,12 @@ class OrderTurns:
         if turn.expires_at < now():
             return
         with speaking(turn.language):
-            account = await self._account(turn, to_assess=True)
-            plan = plan_for_confirmed(turn.focus.proposal, Agenda.of(turn), account, turn.photos)
+            account, agenda = await self._account(turn, to_assess=True), Agenda.of(turn)
+
+            async def confirmed(account: Account) -> Plan:
+                return plan_for_confirmed(turn.focus.proposal, agenda, account, turn.photos)
+
+            plan = await self._afresh(turn, agenda.wishes, account, confirmed)
             turn = turn.after(watch.step(policy_version=account.policy.version))
             await self._carry_out(event, turn, account, plan)
 
@@ -95,7 +109,9 @@ class OrderTurns:
             result = await self._claude.ask(call, turn)
             turn = turn.after(*result.steps)
             commands = asking_claude.commands_in(result.value, turn, agenda, account) or commands
-        plan = await self._plan(turn, commands, agenda, account)
+        wishes = [] if AskForPerson() in commands else wishes_after(commands, agenda)
+        planner = partial(self._plan, turn, commands, agenda)
+        plan = await self._afresh(turn, wishes, account, planner)
         step = watch.step(
             commands=[type(command).__name__ for command in commands],
             wants=[wish.want for wish in wishes_in(commands)],
@@ -119,6 +135,33 @@ class OrderTurns:
                 found = await purchases.with_catalog(db, found)
             policy = policy or await policies.current(db)
         return Account({each.order.id: each for each in found}, policy, turn.asked_at)
+
+    async def _afresh(
+        self,
+        turn: Turn,
+        wishes: Sequence[Wish],
+        account: Account,
+        planner: Callable[[Account], Awaitable[Plan]],
+    ) -> Plan:
+        """Plans from the orders as a connected shop has them now."""
+        wishes = [w for w in wishes if not w.want.only_reads and w.want is not Want.WITHDRAWAL]
+        named = {target.order_id for wish in wishes for target in wish.targets}
+        likeliest = [id for id in account.purchases if id in named][:MOST_READ_AFRESH]
+        refresh = partial(
+            self._refresh,
+            owner=turn.customer.email,
+            stock=any(wish.want in (Want.SWAP, Want.REMEDY) for wish in wishes),
+            seconds=TURN_SECONDS,
+        )
+        try:
+            if await refresh(likeliest):
+                account = await self._account(turn, to_assess=True)
+            plan = await planner(account)
+            # Opening a request assesses it again.
+            await refresh({request.order_id for request in plan.open}.difference(likeliest))
+        except ShopIsDown as down:
+            return Plan(say=(replies.shop_is_down(down),))
+        return plan
 
     async def _plan(
         self, turn: Turn, commands: Sequence[Command], agenda: Agenda, account: Account

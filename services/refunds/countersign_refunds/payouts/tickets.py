@@ -18,10 +18,13 @@ def failed(purchase: Purchase, before: Payout, payout: Payout) -> AttentionReque
     return _ticket(purchase, payout, "payout_failed", Priority.P1, note)
 
 
-def still_pending(purchase: Purchase, payout: Payout) -> AttentionRequested:
+def still_pending(
+    purchase: Purchase, payout: Payout, where: str = "Stripe's dashboard"
+) -> AttentionRequested:
+    what = f"refund {payout.provider_refund_id}" if payout.provider_refund_id else "order"
     note = (
-        f"{_approved(payout)} has not reached the customer. {payout.detail} See the refund "
-        f"{payout.provider_refund_id} in Stripe's dashboard, and do not also refund it by hand."
+        f"{_approved(payout)} has not reached the customer. {payout.detail} See the {what} in "
+        f"{where}, and do not also refund it by hand."
     )
     return _ticket(purchase, payout, "payout_pending", Priority.P2, note)
 
@@ -34,14 +37,29 @@ def over_the_cap(purchase: Purchase, payout: Payout) -> AttentionRequested:
 def stuck(purchase: Purchase, payout: Payout, why: str) -> AttentionRequested:
     note = (
         f"{_approved(payout)} is not confirmed. {why} It stays reserved and goes on by itself "
-        "once Stripe can be used, so do not also refund it by hand."
+        "once that is mended, so do not also refund it by hand."
     )
     return _ticket(purchase, payout, "payout_stuck", Priority.P1, note)
 
 
-def unexpected_refund(purchase: Purchase, payout: Payout, refund_id: str) -> AttentionRequested:
+def unconfirmed(purchase: Purchase, payout: Payout) -> AttentionRequested:
     note = (
-        f"Stripe has the refund {refund_id} for approval {payout.approval_id} on "
+        f"{_approved(payout)} may or may not have been carried out, and is not tried again. "
+        f"{payout.detail} Then mark it as sent on the To do page, or call it off."
+    )
+    return _ticket(purchase, payout, "payout_unconfirmed", Priority.P1, note)
+
+
+def loose_end(purchase: Purchase, payout: Payout, left_to_do: str) -> AttentionRequested:
+    note = f"{_approved(payout)} has been carried out. {left_to_do}"
+    return _ticket(purchase, payout, "payout_loose_end", Priority.P2, note)
+
+
+def unexpected_refund(
+    purchase: Purchase, payout: Payout, refund_id: str, where: str = "Stripe"
+) -> AttentionRequested:
+    note = (
+        f"{where} has the refund {refund_id} for approval {payout.approval_id} on "
         f"{payout.order_id}, which is recorded here as {payout.status} without it. "
         "Check what the customer has received before paying anything more."
     )

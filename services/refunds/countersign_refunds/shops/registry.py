@@ -1,18 +1,31 @@
-"""A new provider is a folder with a `connect` that gives a `Provider`, and a row here."""
+"""A new provider or live shop is a folder with a `connect`, and a row here."""
 
 from countersign_refunds.payouts.provider import Provider
 from countersign_refunds.payouts.recorder import Recorder
+from countersign_refunds.requests.freshness import Refresh, no_shop
 from countersign_refunds.settings import RefundsSettings
-from countersign_refunds.shops import ledger, stripe
+from countersign_refunds.shops import ledger, stripe, woocommerce
+from countersign_refunds.shops.live.provider import ShopProvider
+from countersign_refunds.shops.live.routes import no_shop_routes
 from countersign_runtime.service import Service
 from countersign_runtime.store.database import Database
 
-# A payout goes to the first that takes it, and the ledger takes any.
+_LIVE_SHOPS = (woocommerce.connect,)
+# A payout goes to the first that takes it: the live shop, then these. The ledger takes any.
 _CONNECTORS = (stripe.connect, ledger.connect)
 
 
 def connect_providers(
     service: Service, database: Database, recorder: Recorder, settings: RefundsSettings
-) -> list[Provider]:
+) -> tuple[list[Provider], Refresh]:
     connected = (connect(service, database, recorder, settings) for connect in _CONNECTORS)
-    return [provider for provider in connected if provider]
+    providers = [provider for provider in connected if provider]
+    shops = [shop for connect in _LIVE_SHOPS if (shop := connect(settings))]
+    if len(shops) > 1:
+        both = " and ".join(shop.title for shop in shops)
+        raise SystemExit(f"Invalid settings: {both} are both set, and only one shop may be.")
+    if not shops:
+        service.serve_internally(no_shop_routes())
+        return providers, no_shop
+    live = ShopProvider(service, database, recorder, settings, shops[0])
+    return [live, *providers], live.mirror.refresh

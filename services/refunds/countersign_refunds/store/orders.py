@@ -1,7 +1,7 @@
 """Adds and updates orders. What was refunded or cancelled here is in other tables, out of reach."""
 
-from collections.abc import Iterable, Sequence
-from datetime import datetime
+from collections.abc import Collection, Iterable, Sequence
+from datetime import UTC, datetime
 from typing import NamedTuple, Self
 
 from pydantic_core import to_json
@@ -18,6 +18,7 @@ from countersign_refunds.store.tables import orders
 
 BATCH = 250
 
+_LONG_AGO = datetime.fromtimestamp(0, UTC)
 _TAKE_TURN = select(func.pg_advisory_xact_lock(func.hashtext("orders.upsert")))
 _INCOMING = (
     func.jsonb_to_recordset(cast(bindparam("batch", type_=Text), JSONB))
@@ -68,14 +69,27 @@ class Written(NamedTuple):
     """Their locks are held until the commit."""
 
 
-async def upsert(db: AsyncConnection, incoming: Iterable[Prepared]) -> Written:
+async def take_turn(db: AsyncConnection) -> None:
     """Writers take turns, so two cannot deadlock."""
-    by_id, added, changed = sorted(incoming), 0, list[str]()
     await db.execute(_TAKE_TURN)
+
+
+async def as_stored(db: AsyncConnection, ids: Collection[str]) -> list[Order]:
+    documents = await db.scalars(select(orders.c.document).where(orders.c.id.in_(ids)))
+    return list(map(Order.model_validate, documents))
+
+
+async def upsert(
+    db: AsyncConnection, incoming: Iterable[Prepared], *, first_hand: bool = False
+) -> Written:
+    """What the shop says `first_hand` is no old file, so it can take back a refund or dispatch."""
+    by_id, added, changed = sorted(incoming), 0, list[str]()
+    await take_turn(db)
     for start in range(0, len(by_id), BATCH):
         batch = b",".join(order.json for order in by_id[start : start + BATCH]).decode()
         differing = await db.execute(_LOCK_THOSE_THAT_DIFFER, {"batch": f"[{batch}]"})
-        changed += await _revise(db, [(at, Order(**fields)) for _, at, fields in differing])
+        dated = [(_LONG_AGO if first_hand else at, Order(**fields)) for _, at, fields in differing]
+        changed += await _revise(db, dated)
         added += (await db.execute(_ADD_THE_NEW, {"batch": f"[{batch}]"})).rowcount
     return Written(added, changed)
 

@@ -1,6 +1,6 @@
 """The catalog."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple, Self
 
 from pydantic_core import to_json
@@ -59,6 +59,15 @@ async def upsert(db: AsyncConnection, incoming: Sequence[Prepared]) -> int:
 
 async def drop_all_but(db: AsyncConnection, ids: Sequence[str]) -> int:
     return (await db.execute(_DROP_OTHERS, {"ids": ids})).rowcount
+
+
+async def count(db: AsyncConnection) -> int:
+    return await db.scalar(select(func.count()).select_from(products)) or 0
+
+
+async def with_ids(db: AsyncConnection, ids: Collection[str]) -> list[Product]:
+    found = await db.scalars(select(products.c.document).where(products.c.id.in_(ids)))
+    return [Product.model_validate(document) for document in found]
 
 
 async def of_orders(db: AsyncConnection, orders: Iterable[Order]) -> list[Product]:

@@ -152,3 +152,47 @@ disputes = Table(
     Column("status", Text),
     Column("blocks_refunds", Boolean),
 )
+
+shop_orders = Table(
+    "shop_orders",
+    metadata,
+    Column("order_id", Text, primary_key=True),
+    Column("shop", Text),
+    Column("shop_id", Text),
+    Column("read_at", DateTime(timezone=True)),
+)
+
+shop_left_out = Table(
+    "shop_left_out",
+    metadata,
+    Column("shop", Text, primary_key=True),
+    Column("subject", Text, primary_key=True),
+    Column("shop_id", Text, primary_key=True),
+    Column("reason", Text),
+)
+
+shop_cursors = Table(
+    "shop_cursors",
+    metadata,
+    Column("shop", Text, primary_key=True),
+    Column("subject", Text, primary_key=True),
+    Column("cursor", Text),
+    Column("turn", BigInteger),
+    Column("not_before", DateTime(timezone=True)),
+    Column("began_at", DateTime(timezone=True)),
+    Column("caught_up_to", DateTime(timezone=True)),
+    Column("read", BigInteger),
+    Column("remaining", BigInteger),
+    Column("failure", Text),
+    Column("failed_at", DateTime(timezone=True)),
+)
+
+shop_attempts = Table(
+    "shop_attempts",
+    metadata,
+    Column("approval_id", Uuid, primary_key=True),
+    Column("number", BigInteger),
+    Column("progress", Text),
+    Column("doubt", Text),
+    Column("began_at", DateTime(timezone=True)),
+)

@@ -71,6 +71,8 @@ class Unknown:
     """The shop may have acted, so `look_for` comes next."""
 
     reason: str
+    lasting: bool = False
+    """No look will tell, so a person is asked at once."""
 
 
 @dataclass(frozen=True)

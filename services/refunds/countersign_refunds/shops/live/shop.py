@@ -95,7 +95,7 @@ class LiveShop(Protocol):
     """Tells one shop on the platform from another, whose ids and cursors do not apply."""
 
     async def changed_orders(self, cursor: str | None) -> Page[ShopOrder]:
-        """The least recently changed first, and all of them without a cursor. It may repeat."""
+        """Those that have changed since the cursor, or all. It may repeat some."""
 
     async def changed_products(self, cursor: str | None) -> Page[Product]: ...
 

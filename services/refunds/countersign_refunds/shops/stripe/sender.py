@@ -6,7 +6,7 @@ import structlog
 
 from countersign_contracts.refunds import PayoutStatus
 from countersign_refunds.books.payout import Payout
-from countersign_refunds.payouts import controls, tickets
+from countersign_refunds.payouts import sending
 from countersign_refunds.payouts.recorder import Recorder
 from countersign_refunds.payouts.split import for_the_shop
 from countersign_refunds.shops.stripe.client import (
@@ -19,15 +19,13 @@ from countersign_refunds.shops.stripe.client import (
 from countersign_refunds.shops.stripe.news import StripeNews
 from countersign_refunds.shops.stripe.objects import Charge, Dispute, Refund
 from countersign_refunds.shops.stripe.routing import to_the_card
-from countersign_refunds.store import payouts, purchases
+from countersign_refunds.store import payouts
 from countersign_runtime.failures import NotYet, describe
 from countersign_runtime.store.database import Database
 from countersign_runtime.store.deliveries import Delivery
 
 log = structlog.get_logger(__name__)
 
-# With the default pauses, about two minutes.
-ALERT_AT_ATTEMPT = 8
 OPTIONAL_LOOK_SECONDS = 5
 
 
@@ -54,7 +52,7 @@ class StripeSender:
             if isinstance(error, KeyRefused):
                 log.error("Stripe refuses the API key", reason=describe(error))
             waits_for_us = isinstance(error, NotYet) and not isinstance(error, Unavailable)
-            lasting = delivery.attempts >= ALERT_AT_ATTEMPT and not waits_for_us
+            lasting = delivery.attempts >= sending.ALERT_AT_ATTEMPT and not waits_for_us
             if lasting or isinstance(error, KeyRefused):
                 await self._note(payout, PayoutStatus.SUBMITTED, describe(error))
             raise
@@ -77,14 +75,13 @@ class StripeSender:
     ) -> tuple[Payout, str | None] | None:
         """Commits the attempt before it is made. Gives the payout, and any address to instruct."""
         async with self._database.transaction() as work:
-            purchase = await purchases.lock_existing(work.db, seen.order_id)
-            payout = before = await payouts.get(work.db, seen.approval_id)
+            purchase, before = await sending.lock(work, seen)
+            payout = before
             if before.status is not PayoutStatus.SUBMITTED:
                 return None
             if before.attempted != seen.attempted:
                 raise NotYet("another replica has tried it meanwhile")
-            if stop := (await controls.current(work.db)).stop:
-                raise NotYet(stop)
+            await sending.wait_while_paused(work)
             if await self._recorder.stop_if_outdated(work, purchase, before):
                 return None
             if not before.attempted:
@@ -94,20 +91,13 @@ class StripeSender:
                     f"The order is in {payout.currency}, but Stripe charged {charge.currency}."
                 )
                 payout = before.now(PayoutStatus.FAILED, differs)
-            if sending := payout.status is PayoutStatus.SUBMITTED:
+            if goes := payout.status is PayoutStatus.SUBMITTED:
                 payout = payout.changed(attempted=payout.reference == seen.reference)
             await self._recorder.record(work, purchase, before, payout)
-        if sending and not payout.attempted:
+        if goes and not payout.attempted:
             raise NotYet("the order now names another payment, which must be looked up first")
         email = purchase.order.customer_email if charge.needs_instructions else None
-        return (payout, email) if sending else None
+        return (payout, email) if goes else None
 
     async def _note(self, seen: Payout, status: PayoutStatus, detail: str) -> None:
-        async with self._database.transaction() as work:
-            purchase = await purchases.lock_existing(work.db, seen.order_id)
-            before = await payouts.get(work.db, seen.approval_id)
-            if before.status is not PayoutStatus.SUBMITTED:
-                return
-            await self._recorder.record(work, purchase, before, before.now(status, detail))
-            if status is PayoutStatus.SUBMITTED and not before.detail:
-                work.emit(tickets.stuck(purchase, before, detail))
+        await sending.note(self._database, self._recorder, seen, status, detail)

@@ -8,6 +8,7 @@ from pydantic import BaseModel, SecretStr, ValidationError
 from countersign_refunds.shops.stripe.client import Stripe, is_signed, payment_filter
 from countersign_refunds.shops.stripe.news import StripeNews
 from countersign_refunds.shops.stripe.objects import REQUIRES_ACTION, Dispute, OnPayment, Refund
+from countersign_refunds.shops.webhook_body import limited_body
 from countersign_runtime.failures import describe
 
 BODY_LIMIT = 256 * 1024
@@ -28,7 +29,7 @@ def stripe_webhook_routes(stripe: Stripe, news: StripeNews, secret: SecretStr) -
     @router.post("/stripe")
     async def receive(request: Request) -> dict[str, bool]:
         """Events of other kinds are accepted and passed over."""
-        body = await _limited_body(request)
+        body = await limited_body(request, BODY_LIMIT)
         if not is_signed(body, request.headers.get("Stripe-Signature"), secret.get_secret_value()):
             raise HTTPException(
                 400, "Stripe-Signature is missing, too old, or not made with this webhook's secret."
@@ -57,12 +58,3 @@ async def _news_in(event: _Event, stripe: Stripe) -> list[Refund] | list[Dispute
         charge = OnPayment.model_validate(event.data.object)
         return await stripe.refunds(payment_filter(charge.payment_intent or charge.id))
     return []
-
-
-async def _limited_body(request: Request) -> bytes:
-    body = bytearray()
-    async for chunk in request.stream():
-        body += chunk
-        if len(body) > BODY_LIMIT:
-            raise HTTPException(413, f"The body is over the limit of {BODY_LIMIT // 1024} KB.")
-    return bytes(body)

@@ -1,0 +1,47 @@
+"""Reading an order afresh from a connected shop, before a request on it is assessed."""
+
+from collections.abc import Collection
+from typing import Protocol
+
+from countersign_contracts.language import _
+from countersign_contracts.requests import Request
+from countersign_runtime.failures import NotYet
+
+TURN_SECONDS = 20
+# Another service gives up on its call after five.
+CALL_SECONDS = 4
+
+
+class ShopIsDown(NotYet):
+    @property
+    def apology(self) -> str:
+        return _(
+            "The shop's order system is not answering, so nothing has been changed. Please try "
+            "again in a few minutes."
+        )
+
+
+class Refresh(Protocol):
+    async def __call__(
+        self, order_ids: Collection[str], *, owner: str | None, stock: bool, seconds: float
+    ) -> bool:
+        """True if any was read. It calls the shop, so hold no lock. Raises `ShopIsDown`.
+
+        With an `owner`, other people's orders are passed over.
+        """
+
+
+async def no_shop(
+    order_ids: Collection[str], *, owner: str | None, stock: bool, seconds: float
+) -> bool:
+    return False
+
+
+def needs_stock(request: Request) -> bool:
+    return not request.is_refund and bool(request.terms.lines)
+
+
+async def before_assessing(
+    refresh: Refresh, request: Request, owner: str | None, seconds: float = CALL_SECONDS
+) -> None:
+    await refresh([request.order_id], owner=owner, stock=needs_stock(request), seconds=seconds)
