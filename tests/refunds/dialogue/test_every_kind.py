@@ -34,6 +34,10 @@ ELSEWHERE = "18 Birch Way, Apt 3, Eugene, OR 97401"
         (["Return the cheaper fan"], ["refund F-32 fan-white"]),
         (["I want to return the chrome one from F-32"], ["refund F-32 fan-chrome"]),
         (["The scarf itches next to the jumper, so I want to return it"], ["refund W-31 Scarf"]),
+        (
+            ["Love the jumper, love the fans. The scarf sheds and I want a refund"],
+            ["refund W-31 Scarf"],
+        ),
         (["Return the scarf for store credit"], ["refund W-31 Scarf store_credit"]),
         ([f"Please send T-33 to {ELSEWHERE}"], [f"address_change T-33 {ELSEWHERE}, US"]),
         (

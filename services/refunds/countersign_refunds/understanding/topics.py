@@ -157,6 +157,8 @@ class _Linker:
         if after and has(after[0].words[:1], Cue.BUT):
             after = []
         near = [each for each in (*before[:1], *after[:1]) if each.sentence == part.sentence]
+        taken = {each.sentence for each in self._owners}
+        after = [each for each in after if each.sentence not in taken]
         acting = [each for each in (*before, *after) if each.act in ACTIONS - {Act.KEEP}]
         return next(iter(near or acting), None)
 
