@@ -2,6 +2,7 @@ import asyncio
 from uuid import uuid4
 
 from countersign_approvals.tickets import ticketing
+from countersign_contracts.clauses import Act, Clause
 from countersign_contracts.conversation import (
     ConversationsErased,
     Draft,
@@ -14,6 +15,14 @@ from countersign_contracts.conversation import (
 from countersign_contracts.topology import APPROVALS, GATEWAY, REFUNDS
 from tests.support import eventually, shop
 from tests.support.shop import ADA, BEN
+
+REASON = "A private matter came up."
+
+
+def as_a_cancellation(turn):
+    reason = Clause(start=0, end=len(REASON), sentence=0, acts={Act.REMARK: 1})
+    request = Clause(start=len(REASON) + 1, end=len(turn.text), sentence=1, acts={Act.REFUND: 1})
+    return shop.as_classified(turn).model_copy(update={"clauses": (reason, request)})
 
 
 async def everything_in(harness, service):
@@ -37,8 +46,8 @@ async def test_erasure_takes_one_customers_words_and_keeps_the_financial_record(
     for text, email in (("My private worry", ADA), ("Ben's question", BEN)):
         turn = await write(harness, gateway, text, email)
         await harness.publish(turn.answered(Reply.handing_off("Passed on.", Handoff(reason="x"))))
-    turn = await write(harness, gateway, "Cancel BK-7 for a private reason")
-    await harness.publish(shop.as_classified(turn))
+    turn = await write(harness, gateway, f"{REASON} Cancel BK-7")
+    await harness.publish(as_a_cancellation(turn))
     await harness.settled()
 
     erased = await gateway.internal.post("/erase", json={"email": "Ada@Example.com"})
@@ -73,7 +82,7 @@ async def test_events_that_an_erasure_overtakes_leave_nothing_behind(harness):
     await shop.start_refunds(harness, shop.booking())
     gateway = await shop.start_gateway(harness, reply_wait_seconds=0.01)
     await shop.start_approvals(harness)
-    turn = await write(harness, gateway, "Cancel BK-7 for a private reason")
+    turn = await write(harness, gateway, f"{REASON} Cancel BK-7")
     await gateway.internal.post("/erase", json={"email": ADA})
     await harness.settled()
 
@@ -82,7 +91,7 @@ async def test_events_that_an_erasure_overtakes_leave_nothing_behind(harness):
     for late in (
         handoff_of(turn),
         DraftProposed(**about, question=turn.text, draft=draft),
-        shop.as_classified(turn),
+        as_a_cancellation(turn),
         turn.answered(Reply.handing_off("A private reply", Handoff(reason="x"))),
     ):
         await harness.publish(late)
