@@ -7,6 +7,7 @@ from uuid import uuid4
 import pytest
 from playwright.async_api import expect
 
+from countersign_cli.stack.ports import free_port
 from countersign_contracts.base import now
 from countersign_contracts.conversation import (
     Citation,
@@ -17,6 +18,7 @@ from countersign_contracts.conversation import (
     Reply,
 )
 from countersign_contracts.refunds import ApprovalDecided, RefundSettled
+from countersign_contracts.topology import GATEWAY
 from tests.browser.embedding import token
 from tests.support import eventually, shop
 from tests.support.browser import (
@@ -117,12 +119,34 @@ async def test_what_was_said_while_the_gateway_was_down_arrives_once(window, sit
     reply = PersonReplied(conversation_id=turn.conversation_id, author="Rae", text="Still here.")
     await window.harness.publish(reply)
 
-    async with window.page.expect_request("**/events") as resumed:
+    async with window.page.expect_request("**/events?*") as resumed:
         await shop.start_gateway(window.harness, port=window.gateway.settings.port)
 
     assert "last-event-id" in (await resumed.value).headers
     await expect(window.log.locator(".bubble")).to_have_text(["Hello", "Hi.", "Still here."])
     await expect(window.chat.locator("#notice")).to_be_empty()
+
+
+async def test_news_waits_to_be_mailed_until_the_chat_is_on_screen(embed):
+    mail = {"smtp_url": f"smtp://127.0.0.1:{free_port()}", "mail_from": "help@shop.example"}
+    window = await embed(**mail, mail_unseen_seconds=3600)
+    await window.launch()
+    turn = await window.exchange("Hello", "Hi.")
+    await window.page.keyboard.press("Escape")
+    await expect(window.page.get_by_role("button", name="Chat with us")).to_be_visible()
+
+    async def is_seen():
+        return not await window.harness.sql(GATEWAY, "SELECT 1 FROM unseen_messages")
+
+    reply = PersonReplied(conversation_id=turn.conversation_id, author="Rae", text="Still here.")
+    await window.harness.publish(reply)
+    launcher = window.page.get_by_role("button", name="New message")
+    await expect(launcher).to_be_visible()
+    await window.harness.settled()
+    assert not await is_seen()
+
+    await launcher.click()
+    await eventually(is_seen, 30)
 
 
 async def test_a_message_whose_answer_is_lost_is_not_sent_twice(window):

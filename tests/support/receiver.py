@@ -11,6 +11,7 @@ class Receiver:
     def __init__(self):
         self.received, self.headers = [], []
         self.refuse = lambda path, body: None
+        self.answer = b""
         receiver = self
 
         class Handler(BaseHTTPRequestHandler):
@@ -22,6 +23,7 @@ class Receiver:
                     receiver.headers.append(self.headers)
                 self.send_response(status or 200)
                 self.end_headers()
+                self.wfile.write(receiver.answer)
 
             def log_message(self, *_):
                 pass

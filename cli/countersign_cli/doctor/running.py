@@ -7,7 +7,7 @@ import click
 from countersign_cli.client import Stack
 from countersign_cli.commands.dead_letters import letters_of
 from countersign_cli.doctor.findings import Finding
-from countersign_contracts.topology import APPROVALS, REFUNDS, RETRIEVER, ServiceName
+from countersign_contracts.topology import APPROVALS, GATEWAY, REFUNDS, RETRIEVER, ServiceName
 from countersign_runtime.store.schema import NOT_MIGRATED
 
 _SEE_THE_LOG = "Check that it runs and that its address and token are right; its log says more."
@@ -24,6 +24,8 @@ def check_running(stack: Stack) -> Iterator[Finding]:
                     yield _CONTENTS[service](stack)
                 if service is REFUNDS:
                     yield from _shop(stack)
+                if service is GATEWAY:
+                    yield from _mail_servers(stack)
         except click.ClickException as error:
             yield Finding("wrong", service, error.message, _SEE_THE_LOG)
 
@@ -48,6 +50,15 @@ def _dead_letters(stack: Stack, service: ServiceName) -> Iterator[Finding]:
     if count := sum(1 for _ in letters_of(stack, service)):
         fix = "See why with `countersign dead-letters list`, mend the cause, then `retry`."
         yield Finding("wrong", "dead letters", f"{service} has {count}.", fix)
+
+
+def _mail_servers(stack: Stack) -> Iterator[Finding]:
+    for protocol, trouble in stack.call(GATEWAY, "GET", "/mail-servers").items():
+        if trouble:
+            fix = "Check its address, and its password or OAuth2 settings: see docs/email.md."
+            yield Finding("wrong", protocol, f"{trouble}.", fix)
+        else:
+            yield Finding("ok", protocol, "The gateway can use this mail server.")
 
 
 def _policy(stack: Stack) -> Finding:

@@ -5,7 +5,7 @@ import os
 import shutil
 import subprocess
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -46,7 +46,9 @@ def fetched(pattern: str) -> list[Path]:
     return sorted(mark.parent for mark in servers_folder().glob(f"{pattern}/{_COMPLETE}"))
 
 
-def from_debian(package: str, name: str, release: str | None = None) -> Path:
+def from_debian(
+    package: str, name: str, release: str | None = None, needs: Sequence[str] = ()
+) -> Path:
     """Unpacks the package without installing it: this machine's own, or another `release`'s."""
     if not (shutil.which("apt-get") and shutil.which("dpkg")):
         raise DownloadFailed("this machine has no apt-get")
@@ -62,13 +64,13 @@ def from_debian(package: str, name: str, release: str | None = None) -> Path:
             apt += ["-o", f"Dir::Etc::SourceParts={os.devnull}"]
         # One broken source fails the update, though another may well have the package.
         update_trouble = _trouble_running([*apt, "update"], scratch)
-        trouble = _trouble_running([*apt, "download", package], scratch)
-        archive = next(scratch.glob("*.deb"), None)
-        if archive is None:
+        trouble = _trouble_running([*apt, "download", package, *needs], scratch)
+        archives = list(scratch.glob("*.deb"))
+        if len(archives) <= len(needs):
             raise DownloadFailed(update_trouble or trouble or f"apt has no {package}")
-        trouble = _trouble_running(["dpkg", "-x", str(archive), str(target)], scratch)
-        if trouble:
-            raise DownloadFailed(trouble)
+        for archive in archives:
+            if trouble := _trouble_running(["dpkg", "-x", str(archive), str(target)], scratch):
+                raise DownloadFailed(trouble)
 
     return _fetch_once(name, unpack)
 

@@ -41,6 +41,7 @@ PRIVATE_TO = {
     "COUNTERSIGN_ALERT_": (APPROVALS,),
     "COUNTERSIGN_MCP_": (APPROVALS,),
     "COUNTERSIGN_CHATWOOT_": (GATEWAY,),
+    "COUNTERSIGN_IMAP_": (GATEWAY,),
     "COUNTERSIGN_JWKS_": (GATEWAY,),
     "COUNTERSIGN_JWT_": (GATEWAY,),
     "COUNTERSIGN_MAIL_": (GATEWAY,),
@@ -136,6 +137,7 @@ class Wiring:
         if service in self.public_ports:
             environment.setdefault("COUNTERSIGN_CONSOLE_URL", self.public_url(APPROVALS))
         if service is GATEWAY:
+            environment.setdefault("COUNTERSIGN_CHAT_URL", self.public_url(GATEWAY))
             given = {name.upper() for name, value in environment.items() if value}
             shop_signs = "COUNTERSIGN_JWKS_URL" in given and not demo
             if "COUNTERSIGN_JWT_SECRET" not in given and not shop_signs:

@@ -48,7 +48,9 @@ def build(settings: GatewaySettings) -> Service:
     app = service.public_app("Countersign chat", settings.port)
     masker = Masker(refunds, settings.phone_region)
     album, mailer = Album(database, messenger), open_mailer(service, database, settings)
-    core = Core(service, app, database, tokens, masker, turns, album, refunds, keys, mailer)
+    core = Core(
+        service, app, database, tokens, masker, turns, album, refunds, keys, mailer, messenger
+    )
     for name, open_channel in CHANNELS.items():
         if channel := open_channel(core, settings):
             messenger.channels[name] = channel

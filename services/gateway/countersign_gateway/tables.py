@@ -48,6 +48,7 @@ turns = Table(
     Column("text", Text),
     Column("masked", ARRAY(Text)),
     Column("submission", JSONB(none_as_null=True)),
+    Column("proven", Boolean),
     Column("trace", JSONB),
     Column("state", Text),
     Column("created_at", DateTime(timezone=True)),
@@ -116,4 +117,51 @@ chatwoot_messages = Table(
     Column("sender", Text),
     Column("digest", Text),
     Column("received_at", DateTime(timezone=True)),
+)
+
+mailboxes = Table(
+    "mailboxes",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("uid_validity", BigInteger),
+    Column("last_uid", BigInteger),
+    Column("connected_at", DateTime(timezone=True)),
+)
+
+mail_receipts = Table(
+    "mail_receipts",
+    metadata,
+    Column("id", Uuid, primary_key=True),
+    Column("received_at", DateTime(timezone=True)),
+)
+
+mail_threads = Table(
+    "mail_threads",
+    metadata,
+    Column("id", Uuid, primary_key=True),
+    Column("position", BigInteger),
+    Column("conversation_id", Uuid),
+    Column("address", Text),
+    Column("message_id", Text),
+    Column("ancestors", ARRAY(Text)),
+    Column("subject", Text),
+)
+
+mail_links = Table(
+    "mail_links",
+    metadata,
+    Column("digest", Text, primary_key=True),
+    Column("conversation_id", Uuid),
+    Column("mail_id", Uuid),
+    Column("proposal", JSONB),
+    Column("expires_at", DateTime(timezone=True)),
+    Column("used", Boolean),
+)
+
+unseen_messages = Table(
+    "unseen_messages",
+    metadata,
+    Column("conversation_id", Uuid, primary_key=True),
+    Column("message_id", Uuid, primary_key=True),
+    Column("due_at", DateTime(timezone=True)),
 )

@@ -29,10 +29,10 @@ GUEST = "visitor-1-5@chatwoot.invalid"
 BACK_TO_THE_FIRST_VERSION = """
     DROP INDEX chatwoot_threads_by_number;
     ALTER TABLE chatwoot_threads DROP COLUMN retired, ADD UNIQUE (number, account);
-    DROP TABLE attachments;
-    ALTER TABLE turns DROP COLUMN submission;
+    DROP TABLE attachments, mailboxes, mail_receipts, mail_threads, mail_links, unseen_messages;
+    ALTER TABLE turns DROP submission, DROP proven;
     ALTER TABLE messages DROP requests, DROP attachments, DROP choices, DROP language;
-    ALTER TABLE conversations DROP COLUMN language;
+    ALTER TABLE conversations DROP language, DROP reply_to;
     UPDATE alembic_version SET version_num = '0001'
 """
 ANSWER = Reply(outcome=Outcome.ANSWERED, text="We do.")

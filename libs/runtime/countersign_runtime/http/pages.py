@@ -25,6 +25,10 @@ def add_pages(app: FastAPI, package: str) -> Environment:
     app.mount(
         "/static", StaticFiles(packages=[(package, "static"), ("countersign_runtime", "static")])
     )
+    return templates_of(package)
+
+
+def templates_of(package: str) -> Environment:
     return Environment(
         loader=PackageLoader(package),
         autoescape=True,

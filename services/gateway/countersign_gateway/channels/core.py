@@ -2,6 +2,7 @@ from dataclasses import dataclass
 
 from fastapi import FastAPI
 
+from countersign_gateway.conversations.messenger import Messenger
 from countersign_gateway.conversations.turns import Turns
 from countersign_gateway.identity.keys import OwnKeys
 from countersign_gateway.identity.tokens import Tokens
@@ -29,3 +30,4 @@ class Core:
     keys: OwnKeys
     mailer: Mailer | None
     """None without COUNTERSIGN_SMTP_URL."""
+    messenger: Messenger

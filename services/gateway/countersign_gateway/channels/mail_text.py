@@ -10,6 +10,7 @@ from itertools import count
 from mailparser_reply.parser import EmailMessage, EmailReply
 
 READ_CHARACTERS = 16_000
+SUBJECT_CHARACTERS = 300
 LANGUAGES = ("en", "de", "es", "fr", "it", "nl")
 
 _QUOTATION = re.compile(r"^>.*(?:\n>.*)*", re.MULTILINE)
@@ -21,6 +22,16 @@ _SET_ASIDE = re.compile(r"\0(\d+)")
 
 _ANSWERS_ANOTHER = re.compile(r"(?:\[[^]]*\] *)*(?:re|fwd?|aw|wg|sv|rv|tr|antw) ?:", re.IGNORECASE)
 _REFERENCE = re.compile(r"#?\b[A-Za-z-]{0,12}\d{3}[\w-]*|\b[A-Za-z]{1,12}-\d+\b")
+
+_MACHINE_MAILBOX = re.compile(
+    r"(?:(?:do[._-]?not|no)[._-]?reply|mailer-daemon|postmaster|bounces?)\b|(?:mailer|wordpress)@"
+)
+_MACHINE_SUBJECT = re.compile(
+    r"""\W*(?:auto(?:matic|mated)?[ -]?(?:reply|response)|auto:|out\ of\ (?:the\ )?office
+        |undeliverable:|undelivered\ mail|delivery\ status\ notification|mail\ delivery\ failed
+        |automatische\ antwort|abwesenheit|réponse\ automatique|respuesta\ automática)""",
+    re.IGNORECASE | re.VERBOSE,
+)
 
 _CLUTTER = re.compile(
     r"[-_=*]*|-+ ?forwarded message ?-+|begin forwarded message:"
@@ -82,6 +93,11 @@ def with_subject(subject: str, words: str) -> str:
         lacking = words and not _REFERENCE.search(words)
         subject = " ".join(_REFERENCE.findall(subject)) if lacking else ""
     return words if subject in words else f"{subject}\n\n{words}".strip()
+
+
+def looks_automatic(sender: str, subject: str) -> bool:
+    """Some responders set no header at all."""
+    return bool(_MACHINE_MAILBOX.match(sender.lower()) or _MACHINE_SUBJECT.match(subject))
 
 
 def _outline(text: str) -> tuple[str, list[str]]:

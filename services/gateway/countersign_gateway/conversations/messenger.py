@@ -1,6 +1,8 @@
 """Adds a message to the transcript, and passes it to the channel that the conversation is on."""
 
+from collections.abc import Sequence
 from typing import Protocol
+from uuid import UUID
 
 from countersign_contracts.conversation import Focus, HandoffRequested
 from countersign_gateway.conversations import transcript
@@ -20,9 +22,27 @@ class Channel(Protocol):
         """Brings a person, and sets `conversation.held` if that silences the agent."""
 
 
+class BeyondTheChat(Protocol):
+    """Reaches a customer who has left the chat."""
+
+    async def send(self, work: UnitOfWork, conversation: Conversation, message: Message) -> None:
+        """Gets every message of a chat, as its channel does."""
+
+    async def note_seen(self, conversation_id: UUID, messages: Sequence[Message]) -> None: ...
+
+
+async def hand_to_the_console(
+    work: UnitOfWork, conversation: Conversation, event: HandoffRequested
+) -> None:
+    work.emit(event)
+    if event.handoff.silences_agent:
+        await transcript.hold(work.db, conversation)
+
+
 class Messenger:
     def __init__(self) -> None:
         self.channels: dict[str, Channel] = {}
+        self.beyond_the_chat: BeyondTheChat | None = None
 
     async def deliver(
         self,
@@ -34,6 +54,8 @@ class Messenger:
         message = message.model_copy(update={"language": conversation.language})
         await transcript.add(work.db, conversation, message, focus)
         await self._channel(conversation).send(work, conversation, message)
+        if self.beyond_the_chat and conversation.channel == CHAT:
+            await self.beyond_the_chat.send(work, conversation, message)
 
     async def deliver_once(
         self,
@@ -50,6 +72,11 @@ class Messenger:
         self, work: UnitOfWork, conversation: Conversation, event: HandoffRequested
     ) -> None:
         await self._channel(conversation).hand_off(work, conversation, event)
+
+    async def note_seen(self, conversation_id: UUID, messages: Sequence[Message]) -> None:
+        """The chat has shown them to the customer."""
+        if self.beyond_the_chat:
+            await self.beyond_the_chat.note_seen(conversation_id, messages)
 
     def _channel(self, conversation: Conversation) -> Channel:
         """If its own has been switched off, its handoffs still reach the console."""

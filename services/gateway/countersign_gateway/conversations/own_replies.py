@@ -25,13 +25,15 @@ def timed_out() -> Reply:
     )
 
 
-def unreadable() -> Reply:
+def passed_on(reason: str, detail: str) -> Reply:
     return Reply.handing_off(
         _("Thank you. I've passed that to a member of our team, who will reply here."),
-        Handoff(
-            reason="unreadable_message", detail="It is only an attachment, or too long to read."
-        ),
+        Handoff(reason=reason, detail=detail),
     )
+
+
+def unreadable() -> Reply:
+    return passed_on("unreadable_message", "It is only an attachment, or too long to read.")
 
 
 def sensitive_data(kinds: Sequence[str]) -> Reply:

@@ -3,7 +3,15 @@
 from uuid import UUID
 
 from countersign_contracts.base import Event, Frozen
-from countersign_contracts.conversation import RequestSubmitted, Turn, WithdrawalSubmitted
+from countersign_contracts.conversation import (
+    Focus,
+    PastMessage,
+    ProposalConfirmed,
+    RequestSubmitted,
+    Speaker,
+    Turn,
+    WithdrawalSubmitted,
+)
 from countersign_contracts.requests import Request
 
 
@@ -19,6 +27,19 @@ class Withdrawal(Frozen):
 
     def event(self, turn: Turn) -> Event:
         return WithdrawalSubmitted(id=turn.id, turn=turn, approval_id=self.approval_id)
+
+
+class Confirmation(Frozen):
+    """A yes to one proposal, whatever has been said since."""
+
+    text: str
+    language: str
+    focus: Focus
+
+    def event(self, turn: Turn) -> Event:
+        history = (PastMessage(role=Speaker.AGENT, text=self.text, focus=self.focus),)
+        as_proposed = turn.model_copy(update={"history": history, "language": self.language})
+        return ProposalConfirmed(id=turn.id, turn=as_proposed)
 
 
 Submission = NewRequest | Withdrawal

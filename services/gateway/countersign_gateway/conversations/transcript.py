@@ -25,7 +25,7 @@ from countersign_contracts.conversation import (
     Speaker,
     is_guest,
 )
-from countersign_contracts.language import ENGLISH
+from countersign_contracts.language import ENGLISH, _
 from countersign_gateway.tables import conversations, messages
 
 CHAT = "chat"
@@ -80,6 +80,12 @@ class Message(Frozen):
             choices=reply.choices,
         )
 
+    def as_plain_text(self) -> str:
+        """With its articles, in the language being spoken."""
+        named = dict.fromkeys(f"{c.title}: {c.url}" if c.url else c.title for c in self.citations)
+        line = "{article}" if self.outcome is Outcome.SUGGESTED else _("Source: {article}")
+        return "\n\n".join([self.text, *(line.format(article=article) for article in named)])
+
 
 class Summary(Frozen):
     id: UUID
@@ -97,11 +103,12 @@ _ADD = insert(messages)
 _MESSAGE = select(messages).where(messages.c.id == bindparam("id"))
 
 
-async def start(db: AsyncConnection, customer_email: str, language: str) -> Conversation:
-    conversation = Conversation(uuid4(), customer_email, language=language, is_new=True)
-    row = {"id": conversation.id, "customer_email": customer_email, "language": language}
-    await db.execute(_START, row)
-    return conversation
+async def start(
+    db: AsyncConnection, customer_email: str, language: str, channel: str = CHAT
+) -> Conversation:
+    row = {"customer_email": customer_email, "language": language, "channel": channel}
+    await db.execute(_START, row | {"id": (id := uuid4())})
+    return Conversation(id, customer_email, language=language, channel=channel, is_new=True)
 
 
 async def find(db: AsyncConnection, id: UUID, *, lock: bool = False) -> Conversation | None:
@@ -171,6 +178,11 @@ async def add(
 async def message(db: AsyncConnection, id: UUID) -> Message | None:
     row = (await db.execute(_MESSAGE, {"id": id})).mappings().first()
     return Message.model_validate(row) if row else None
+
+
+async def focus_of(db: AsyncConnection, message_id: UUID) -> Focus | None:
+    focus = await db.scalar(select(messages.c.focus).filter_by(id=message_id))
+    return Focus.model_validate(focus) if focus else None
 
 
 async def read(db: AsyncConnection, id: UUID, after: UUID | None = None) -> list[Message]:

@@ -10,7 +10,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from countersign_contracts.base import Frozen, derived_id, now
 from countersign_contracts.conversation import Customer, Reply, Step
-from countersign_gateway.conversations.submission import Submission
+from countersign_gateway.conversations.submission import Confirmation, Submission
 from countersign_gateway.tables import turns
 
 
@@ -29,8 +29,9 @@ class StoredTurn(Frozen):
     text: str
     masked: tuple[str, ...]
     """The kinds of data that were taken out of the text."""
-    submission: Submission | None = None
+    submission: Submission | Confirmation | None = None
     """From a form. The text then only puts it in words."""
+    proven: bool = True
     trace: dict[str, str]
     state: TurnState = TurnState.QUEUED
     created_at: AwareDatetime

@@ -11,6 +11,7 @@ from countersign_contracts.base import derived_id, now
 from countersign_contracts.conversation import (
     Customer,
     DraftProposed,
+    Handoff,
     HandoffRequested,
     MessageReceived,
     Outcome,
@@ -26,7 +27,7 @@ from countersign_gateway.conversations.budget import Budget
 from countersign_gateway.conversations.history import History, history_of
 from countersign_gateway.conversations.messenger import Messenger
 from countersign_gateway.conversations.settings import ConversationSettings
-from countersign_gateway.conversations.submission import Submission
+from countersign_gateway.conversations.submission import Confirmation, Submission
 from countersign_gateway.conversations.transcript import Conversation, Message
 from countersign_gateway.conversations.turn_store import StoredTurn, TurnState
 from countersign_gateway.masking import Masked, for_a_person
@@ -56,6 +57,11 @@ def _own_reply(conversation: Conversation, turn: StoredTurn) -> Reply | None:
         return own_replies.with_a_person() if _is_silenced(conversation, turn) else None
 
 
+def _with_a_warning(handoff: Handoff) -> Handoff:
+    detail = f"It came by mail, so its sender is not proved. {handoff.detail}"
+    return handoff.model_copy(update={"detail": detail.strip()})
+
+
 async def _count(outcome: Outcome) -> None:
     OUTCOMES.labels(outcome).inc()
 
@@ -76,11 +82,13 @@ class Turns:
         masked: Masked,
         key: str | None = None,
         reply: Reply | None = None,
-        submission: Submission | None = None,
+        submission: Submission | Confirmation | None = None,
+        id: UUID | None = None,
+        proven: bool = True,
     ) -> StoredTurn:
         """The caller holds the conversation's lock. Given a `reply`, the turn closes with it."""
         turn = StoredTurn(
-            id=uuid4(),
+            id=id or uuid4(),
             conversation_id=conversation.id,
             customer_email=customer.email,
             vip=customer.vip,
@@ -88,6 +96,7 @@ class Turns:
             text=masked.text,
             masked=masked.kinds,
             submission=submission,
+            proven=proven,
             trace=current_context(),
             created_at=now(),
         )
@@ -183,6 +192,7 @@ class Turns:
             language=conversation.language,
             history=history.messages,
             photos=history.photos,
+            proven=stored.proven,
             token_allowance=await self._budget.reserve(work.db, stored, history.tokens_spent),
         )
         form = stored.submission
@@ -221,7 +231,7 @@ class Turns:
                 turn_id=turn.id,
                 customer=turn.customer,
                 message=turn.text,
-                handoff=reply.handoff,
+                handoff=reply.handoff if turn.proven else _with_a_warning(reply.handoff),
                 follow_up=conversation.held,
             )
             await self._messenger.hand_off(work, conversation, handoff)

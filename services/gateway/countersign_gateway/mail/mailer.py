@@ -7,6 +7,7 @@ from sqlalchemy import delete
 from countersign_contracts.base import derived_id
 from countersign_contracts.conversation import AttentionRequested, Priority
 from countersign_gateway.mail.message import Mail, message_id
+from countersign_gateway.mail.oauth import access_token_for
 from countersign_gateway.mail.server import MailServer
 from countersign_gateway.mail.settings import MailSettings
 from countersign_gateway.mail.smtp import Smtp
@@ -41,7 +42,8 @@ class Mailer:
 def open_mailer(service: Service, database: Database, settings: MailSettings) -> Mailer | None:
     if not settings.smtp_url:
         return None
-    smtp = Smtp(MailServer.at(settings.smtp_url.get_secret_value(), "smtp"), settings.sender)
+    server = MailServer.at(settings.smtp_url.get_secret_value(), "smtp")
+    smtp = Smtp(server, settings.sender, access_token_for(server, settings))
     return Mailer(service, database, smtp, Backoff(1, LONGEST_PAUSE_SECONDS))
 
 

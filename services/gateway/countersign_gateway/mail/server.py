@@ -1,5 +1,6 @@
 """A mail server's address and account, from a URL."""
 
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from ipaddress import ip_address
 from typing import Self
@@ -7,6 +8,8 @@ from urllib.parse import unquote, urlsplit
 
 # A scheme that ends in `s` speaks TLS from the start. The others switch to it.
 PORTS = {"smtp": 587, "smtps": 465, "imap": 143, "imaps": 993}
+
+AccessToken = Callable[[], Awaitable[str]]
 
 
 @dataclass(frozen=True)
@@ -16,6 +19,7 @@ class MailServer:
     begins_with_tls: bool
     user: str | None
     password: str | None = field(repr=False)
+    path: str = ""
 
     @classmethod
     def at(cls, url: str, protocol: str) -> Self:
@@ -38,14 +42,15 @@ class MailServer:
             parts.scheme != protocol or port == PORTS[f"{protocol}s"],
             unquote(parts.username) if parts.username else None,
             unquote(parts.password) if parts.password else None,
+            unquote(parts.path).strip("/"),
         )
 
     @property
     def must_start_tls(self) -> bool:
-        return not (self.begins_with_tls or _is_loopback(self.host))
+        return not (self.begins_with_tls or is_loopback(self.host))
 
 
-def _is_loopback(host: str) -> bool:
+def is_loopback(host: str) -> bool:
     try:
         return ip_address(host).is_loopback
     except ValueError:

@@ -1,16 +1,14 @@
 """Hands one mail to the shop's mail server."""
 
-from collections.abc import Awaitable, Callable
+from typing import Any
 
 import aiosmtplib
 
 from countersign_gateway.mail.message import Mail, as_bytes, mailbox
-from countersign_gateway.mail.server import MailServer
+from countersign_gateway.mail.server import AccessToken, MailServer
 from countersign_runtime.failures import NotYet, Unacceptable
 
 TIMEOUT_SECONDS = 60
-
-AccessToken = Callable[[], Awaitable[str]]
 
 
 class Smtp:
@@ -39,22 +37,35 @@ class Smtp:
                 raise Unacceptable("The mail server takes only ASCII addresses") from None
             raise NotYet(f"COUNTERSIGN_SMTP_URL did not take the mail: {error}") from None
 
+    async def check(self) -> None:
+        """Signs in and sends nothing. Raises NotYet if it cannot."""
+        try:
+            async with aiosmtplib.SMTP(**self._connection()) as client:
+                await client.noop()
+        except (aiosmtplib.SMTPException, OSError) as error:
+            raise NotYet(f"COUNTERSIGN_SMTP_URL cannot be used: {error}") from None
+
     async def _hand_over(self, recipient: str, message: bytes) -> None:
-        server = self._server
         await aiosmtplib.send(
             message,
             sender=mailbox(self.sender),
             recipients=[recipient],
             mail_options=[] if recipient.isascii() else ["SMTPUTF8"],
-            hostname=server.host,
-            port=server.port,
-            use_tls=server.begins_with_tls,
-            start_tls=server.must_start_tls,
-            username=server.user,
-            password=None if self._access_token else server.password,
-            oauth_token_generator=self._access_token,
-            timeout=TIMEOUT_SECONDS,
+            **self._connection(),
         )
+
+    def _connection(self) -> dict[str, Any]:
+        server = self._server
+        return {
+            "hostname": server.host,
+            "port": server.port,
+            "use_tls": server.begins_with_tls,
+            "start_tls": server.must_start_tls,
+            "username": server.user,
+            "password": None if self._access_token else server.password,
+            "oauth_token_generator": self._access_token,
+            "timeout": TIMEOUT_SECONDS,
+        }
 
 
 def _refusal(what: str, code: int) -> Exception:

@@ -46,6 +46,14 @@ class Masker:
         own = await self._references(customer)
         return await self.read(text, partial(mask, spans=spans, own_references=own))
 
+    async def mask_the_start(self, customer: Customer, text: str) -> Masked:
+        """For a channel that cannot refuse a text for being too long."""
+        # With room to spare, so that the cut cannot fall inside a card number that is shown.
+        masked = await self.mask(customer, text[: MESSAGE_CHARACTERS + 500])
+        if len(text) <= MESSAGE_CHARACTERS:
+            return masked
+        return Masked(masked.text[:-500], masked.kinds, whole=False)
+
     async def _references(self, customer: Customer) -> list[str]:
         # If the orders cannot be read, masking too much is the safe mistake.
         with suppress(NotYet, TimeoutError):

@@ -20,7 +20,7 @@ from countersign_gateway.conversations import own_replies, transcript
 from countersign_gateway.conversations.turns import Turns
 from countersign_gateway.identity.tokens import InvalidToken, Tokens
 from countersign_gateway.masking import Masked
-from countersign_gateway.masking.masker import MESSAGE_CHARACTERS, Masker
+from countersign_gateway.masking.masker import Masker
 from countersign_runtime.store.database import Database, UnitOfWork
 
 # An auto-responder says the same thing each time, or starts a new conversation each time.
@@ -106,11 +106,7 @@ class Inlet:
             text = await self._masker.read(text, mail_text.own_words)
             if opens_the_thread:
                 text = mail_text.with_subject(message.subject, text)
-        # With room to spare, so that the cut cannot fall inside a card number that is shown.
-        masked = await self._masker.mask(writer, text[: MESSAGE_CHARACTERS + 500])
-        if len(text) <= MESSAGE_CHARACTERS:
-            return masked
-        return Masked(masked.text[:-500], masked.kinds, whole=False)
+        return await self._masker.mask_the_start(writer, text)
 
     async def _is_ours(self, work: UnitOfWork, link: Link, message: Message) -> bool:
         thread = message.conversation

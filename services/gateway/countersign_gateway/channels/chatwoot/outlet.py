@@ -10,11 +10,10 @@ from countersign_contracts.base import derived_id
 from countersign_contracts.conversation import (
     AttentionRequested,
     HandoffRequested,
-    Outcome,
     Priority,
     Speaker,
 )
-from countersign_contracts.language import _, speaking
+from countersign_contracts.language import speaking
 from countersign_gateway.channels.chatwoot import threads
 from countersign_gateway.channels.chatwoot.payload import OUR_MARK
 from countersign_gateway.channels.chatwoot.settings import ChatwootSettings
@@ -32,13 +31,6 @@ _SYNTAX = re.compile(r"(?<=\{)(?=[{%])|(?<=\])(?=\()|(?<=mention:)(?=//)")
 
 def as_text(content: str) -> str:
     return _SYNTAX.sub("\u200b", content)
-
-
-def _articles(message: Message) -> list[str]:
-    named = dict.fromkeys(f"{c.title}: {c.url}" if c.url else c.title for c in message.citations)
-    if message.outcome is Outcome.SUGGESTED:
-        return list(named)
-    return [_("Source: {article}").format(article=article) for article in named]
 
 
 class Outlet:
@@ -62,7 +54,7 @@ class Outlet:
         if silenced or message.role is Speaker.CUSTOMER:
             return
         with speaking(conversation.language):
-            text = "\n\n".join([message.text, *_articles(message)])
+            text = message.as_plain_text()
         await self._add(
             work, conversation.id, message.id, content=text, private=False, replies=replies
         )

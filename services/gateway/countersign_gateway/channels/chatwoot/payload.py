@@ -8,22 +8,11 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, AwareDatetime, BaseModel, Field, ValidationError, WrapValidator
 
 from countersign_contracts.conversation import Customer
+from countersign_gateway.channels.mail_text import SUBJECT_CHARACTERS, looks_automatic
 
 TOLERANCE_SECONDS = 300
 OUR_MARK = "countersign_id"
 TOKEN_ATTRIBUTE = "countersign_token"
-SUBJECT_CHARACTERS = 300
-
-_MACHINE_MAILBOX = re.compile(
-    r"(?:(?:do[._-]?not|no)[._-]?reply|mailer-daemon|postmaster|bounces?)\b"
-)
-# Chatwoot does not pass on `Precedence`, and some responders set no header at all.
-_MACHINE_SUBJECT = re.compile(
-    r"""\W*(?:auto(?:matic|mated)?[ -]?(?:reply|response)|auto:|out\ of\ (?:the\ )?office
-        |undeliverable:|undelivered\ mail|delivery\ status\ notification|mail\ delivery\ failed
-        |automatische\ antwort|abwesenheit|réponse\ automatique|respuesta\ automática)""",
-    re.IGNORECASE | re.VERBOSE,
-)
 
 Number = Annotated[int, Field(ge=0, lt=2**63)]
 
@@ -160,8 +149,8 @@ class Message(BaseModel):
     def is_automatic(self) -> bool:
         return bool(
             (self.attributes.email and self.attributes.email.auto_reply)
-            or _MACHINE_SUBJECT.match(self.subject)
-            or _MACHINE_MAILBOX.match(((self.sender and self.sender.email) or "").lower())
+            # Chatwoot does not pass on `Precedence`.
+            or looks_automatic((self.sender and self.sender.email) or "", self.subject)
         )
 
     @property

@@ -17,7 +17,7 @@ from countersign_gateway.channels.web.quotes import Quotes
 from countersign_gateway.channels.web.requests_api import request_routes
 from countersign_gateway.channels.web.settings import WebSettings
 from countersign_gateway.channels.web.turn_taking import TurnTaking
-from countersign_gateway.conversations import transcript
+from countersign_gateway.conversations.messenger import hand_to_the_console
 from countersign_gateway.conversations.transcript import Conversation, Message
 from countersign_runtime.http.internal import Peer
 from countersign_runtime.store.database import UnitOfWork
@@ -35,7 +35,7 @@ class WebChat:
         quotes = Quotes(core.refunds, core.masker)
         intake = Intake(database, core.turns, core.masker, quotes, settings.rate_limit_per_minute)
         turns = TurnTaking(intake, feed, settings.reply_wait_seconds)
-        app.include_router(chat_routes(access, turns, feed, database))
+        app.include_router(chat_routes(access, turns, feed, database, core.messenger))
         app.include_router(request_routes(access, turns, quotes))
         app.include_router(photo_routes(access, core.album, database))
         core.service.larger_bodies[UPLOAD_PATH] = UPLOAD_BYTES
@@ -52,6 +52,4 @@ class WebChat:
     async def hand_off(
         self, work: UnitOfWork, conversation: Conversation, event: HandoffRequested
     ) -> None:
-        work.emit(event)
-        if event.handoff.silences_agent:
-            await transcript.hold(work.db, conversation)
+        await hand_to_the_console(work, conversation, event)

@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator
 from typing import Annotated
 from uuid import UUID
 
-from fastapi import APIRouter, Depends, Header, Response
+from fastapi import APIRouter, Depends, Header, Query, Response
 from fastapi.sse import EventSourceResponse, ServerSentEvent
 from pydantic import BaseModel, Field, field_validator
 
@@ -18,6 +18,7 @@ from countersign_gateway.channels.web.access import (
 from countersign_gateway.channels.web.feed import Feed
 from countersign_gateway.channels.web.turn_taking import AS_A_TURN, TurnHeaders, TurnTaking
 from countersign_gateway.conversations import transcript
+from countersign_gateway.conversations.messenger import Messenger
 from countersign_gateway.conversations.transcript import Message, Summary
 from countersign_gateway.identity.tokens import Visitor
 from countersign_gateway.masking.masker import MESSAGE_CHARACTERS
@@ -53,7 +54,9 @@ class Conversations(BaseModel):
     items: list[Summary]
 
 
-def chat_routes(access: Access, turns: TurnTaking, feed: Feed, database: Database) -> APIRouter:
+def chat_routes(
+    access: Access, turns: TurnTaking, feed: Feed, database: Database, messenger: Messenger
+) -> APIRouter:
     router = APIRouter(prefix="/v1", tags=["chat"])
     SignedIn = Annotated[Visitor, Depends(access.visitor)]
     OwnConversation = Annotated[UUID, Depends(access.own_conversation)]
@@ -80,18 +83,23 @@ def chat_routes(access: Access, turns: TurnTaking, feed: Feed, database: Databas
     @router.get("/conversations/{conversation_id}")
     async def read_transcript(conversation: OwnConversation) -> Transcript:
         async with database.reading() as db:
-            return Transcript(messages=await transcript.read(db, conversation))
+            messages = await transcript.read(db, conversation)
+        await messenger.note_seen(conversation, messages)
+        return Transcript(messages=messages)
 
     @router.get("/conversations/{conversation_id}/events", response_class=EventSourceResponse)
     async def stream_events(
         conversation: OwnConversation,
         visitor: SignedIn,
         last_event_id: Annotated[str, Header()] = "",
+        peek: Annotated[bool, Query(description="Its messages do not count as seen.")] = False,
     ) -> AsyncIterator[ServerSentEvent]:
         """`message` and `progress` events, until the token expires."""
         async for item in feed.follow(conversation, as_uuid(last_event_id), visitor.expires):
             if isinstance(item, Message):
                 yield ServerSentEvent(event="message", id=str(item.id), data=item)
+                if not peek:
+                    await messenger.note_seen(conversation, [item])
             else:
                 yield ServerSentEvent(event="progress", data=item)
 

@@ -1,6 +1,7 @@
 // One conversation: what has been said, what is still to be sent, and the connection to it.
 
 import { backOff, isPassing, pause } from "./api.js";
+import { whenOnScreen } from "./dom.js";
 import { follow } from "./stream.js";
 
 const SEND_ATTEMPTS = 4;
@@ -90,7 +91,7 @@ export class Conversation extends EventTarget {
     this.#following = true;
     this.failure = null;
     try {
-      await follow(this.#api, `/v1/conversations/${this.id}/events`, {
+      await follow(this.#api, `/v1/conversations/${this.id}/events?peek=true`, {
         after: this.messages.at(-1)?.id,
         signal: this.#closing.signal,
         onEvent: (kind, data) => this.#take(kind, data),
@@ -154,9 +155,16 @@ export class Conversation extends EventTarget {
       this.stage = "reading";
       // The stream can deliver a message before its own request has returned.
       if (data.role === "customer" && data.turn_id && this.#sending) this.#sending.echoed = true;
+      if (data.role !== "customer" && !data.turn_id) this.#reportSeen();
       this.dispatchEvent(new CustomEvent("message", { detail: data }));
     }
     this.#changed();
+  }
+
+  /** News that nobody reads is mailed. The stream proves nothing, since it outlives their attention. */
+  async #reportSeen() {
+    await whenOnScreen();
+    if (!this.#closing.signal.aborted) await this.#api.get(`/v1/conversations/${this.id}`).catch(() => {});
   }
 
   #has(id) {

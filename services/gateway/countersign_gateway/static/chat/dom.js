@@ -17,3 +17,18 @@ export const button = (selector, onclick, ...children) =>
 export const labelled = (label, control) => element("label.field", {}, text("span", label), control);
 
 export const badge = (label, tone) => text(tone ? `span.badge.${tone}` : "span.badge", label);
+
+/** Resolves once this page is in the tab at the front, and not in a frame that is hidden. */
+export async function whenOnScreen() {
+  while (document.hidden) {
+    await new Promise((resolve) => document.addEventListener("visibilitychange", resolve, { once: true }));
+  }
+  await new Promise((resolve) => {
+    const observer = new IntersectionObserver((entries) => {
+      if (!entries.some(({ isIntersecting }) => isIntersecting)) return;
+      observer.disconnect();
+      resolve();
+    });
+    observer.observe(document.body);
+  });
+}

@@ -1,0 +1,1 @@
+"""A support mailbox, over IMAP and SMTP."""
