@@ -217,7 +217,9 @@ async def test_a_card_follows_its_refund_to_every_ending(window):
     card = window.log.get_by_role("group", name="Refund request").last
     for label, news in endings.items():
         id = uuid4()
-        turn = await window.exchange(str(id), f"Asked {id}", "refund_pending", approval_id=id)
+        turn = await window.exchange(
+            f"Until {label}", f"Asked {id}", "refund_pending", approval_id=id
+        )
         await expect(card.locator(".badge")).to_have_text("Waiting for review")
         terms = {"approval_id": id, "conversation_id": turn.conversation_id, "order_id": "BK-7"}
         terms |= {"currency": "USD", "amount_minor": 12000}

@@ -16,6 +16,7 @@ TWO = "Return the scarf and cancel D-34"
         "On second thoughts, forget that",
         "Please don't return the scarf",
         "My sister wants it, so no need for the return",
+        "Bitte ziehen Sie meine Anfrage zurück",
         "Doch nicht, ich behalte ihn",
     ],
 )

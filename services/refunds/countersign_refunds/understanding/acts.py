@@ -24,6 +24,7 @@ SIGNS = {
     Act.ORDER_STATUS: (Cue.WHERE,),
     Act.REFUND_STATUS: (Cue.REFUND, Cue.REQUEST, Cue.RETURN),
     Act.KEEP: (Cue.KEEP, Cue.NOT, Cue.EXCEPT, Cue.UNWANTED),
+    Act.WITHDRAW: (Cue.WITHDRAW,),
     Act.CORRECT: (Cue.MEANT,),
     Act.DAMAGED: (Cue.BROKEN,),
     Act.WRONG_ITEM: (Cue.WRONG,),

@@ -84,6 +84,8 @@ class Cue(StrEnum):
     AMENDS = auto()
     WHAT_IF = auto()
     WHERE = auto()
+    THATS_ALL = auto()
+    WITHDRAW = auto()
     UNWANTED = auto()
     KEEP = auto()
     STORE_CREDIT = auto()

@@ -34,6 +34,8 @@ from countersign_refunds.understanding.wishes import sketches_of, wishes_for
 from countersign_refunds.understanding.withdrawing import replaced, withdrawals
 
 _TAKING_BACK = {Act.WITHDRAW, Act.KEEP}
+SHORT = 4
+_OF_WHAT_WAS_SAID = (Cue.IT, Cue.THEM, Cue.NOT, Cue.KEEP, Cue.MEANT, Cue.REQUEST)
 _A_STATUS = Wish(want=Want.ORDER_STATUS)
 
 
@@ -171,7 +173,9 @@ class _Interpreter:
         """An order that is named gets its status, and anything else is for the help center."""
         message = self._message
         is_a_question = bool(message.acts & QUESTIONS)
-        is_chatter = message.acts <= {Act.COURTESY, Act.YES} or "?" in message.text
+        is_elsewhere = len(message.words) > SHORT and not message.has(*_OF_WHAT_WAS_SAID)
+        is_elsewhere = is_elsewhere or message.has(Cue.THATS_ALL)
+        is_chatter = message.acts <= {Act.COURTESY, Act.YES} or "?" in message.text or is_elsewhere
         keeps_another = self._kept and message.mentions
         if self._discussed and not (is_a_question or is_chatter or keeps_another):
             # It may be a change of mind, which must not leave the request waiting in silence.

@@ -34,7 +34,7 @@ def weighed(parts: Sequence[Part]) -> list[Part]:
 def _alone(part: Part, *, beside_address: bool) -> Part:
     if not part.words:
         return part.surely(Act.DETAIL)
-    chances = {Act.REMARK: 0.0, Act.REFUND: 0.0} | part.chances
+    chances = dict.fromkeys([Act.REMARK, Act.REFUND, Act.NOT_RECEIVED], 0.0) | part.chances
     if part.has(Cue.CANCEL):  # what is cancelled decides between the two
         chances[Act.REFUND] += chances.pop(Act.END_SUBSCRIPTION, 0)
     if part.has(Cue.CANCEL, Cue.RETURN):
@@ -43,11 +43,10 @@ def _alone(part: Part, *, beside_address: bool) -> Part:
         w.has(Cue.FILLER) for w in part.up_to(Cue.CANCEL, Cue.RETURN)
     ):
         chances[Act.REFUND] += chances.pop(Act.DETAIL, 0) / 2
-    weights = {
-        act: chance
-        * (WEIGHT_OF_A_SIGN if act in REQUESTS | STATUSES and has_sign(part, act) else 1)
-        for act, chance in chances.items()
-    }
+    if part.has(Cue.MISSING):  # it is more than late
+        chances[Act.NOT_RECEIVED] += chances.get(Act.ORDER_STATUS, 0) / 2
+    borne_out = {act for act in {*REQUESTS, *STATUSES, Act.WITHDRAW} if has_sign(part, act)}
+    weights = {a: c * (WEIGHT_OF_A_SIGN if a in borne_out else 1) for a, c in chances.items()}
     act = max(weights, key=weights.__getitem__)
     if beside_address and act in REQUESTS and not has_sign(part, act):
         return replace(part, act=Act.CHANGE_ADDRESS, has_address=True)
@@ -68,10 +67,11 @@ def _stands(part: Part) -> bool:
 def _beside_a_request(part: Part, sentences: set[int]) -> Part:
     is_within = part.sentence in sentences
     if part.act in QUESTIONS:
-        holds = sum([part.is_sure, part.is_a_question, not is_within]) > 1
+        holds = (part.is_sure and not part.options) or (part.is_a_question and not is_within)
     elif part.act in (Act.NO, Act.COURTESY, Act.YES):
         holds = not part.options or (part.is_sure and not is_within)
     else:
         holds = part.act not in REQUESTS | STATUSES
     is_bare = is_within and part.chances.get(Act.DETAIL, 0) >= part.chances.get(Act.REMARK, 0)
+    is_bare = is_bare and (part.act not in QUESTIONS or bool(part.options))
     return part if holds else part.taken_for(Act.DETAIL if is_bare else Act.REMARK)
