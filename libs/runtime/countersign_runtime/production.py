@@ -14,7 +14,15 @@ _PLACEHOLDER = re.compile(
     r"change.?(me|this)|replace.?me|placeholder|example|password|secret|your[-_ ]|x{6}|<.*>", re.I
 )
 # Someone else chooses how long these are.
-_ISSUED_ELSEWHERE = ("anthropic_", "chatwoot_", "mail_oauth_", "mcp_", "stripe_", "woocommerce_")
+_ISSUED_ELSEWHERE = (
+    "anthropic_",
+    "chatwoot_",
+    "mail_oauth_",
+    "mcp_",
+    "shopify_",
+    "stripe_",
+    "woocommerce_",
+)
 
 
 def require_fit_for_production(settings: ServiceSettings) -> None:

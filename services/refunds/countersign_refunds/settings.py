@@ -1,3 +1,4 @@
+import re
 from base64 import b64decode
 from typing import Self
 
@@ -6,6 +7,12 @@ from pydantic import Field, HttpUrl, SecretStr, field_validator, model_validator
 from countersign_refunds.signatures import Verifier
 from countersign_runtime.models.claude.settings import ClaudeSettings
 from countersign_runtime.settings import DatabaseSettings, ServiceSettings
+
+_SHOPIFY_SHOP = re.compile(
+    r"(?:https?://)?(?:admin\.shopify\.com/store/([\w-]+)|([\w-]+)(?:\.myshopify\.com)?)(?:/.*)?",
+    re.ASCII,
+)
+_LOOPBACK = ("localhost", "127.0.0.1", "[::1]")
 
 
 class RefundsSettings(ServiceSettings, DatabaseSettings, ClaudeSettings):
@@ -24,6 +31,11 @@ class RefundsSettings(ServiceSettings, DatabaseSettings, ClaudeSettings):
     shop_timeout_seconds: float = Field(30, gt=0)
     shop_doubt_seconds: float = Field(90, ge=0)
     """How long a lost answer is looked for in the shop before a person is asked."""
+    shopify_shop: str | None = None
+    shopify_client_id: str | None = None
+    shopify_client_secret: SecretStr | None = None
+    shopify_api_base: HttpUrl | None = None
+    """Of a stand-in on this machine."""
     woocommerce_url: HttpUrl | None = None
     woocommerce_key: SecretStr | None = None
     woocommerce_secret: SecretStr | None = None
@@ -59,6 +71,28 @@ class RefundsSettings(ServiceSettings, DatabaseSettings, ClaudeSettings):
                 raise ValueError("should be whsec_ and the output of `openssl rand -base64 32`")
         return secret
 
+    @field_validator("shopify_shop")
+    @classmethod
+    def _as_its_domain(cls, shop: str | None) -> str | None:
+        if shop is None:
+            return None
+        if not (found := _SHOPIFY_SHOP.fullmatch(shop.strip().lower())):
+            raise ValueError("should be like example.myshopify.com, and not the shop's own domain")
+        return f"{found[1] or found[2]}.myshopify.com"
+
+    @model_validator(mode="after")
+    def _can_reach_shopify(self) -> Self:
+        given = [self.shopify_shop, self.shopify_client_id, self.shopify_client_secret]
+        if any(given) and not all(given):
+            raise ValueError(
+                "COUNTERSIGN_SHOPIFY_SHOP, _CLIENT_ID and _CLIENT_SECRET are all needed"
+            )
+        if self.shopify_api_base and self.shopify_api_base.host not in _LOOPBACK:
+            raise ValueError("COUNTERSIGN_SHOPIFY_API_BASE must be on this machine")
+        if self.demo and self.shopify_shop and not self.shopify_api_base:
+            raise ValueError("anyone can approve in the demo, so it takes no live shop")
+        return self
+
     @model_validator(mode="after")
     def _can_reach_woocommerce(self) -> Self:
         url = self.woocommerce_url
@@ -66,7 +100,7 @@ class RefundsSettings(ServiceSettings, DatabaseSettings, ClaudeSettings):
             return self
         if not (url and self.woocommerce_key and self.woocommerce_secret):
             raise ValueError("COUNTERSIGN_WOOCOMMERCE_URL, _KEY and _SECRET are all needed")
-        if url.host in ("localhost", "127.0.0.1", "[::1]"):
+        if url.host in _LOOPBACK:
             return self
         if url.scheme != "https":
             raise ValueError("COUNTERSIGN_WOOCOMMERCE_URL must be https://, as it carries the key")

@@ -97,6 +97,7 @@ def sent(*goods, days_ago, **fields):
         (arrived(COAT, discount="80"), swap("s"), (0, 0)),
         (arrived(COAT, discount="80"), swap("xl"), (0, 1500)),
         (arrived(COAT | {"tax": "8.00"}), swap("xl"), (0, 1650)),
+        (arrived(COAT | {"discount": "40.00", "tax": "4.00"}), swap("xl"), (0, 1650)),
         (arrived(COAT, days_ago=55), swap("l"), "window_closed"),
         (arrived(COAT, days_ago=55), swap(None, reason="damaged"), (0, 0)),
         (arrived(COAT, days_ago=99), swap("l", reason="exception"), (0, 0)),

@@ -22,12 +22,19 @@
       button[aria-expanded="true"] { display: none; }
     }`;
 
+  async function tokenFrom(url) {
+    const response = await fetch(url, { cache: "no-store" });
+    if (!response.ok) throw new Error(`It answered ${response.status}.`);
+    return (await response.json()).token;
+  }
+
   async function currentToken() {
-    const { token, tokenCallback } = script.dataset;
+    const { token, tokenCallback, tokenUrl } = script.dataset;
     try {
+      if (tokenUrl) return await tokenFrom(tokenUrl);
       return tokenCallback ? await window[tokenCallback]() : token;
     } catch (error) {
-      console.error(`Countersign: ${tokenCallback}() gave no token.`, error);
+      console.error(`Countersign: ${tokenUrl ?? `${tokenCallback}()`} gave no token.`, error);
       return null;
     }
   }
@@ -35,7 +42,8 @@
   /** Whose token it is. The gateway checks it; this only tells one customer from the next. */
   function holderOf(token) {
     try {
-      const { email, sub } = JSON.parse(atob(token.split(".")[1].replaceAll("-", "+").replaceAll("_", "/")));
+      const claims = JSON.parse(atob(token.split(".")[1].replaceAll("-", "+").replaceAll("_", "/")));
+      const { email, sub } = claims.customer ?? claims;
       return `${email} ${sub}`;
     } catch {
       return null;

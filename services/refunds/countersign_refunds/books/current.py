@@ -9,7 +9,9 @@ from countersign_refunds.orders.order import Order
 
 def with_changes_made(purchase: Purchase) -> Purchase:
     """A change that the shop has marked as done holds until an import says something new."""
-    done = [r for r in purchase.requests if r.is_done and not r.is_refund]
+    done = [
+        r for r in purchase.requests if r.is_done and not (r.is_refund or r.grant.rewrote_lines)
+    ]
     if not done:
         return purchase
     order = purchase.order

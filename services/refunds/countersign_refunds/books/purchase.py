@@ -147,7 +147,11 @@ class Purchase(Frozen):
 
     @property
     def _holding(self) -> list[OpenedRequest]:
-        return [r for r in self.standing if not (r.is_done and r.grant.frees_when_done)]
+        return [
+            r
+            for r in self.standing
+            if not (r.is_done and (r.grant.frees_when_done or r.grant.rewrote_lines))
+        ]
 
     def _left_after(self, taken: Counter[str]) -> Units:
         left = {key: line.quantity - taken[key] for key, line in self.order.lines_by_id.items()}

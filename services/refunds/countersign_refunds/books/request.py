@@ -33,6 +33,8 @@ class Grant(Frozen):
     """Its goods arrived for a request that it replaces."""
     frees_when_done: bool = False
     """Its units are then worth what they were, and can be asked for again."""
+    rewrote_lines: bool = False
+    """The shop has made the swap in the order itself, where its units no longer are."""
     before: dict[str, Any] = {}
     after: dict[str, Any] = {}
     """The fields of the order that it changes."""

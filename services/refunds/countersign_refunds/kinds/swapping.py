@@ -123,7 +123,8 @@ def _difference(order: Order, asked: LineTerms, variant: Variant) -> int:
     saved = (line.unit_price_minor - variant.price_minor) * asked.quantity
     if saved > 0:
         return saved * paid // at_list
-    return -(-saved * (at_list + line.tax_minor) // at_list) if at_list else saved
+    taxed = paid - line.tax_minor
+    return -(-saved * paid // taxed) if taxed else saved
 
 
 def _already_taken(order: Order, line_id: str, left: int) -> Declined:

@@ -54,10 +54,14 @@ def card_payment(order: Order) -> Payment | None:
     if order.payments is None:
         return Payment(method="card", amount_minor=order.paid_minor)
     return max(
-        (p for p in order.payments if _stripe_reference(p) or not _STORED_VALUE.search(p.method)),
+        (p for p in order.payments if _stripe_reference(p) or not is_stored_value(p.method)),
         key=lambda payment: (bool(_stripe_reference(payment)), payment.amount_minor),
         default=None,
     )
+
+
+def is_stored_value(method: str) -> bool:
+    return bool(_STORED_VALUE.search(method))
 
 
 def stripe_references(order: Order) -> list[str]:

@@ -66,6 +66,11 @@ async def narrow(db: AsyncConnection, approval_id: UUID, part: Entitlement) -> N
     await db.execute(update(requests).where(requests.c.approval_id == approval_id), change)
 
 
+async def note_rewritten(db: AsyncConnection, request: OpenedRequest) -> None:
+    grant = request.grant.model_dump(mode="json") | {"rewrote_lines": True}
+    await db.execute(update(requests).filter_by(approval_id=request.approval_id), {"grant": grant})
+
+
 async def as_asked(db: AsyncConnection, approval_id: UUID) -> tuple[Policy, Purchase]:
     """The policy and the order that the request was worked out from."""
     toml = select(tables.policies.c.toml).filter_by(version=requests.c.policy_version).limit(1)

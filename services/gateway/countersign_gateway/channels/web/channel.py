@@ -16,6 +16,7 @@ from countersign_gateway.channels.web.photos_api import UPLOAD_BYTES, UPLOAD_PAT
 from countersign_gateway.channels.web.quotes import Quotes
 from countersign_gateway.channels.web.requests_api import request_routes
 from countersign_gateway.channels.web.settings import WebSettings
+from countersign_gateway.channels.web.shopify.proxy import proxy_routes
 from countersign_gateway.channels.web.turn_taking import TurnTaking
 from countersign_gateway.conversations.messenger import hand_to_the_console
 from countersign_gateway.conversations.transcript import Conversation, Message
@@ -40,6 +41,8 @@ class WebChat:
         app.include_router(photo_routes(access, core.album, database))
         core.service.larger_bodies[UPLOAD_PATH] = UPLOAD_BYTES
         app.include_router(lookup_routes(access, core.refunds, retriever))
+        if settings.shopify_shop:
+            app.include_router(proxy_routes(core.tokens, core.refunds))
         if settings.demo:
             app.include_router(demo_routes(access, core.tokens, database, core.refunds))
         add_chat_pages(app, settings)

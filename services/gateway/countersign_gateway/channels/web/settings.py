@@ -21,6 +21,8 @@ class WebSettings(ServiceSettings):
     chat_shop_name: str | None = None
     chat_greeting: str | None = None
     """Shown as it is written. Without it, ours is shown in the customer's language."""
+    shopify_shop: str | None = None
+    """Opens the route that its app proxy calls."""
 
     rate_limit_per_minute: int = Field(20, ge=0)
     reply_wait_seconds: float = Field(25, gt=0)

@@ -38,6 +38,8 @@ class Done:
     refund_id: str | None = None
     left_to_do: str = ""
     """A loose end, such as a balance to collect. It opens a ticket."""
+    rewrote_lines: bool = False
+    """The swapped units have left the shop's order, and the new ones are lines of their own."""
 
 
 @dataclass(frozen=True)

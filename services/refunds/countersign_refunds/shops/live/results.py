@@ -13,6 +13,7 @@ from countersign_refunds.shops.live import attempts
 from countersign_refunds.shops.live.attempts import Attempt
 from countersign_refunds.shops.live.jobs import ByHand, Done, Outcome, Pending, Refused, Unknown
 from countersign_refunds.shops.live.shop import LiveShop
+from countersign_refunds.store import requests
 from countersign_runtime.failures import NotYet
 from countersign_runtime.store.database import Database, UnitOfWork
 
@@ -62,6 +63,8 @@ class Results:
             case Done():
                 payout = payout.changed(provider=self._shop.name, manual_minor=0)
                 payout = payout.now(PayoutStatus.SUCCEEDED)
+                if outcome.rewrote_lines:
+                    await requests.note_rewritten(work.db, purchase.request(payout.approval_id))
                 if outcome.left_to_do:
                     work.emit(tickets.loose_end(purchase, payout, outcome.left_to_do))
             case Pending():

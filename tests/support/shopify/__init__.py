@@ -1,0 +1,1 @@
+"""A stand-in for Shopify that runs each query against its published schema."""
