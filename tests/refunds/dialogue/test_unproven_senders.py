@@ -5,7 +5,8 @@ from datetime import timedelta
 
 import pytest
 
-from tests.refunds.dialogue.orders import OVEN
+from tests.refunds.dialogue.orders import OVEN, WINTER
+from tests.support.full_shop import FULL_POLICY
 from tests.support.shop import POLICY
 
 SCARF = "Please return the scarf"
@@ -77,3 +78,45 @@ async def test_what_has_changed_since_it_was_proposed_is_proposed_again(talk_abo
 
     talk.confirm(talk.reply)
     assert [request.amount_minor for request in talk.waiting] == [6000]
+
+
+@pytest.mark.parametrize(
+    ("subject", "text", "requests"),
+    [
+        (
+            "Return for order W-31",
+            "Hi,\n\nI would like to return the scarf.",
+            ["refund W-31 Scarf"],
+        ),
+        (
+            "Refund W-31",
+            "Please exchange the jumper for a large.",
+            ["exchange W-31 jumper-L-green"],
+        ),
+        ("Return W-31", "Nothing fits, sorry.", ["refund W-31 jumper-M-green Scarf"]),
+        ("Refund for order W-31", SCARF, ["refund W-31 Scarf"]),
+        ("Return request: order #W-31", SCARF, ["refund W-31 Scarf"]),
+        ("Cancel D-34", SCARF, ["refund W-31 Scarf", "refund D-34 Monitor stand"]),
+    ],
+)
+async def test_a_subject_asks_for_no_more_of_an_order_than_its_text(talk, subject, text, requests):
+    talk.proven = False
+    await talk.say(f"{subject}\n\n{text}")
+
+    talk.confirm(talk.reply)
+
+    assert talk.opened == requests
+
+
+async def test_a_mail_that_is_only_the_photo_lets_a_claim_go_on(talk_about):
+    talk = talk_about(
+        WINTER, policy=FULL_POLICY.replace("[claims]", "[claims]\nphoto_required=true")
+    )
+    talk.proven = False
+    assert await talk.say("The scarf arrived torn. Please refund it") == "needs_details"
+
+    talk.photos = 1
+    await talk.say("Sent a photo.")
+    talk.confirm(talk.reply)
+
+    assert talk.opened == ["refund W-31 Scarf damaged"]

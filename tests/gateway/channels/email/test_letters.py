@@ -27,6 +27,7 @@ def raw(content_type, body, encoding="8bit"):
     "bytes_",
     [
         raw("text/plain", WORDS.encode()),
+        raw("text/plain", WORDS.replace(" ", "\xa0").encode()),
         raw("text/plain; charset=UTF-8", WORDS.encode("utf-8-sig") + b"\r\n\r\n"),
         raw('text/plain; charset="iso-8859-1"', WORDS.encode("cp1252")),
         raw("text/plain; charset=utf-16", b64encode(WORDS.encode("utf-16")), "base64"),

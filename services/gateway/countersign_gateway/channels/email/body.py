@@ -36,7 +36,7 @@ class TooLong(Exception):
 
 
 def words_in(mail: Message) -> str:
-    words = own_words("\n".join(_texts(mail)))
+    words = own_words("\n".join(_texts(mail)).replace("\xa0", " "))
     return _unwrapped(words) if _has_plain_text(mail) else words
 
 
@@ -71,7 +71,7 @@ def _without_markup(html: str) -> str:
         unseen.decompose()
     for block in page(_OTHER_BLOCKS):
         block.name = "div"
-    return _LINES_AND_QUOTATIONS.convert_soup(page).replace("\xa0", " ")
+    return _LINES_AND_QUOTATIONS.convert_soup(page)
 
 
 def _unwrapped(text: str) -> str:
