@@ -11,6 +11,7 @@ import click
 
 from tests.chaos import broker
 from tests.chaos.checks import CHECKS
+from tests.chaos.providers import PROVIDERS
 from tests.chaos.run import Options, run
 
 POSITIVE = click.IntRange(min=1)
@@ -18,6 +19,7 @@ POSITIVE = click.IntRange(min=1)
 
 @click.command(context_settings={"show_default": True})
 @click.option("--seed", default=Options.seed)
+@click.option("--provider", default=Options.provider, type=click.Choice(list(PROVIDERS)))
 @click.option("--refunds", default=Options.refunds, type=POSITIVE, help="Requests of any kind.")
 @click.option("--faults", default=Options.faults, type=POSITIVE)
 @click.option("--replicas", default=Options.replicas, type=POSITIVE, help="Of each service.")
@@ -54,7 +56,7 @@ def _summarise(result):
     }.items():
         parts = ", ".join(f"{name}: {times}" for name, times in counts.most_common())
         click.echo(f"{counts.total()} {title} ({parts})")
-    click.echo(f"{len(found.provider_refunds)} provider refunds from {result.payment_calls} calls")
+    click.echo(f"{len(found.provider_refunds)} provider refunds")
     click.echo(f"{len(found.done)} tasks done, {len(found.received)} returns received")
     click.echo(f"{result.model_calls} model calls\n")
     for name, cases in ({check.__name__: [] for check in CHECKS} | result.violations).items():

@@ -34,7 +34,7 @@ class Evidence:
     dead_letters: dict
 
 
-async def gather(rig, stripe, traffic):
+async def gather(rig, provider, traffic):
     async def table(service, name):
         return await _rows(rig, service, f"SELECT * FROM {name}")
 
@@ -54,7 +54,7 @@ async def gather(rig, stripe, traffic):
         payouts=await table(REFUNDS, "payouts"),
         turns=await table(GATEWAY, "turns"),
         messages=await table(GATEWAY, "messages"),
-        provider_refunds=list(stripe.refunds),
+        provider_refunds=provider.refunds,
         dead_letters=dead_letters,
     )
 

@@ -28,8 +28,9 @@ class Fault:
 
 
 class Faults:
-    def __init__(self, rig, stripe, model):
-        self._rig, self._stripe, self._model = rig, stripe, model
+    def __init__(self, rig, provider, model):
+        self._rig, self._model = rig, model
+        self._payer, self._spoilers = provider.stand_in, provider.spoilers
         self._busy = defaultdict(asyncio.Lock)
         self.inflicted, self.unclean_exits = Counter(), []
 
@@ -73,12 +74,12 @@ class Faults:
             Fault("model down", "model", partial(_for_a_while, self._model, "status", 529)),
             Fault("model silent", "model", partial(_for_a_while, self._model, "delay", 600)),
             Fault(
-                "provider slow", "stripe", partial(_for_a_while, self._stripe, "slow_seconds", 3)
+                "provider slow", "provider", partial(_for_a_while, self._payer, "slow_seconds", 3)
             ),
-            Fault("provider down", "stripe", partial(_for_a_while, self._stripe, "down", True)),
+            Fault("provider down", "provider", partial(_for_a_while, self._payer, "down", True)),
             *(
-                Fault(f"provider {fault}", "stripe", partial(self._spoil_a_payment, fault))
-                for fault in ("silent after acting", "500 after acting")
+                Fault(f"provider {fault}", "provider", partial(self._spoil_a_payment, fault))
+                for fault in self._spoilers
             ),
         ]
 
@@ -124,8 +125,8 @@ class Faults:
         await self._rig.provision_broker()
 
     async def _spoil_a_payment(self, fault):
-        self._stripe.next_fault = fault
-        await _until(lambda: self._stripe.next_fault is None, 3 * OUTAGE_SECONDS)
+        self._payer.next_fault = fault
+        await _until(lambda: self._payer.next_fault is None, 3 * OUTAGE_SECONDS)
 
 
 async def _for_a_while(stand_in, switch, value):

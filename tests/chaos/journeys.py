@@ -91,18 +91,19 @@ class Journey:
             return approve | {"amount_minor": self.owed_minor}
         if self.kind == "some_lines":
             # A customer who asks again after a handoff can open a request for just the rest.
-            listed = any(line["line_id"] == "wanted" for line in approval["terms"]["lines"])
-            return approve | {"lines": [{"line_id": "wanted", "quantity": 1}]} if listed else reject
+            ids = {line["name"]: line["line_id"] for line in approval["terms"]["lines"]}
+            chair = [{"line_id": ids.get("Chair"), "quantity": 1}]
+            return approve | {"lines": chair} if "Chair" in ids else reject
         return approve
 
 
-def plan(random, requests):
+def plan(random, requests, kinds):
     journeys = []
-    for number, kind in zip(range(requests), cycle(KINDS)):
+    for number, kind in zip(range(requests), cycle(kinds)):
         asides = (random.choice(QUESTIONS), f"What is the status of {_order_id(number)}?", None)
         aside = random.choices(asides, weights=(1, 1, 2))[0]
         fate = random.choice([fate for fate in FATES if _can_befall(fate, kind)])
-        if kind not in KINDS[:number]:
+        if kind not in kinds[:number]:
             fate = "approve"  # so that even a short run sees each kind through
         journeys.append(Journey(number, kind, random.randrange(1000, 30000), fate, aside))
     return journeys

@@ -9,13 +9,13 @@ from itertools import takewhile
 from random import Random
 
 from tests.chaos import checks, evidence
-from tests.chaos.faults import PROVIDER_TIMEOUT_SECONDS, Faults
+from tests.chaos.faults import Faults
 from tests.chaos.journeys import plan
 from tests.chaos.model import Model
+from tests.chaos.providers import PROVIDERS
 from tests.chaos.rig import PATIENCE_SECONDS, Rig
 from tests.chaos.traffic import Traffic
 from tests.support.claude_stand_in import ClaudeStandIn
-from tests.support.stripe_stand_in import KEY, StripeStandIn
 
 FAULTS_AT_ONCE = 5
 
@@ -23,6 +23,7 @@ FAULTS_AT_ONCE = 5
 @dataclass(frozen=True)
 class Options:
     seed: int = 1
+    provider: str = "stripe"
     refunds: int = 1000
     faults: int = 102
     replicas: int = 2
@@ -42,21 +43,21 @@ class Result:
     faults: Counter
     retries: Counter
     model_calls: int
-    payment_calls: int
 
 
 async def run(options, folder, report):
     closing_time = time.monotonic() + 60 * options.minutes
-    model, stripe = Model(), StripeStandIn()
-    journeys = plan(Random(options.seed), options.refunds)
+    model, provider = Model(), PROVIDERS[options.provider]()
+    journeys = plan(Random(options.seed), options.refunds, provider.kinds)
+    provider.prepare(journeys)
     async with AsyncExitStack() as stack:
         claude = stack.enter_context(ClaudeStandIn(model))
-        await stack.enter_async_context(stripe.running())
-        rig = Rig(folder, options.replicas, options.nodes, _settings(claude, stripe))
+        await stack.enter_async_context(provider.stand_in.running())
+        rig = Rig(folder, options.replicas, options.nodes, _settings(claude, provider))
         await stack.enter_async_context(rig.running())
-        traffic, faults = Traffic(rig, journeys), Faults(rig, stripe, model)
+        traffic, faults = Traffic(rig, provider, journeys), Faults(rig, provider, model)
         await stack.enter_async_context(traffic.http)
-        await asyncio.to_thread(traffic.open_shop, stripe)
+        await asyncio.to_thread(traffic.open_shop)
         schedule = _schedule(faults, options)
         # Each fault has its share of the customers, so that none strikes an idle system.
         rounds = [(fault, journeys[n :: len(schedule)]) for n, fault in enumerate(schedule)]
@@ -69,7 +70,7 @@ async def run(options, folder, report):
             for task in (*staff, *customers):
                 task.cancel()
 
-        found = await evidence.gather(rig, stripe, traffic)
+        found = await evidence.gather(rig, provider, traffic)
     others = {"never_settled": unsettled, "drained_badly": faults.unclean_exits}
     return Result(
         found,
@@ -77,17 +78,13 @@ async def run(options, folder, report):
         faults.inflicted,
         traffic.retries,
         len(claude.asked),
-        len(stripe.keys_sent),
     )
 
 
-def _settings(claude, stripe):
-    return {name.upper(): value for name, value in claude.settings.items()} | {
-        "COUNTERSIGN_STRIPE_API_KEY": KEY,
-        "COUNTERSIGN_STRIPE_API_BASE": stripe.url,
-        "COUNTERSIGN_STRIPE_TIMEOUT_SECONDS": str(PROVIDER_TIMEOUT_SECONDS),
-        "COUNTERSIGN_TOKENS_PER_DAY": str(10**12),
-    }
+def _settings(claude, provider):
+    ours = provider.settings | {"tokens_per_day": 10**12}
+    named = claude.settings | {f"countersign_{name}": str(value) for name, value in ours.items()}
+    return {name.upper(): value for name, value in named.items()}
 
 
 def _schedule(faults, options):

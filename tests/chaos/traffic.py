@@ -1,7 +1,6 @@
 """Customers and staff, who retry as real clients do and note what they were promised."""
 
 import asyncio
-import json
 from collections import Counter
 from itertools import count
 from pathlib import Path
@@ -11,15 +10,15 @@ import httpx2
 from countersign_cli import demo
 from countersign_cli.commands.articles import import_articles
 from countersign_contracts.topology import APPROVALS, GATEWAY, REFUNDS
-from tests.support.full_shop import FULL_POLICY, coats
+from tests.support.full_shop import FULL_POLICY
 from tests.support.shop import bearer
 
 ATTEMPTS = 5
 
 
 class Traffic:
-    def __init__(self, rig, journeys):
-        self._rig = rig
+    def __init__(self, rig, provider, journeys):
+        self._rig, self._provider = rig, provider
         self._journeys = {journey.order_id: journey for journey in journeys}
         self._withdrawing = {j.order_id for j in journeys if j.fate == "withdraw"}
         self._requests = count()
@@ -36,14 +35,10 @@ class Traffic:
         """The approval's id, each time that the shop did a task or took in a return."""
         self.retries = Counter()
 
-    def open_shop(self, stripe):
+    def open_shop(self):
         operator, journeys = self._rig.operator, self._journeys.values()
-        # Far more than was paid, so that the provider would not hide a second refund by refusing.
-        stripe.charged |= {journey.reference: 10 * journey.price_minor for journey in journeys}
         operator.call(REFUNDS, "PUT", "/policy", json={"toml": FULL_POLICY})
-        operator.call(REFUNDS, "POST", "/products", content=json.dumps(coats()))
-        orders = "\n".join(json.dumps(journey.order) for journey in journeys)
-        operator.call(REFUNDS, "POST", "/orders", content=orders, timeout=None)
+        self._provider.load(operator, journeys)
         import_articles(operator, Path(demo.__file__).parent / "articles")
         self._reviewer, self._clerk = (
             operator.call(APPROVALS, "POST", "/reviewers", json=person)["token"]
@@ -81,7 +76,7 @@ class Traffic:
             ]
             await asyncio.gather(
                 asyncio.sleep(0.5),
-                *(self._mark(self.done, "/v1/payouts/{id}/sent", task) for task in tasks),
+                *map(self._do, tasks),
                 *(
                     self._mark(self.received, "/v1/approvals/{id}/received", payout)
                     for payout in returns
@@ -93,6 +88,10 @@ class Traffic:
         page = await self._send(APPROVALS, path, self._reviewer)
         return page.raise_for_status().json()["items"]
 
+    async def _do(self, task):
+        is_money = self._provider.pays_by_hand(task, self._journeys[task["order_id"]])
+        await self._mark([] if is_money else self.done, "/v1/payouts/{id}/sent", task)
+
     async def _mark(self, noted, path, payout):
         noted.append(payout["id"])
         response = await self._send(APPROVALS, path.format_map(payout), self._clerk, {})
@@ -100,13 +99,17 @@ class Traffic:
             response.raise_for_status()
 
     async def _ask(self, journey):
-        for attempt in range(ATTEMPTS):
+        handoffs = 0
+        for attempt in count():
             if journey.kind == "booking":
                 request = f"Please cancel {journey.order_id} and refund me"
                 reply = await self._say(journey, f"ask-{attempt}", request)
             else:
                 reply = await self._turn(journey, f"ask-{attempt}", "/v1/requests", journey.form)
-            if reply["outcome"] != "handoff":
+            handoffs += reply["outcome"] == "handoff"
+            if reply["outcome"] == "shop_unavailable":
+                await asyncio.sleep(2)
+            elif reply["outcome"] != "handoff" or handoffs == ATTEMPTS:
                 break
         if journey.fate in ("withdraw", "race"):
             await self._withdraw(journey, reply)
@@ -122,7 +125,11 @@ class Traffic:
         reply = await self._say(journey, "ask", f"What is the status of {journey.order_id}?")
         body = journey.form | {"conversation_id": reply["conversation_id"]}
         once = {"Idempotency-Key": journey.order_id}
-        (await self._send(APPROVALS, "/v1/approvals", self._clerk, body, once)).raise_for_status()
+        while True:
+            response = await self._send(APPROVALS, "/v1/approvals", self._clerk, body, once)
+            if "could not be read from the shop" not in response.text:
+                return response.raise_for_status()
+            await asyncio.sleep(2)
 
     async def _say(self, journey, purpose, text, **fields):
         return await self._turn(journey, purpose, "/v1/chat", {"message": text} | fields)

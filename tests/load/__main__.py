@@ -3,9 +3,9 @@
 import json
 import sys
 
-from tests.load import growth, slow_model
+from tests.load import growth, shop_sync, slow_model
 
-PARTS = {"growth": growth.run, "slow_model": slow_model.run}
+PARTS = {"growth": growth.run, "shop_sync": shop_sync.run, "slow_model": slow_model.run}
 
 for name in sys.argv[1:] or PARTS:
     for what, figures in PARTS[name]():

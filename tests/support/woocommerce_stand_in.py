@@ -79,7 +79,7 @@ class WooCommerceStandIn:
         self.before_answering = lambda method, path, query: None
         self.next_fault = None
         """For one write: `silent`, `500` or `gateway error`, then `before acting` or `after
-        acting`. Or `dies at the gateway`, which leaves the record."""
+        acting`. Or `throttled`, or `dies at the gateway`, which leaves the record."""
         self._ids, self._closing = count(900_000), asyncio.Event()
 
     @asynccontextmanager
@@ -99,6 +99,20 @@ class WooCommerceStandIn:
     @property
     def amounts(self):
         return [amount for _, amount, _ in self.paid]
+
+    @property
+    def money_sent(self):
+        return [(self.orders[id]["number"], amount, reason) for id, amount, reason in self.paid]
+
+    def place(self, documented):
+        """A delivered order in the format of an order file."""
+        items = []
+        for line in documented["lines"]:
+            id, categories = next(self._ids), [{"name": line.get("category", "")}]
+            self.sell(id, line["name"], categories=categories)
+            items.append(item(id, line["name"], line["unit_price"], product_id=id))
+        known = {"number": documented["id"], "email": documented["customer_email"]}
+        self.add(order(next(self._ids), *items, **known))
 
     def add(self, *orders):
         self.orders |= {each["id"]: each for each in orders}
@@ -202,6 +216,8 @@ class WooCommerceStandIn:
 
     async def _write_with_faults(self, method, path, sent):
         fault, self.next_fault = self.next_fault or "", None
+        if fault == "throttled":
+            return PlainTextResponse("Slow down", 429, {"Retry-After": "1"})
         if fault == "dies at the gateway":
             self._record(int(path.split("/")[1]), **sent)
         elif fault == "gateway error after acting":

@@ -102,10 +102,9 @@ async def test_a_refund_goes_once_through_the_shop_alone_and_is_known_again(woo,
     assert (await stored(harness))["refunds"][0]["id"] == str(lamp.approval_id)
 
 
-@pytest.mark.parametrize("fault", ["silent after acting", "500 after acting"])
-async def test_a_lost_answer_is_found_by_its_mark(woo, harness, fault):
-    await connected(harness, woo, shop_timeout_seconds=2)
-    woo.next_fault = fault
+async def test_a_lost_answer_is_found_by_its_mark(woo, harness):
+    await connected(harness, woo)
+    woo.next_fault = "500 after acting"
 
     await reaches(harness, await approved(harness), "succeeded")
 

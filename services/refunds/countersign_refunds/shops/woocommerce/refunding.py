@@ -36,7 +36,7 @@ async def carry_out(client: Client, job: Job, fresh: ShopOrder) -> Outcome:
             f"record the refund in WooCommerce with the reason “{job.mark}”."
         )
     try:
-        made = await client.write("POST", f"orders/{woo.id}/refunds", _refund(job, woo))
+        made = await client.write("POST", f"orders/{woo.id}/refunds", refund_body(job, woo))
         return _after(Refund.model_validate(made), job, fresh)
     except Rejected as error:
         if error.status < 500:
@@ -91,7 +91,7 @@ async def _cancel(client: Client, woo: WooOrder, refund_id: str) -> Outcome:
     return Done(refund_id)
 
 
-def _refund(job: Job, woo: WooOrder) -> dict[str, Any]:
+def refund_body(job: Job, woo: WooOrder) -> dict[str, Any]:
     """The amount is shared out over items, shipping and their taxes, for the shop's books."""
     grant, currency = job.request.grant, woo.currency
     gratuities = tips(woo)
