@@ -125,11 +125,7 @@ class Traffic:
         reply = await self._say(journey, "ask", f"What is the status of {journey.order_id}?")
         body = journey.form | {"conversation_id": reply["conversation_id"]}
         once = {"Idempotency-Key": journey.order_id}
-        while True:
-            response = await self._send(APPROVALS, "/v1/approvals", self._clerk, body, once)
-            if "could not be read from the shop" not in response.text:
-                return response.raise_for_status()
-            await asyncio.sleep(2)
+        (await self._send(APPROVALS, "/v1/approvals", self._clerk, body, once)).raise_for_status()
 
     async def _say(self, journey, purpose, text, **fields):
         return await self._turn(journey, purpose, "/v1/chat", {"message": text} | fields)

@@ -105,7 +105,7 @@ class RefundsSettings(ServiceSettings, DatabaseSettings, ClaudeSettings):
         if url.scheme != "https":
             raise ValueError("COUNTERSIGN_WOOCOMMERCE_URL must be https://, as it carries the key")
         if self.demo:
-            raise ValueError("anyone can approve in the demo, so it takes no live shop")
+            raise ValueError("anyone can approve in the demo, so a live shop needs `up --empty`")
         return self
 
     @model_validator(mode="after")

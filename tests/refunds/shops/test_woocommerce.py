@@ -171,14 +171,12 @@ async def test_while_the_shop_is_down_everyone_is_told_and_approved_work_waits(w
     await harness.publish(command_for(approval))
     replies = [await say(harness, "Return the rug from order 7"), await submit(harness, rug)]
     form = rug.model_dump(mode="json")
-    quotes = [
-        await ask("/customer-quote", "gateway-token", {"email": ADA, "request": form}),
-        await ask("/staff-quote", "approvals-token", form),
-    ]
+    quote = await ask("/customer-quote", "gateway-token", {"email": ADA, "request": form})
     by_staff = {"approval_id": str(uuid4()), "request": form, "requested_by": "rae", "note": ""}
 
     assert {reply.outcome for reply in replies} == {"shop_unavailable"}
-    assert [quote["verdict"] for quote in quotes] == ["mistake", "mistake"]
+    assert quote["status"] == 503
+    assert "try again" in (await ask("/staff-quote", "approvals-token", form))["text"]
     assert "503" in (await ask("/staff-requests", "approvals-token", by_staff))["refusal"]
     assert (await submit(harness, rug, email=BEN)).outcome == "order_not_found"
     assert "503" in (await harness.event(AttentionRequested, reason="payout_stuck")).note

@@ -82,7 +82,7 @@ def test_a_refunds_lines_and_taxes_come_to_exactly_its_amount():
     [
         ({"woocommerce_secret": None}, "are all needed"),
         ({"woocommerce_url": "http://shop.example.com"}, "must be https"),
-        ({"demo": True}, "no live shop"),
+        ({"demo": True}, "needs `up --empty`"),
     ],
 )
 def test_settings_that_would_expose_the_shop_are_refused(wrong, words):

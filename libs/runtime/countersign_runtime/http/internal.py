@@ -61,15 +61,16 @@ class Peer:
         self._client = httpx2.AsyncClient(
             base_url=url,
             headers={"Authorization": f"Bearer {token.get_secret_value()}"},
-            timeout=5,
             trust_env=False,
             verify=not url.startswith("http://"),  # loading certificates slows every start
         )
 
-    async def ask(self, path: str, body: Mapping[str, Any]) -> Any:
+    async def ask(self, path: str, body: Mapping[str, Any], seconds: float = 5) -> Any:
         """Always a POST, because addresses end up in logs and traces and bodies do not."""
         try:
-            response = await self._client.post(path, json=body, headers=current_context())
+            response = await self._client.post(
+                path, json=body, headers=current_context(), timeout=seconds
+            )
             return response.raise_for_status().json()
         except httpx2.HTTPError as error:
             raise NotYet(f"{self._name} is unavailable: {describe(error)}") from error

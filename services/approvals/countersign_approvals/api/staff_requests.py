@@ -19,6 +19,9 @@ from countersign_contracts.requests import Request
 from countersign_runtime.failures import NotYet
 from countersign_runtime.http.internal import Peer
 
+# Refunds may first read the order from a connected shop.
+SHOP_SECONDS = 25
+
 
 class Proposal(Request):
     model_config = ConfigDict(extra="forbid")
@@ -45,7 +48,7 @@ def staff_request_routes(store: Store, refunds: Peer, gateway: Peer) -> APIRoute
         return request
 
     async def quote_for(request: dict[str, Any]) -> dict[str, Any]:
-        quote: dict[str, Any] | None = await refunds.ask("/staff-quote", request)
+        quote: dict[str, Any] | None = await refunds.ask("/staff-quote", request, SHOP_SECONDS)
         if quote is None:
             raise HTTPException(422, f"There is no order {request['order_id'][:100]}.")
         return quote
@@ -78,9 +81,10 @@ def staff_request_routes(store: Store, refunds: Peer, gateway: Peer) -> APIRoute
                 "conversation_owner": talk
                 and await gateway.ask("/conversation-owner", {"id": talk}),
             },
+            SHOP_SECONDS,
         )
         if opened["refusal"]:
-            raise HTTPException(422, opened["refusal"])
+            raise HTTPException(503 if opened.get("may_pass") else 422, opened["refusal"])
         # The event says the same, a moment later.
         async with store.transaction() as work:
             if opened["approval"]:

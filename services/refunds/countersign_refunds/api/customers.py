@@ -10,7 +10,7 @@ from countersign_contracts.language import ENGLISH, speaking
 from countersign_contracts.requests import Request
 from countersign_refunds.api.views import Quote, order_for_customer, quote
 from countersign_refunds.kinds import forms
-from countersign_refunds.requests.freshness import Refresh, ShopIsDown, before_assessing
+from countersign_refunds.requests.freshness import QUOTE_SECONDS, Refresh, before_assessing
 from countersign_refunds.store import policies, purchases
 from countersign_runtime.store.database import Database
 
@@ -48,11 +48,7 @@ def customer_routes(database: Database, refresh: Refresh) -> APIRouter:
     @router.post("/customer-quote")
     async def customer_quote(query: QuoteQuery) -> Quote | None:
         """Null for another's order, as for a missing one."""
-        down = None
-        try:
-            await before_assessing(refresh, query.request, query.email)
-        except ShopIsDown as error:
-            down = error
+        await before_assessing(refresh, query.request, query.email, QUOTE_SECONDS)
         async with database.reading() as db:
             purchase, policy = (
                 await purchases.find(db, query.request.order_id),
@@ -61,8 +57,6 @@ def customer_routes(database: Database, refresh: Refresh) -> APIRouter:
         if purchase is None or purchase.order.customer_email != query.email:
             return None
         with speaking(query.language):
-            if down:
-                return Quote(verdict="mistake", text=down.apology, currency=purchase.order.currency)
             return quote(policy, purchase, query.request, now(), by_staff=False)
 
     return router

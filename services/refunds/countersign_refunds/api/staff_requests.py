@@ -37,6 +37,8 @@ class StaffRequest(BaseModel):
 
 class Opened(Frozen):
     refusal: str | None = None
+    may_pass: bool = False
+    """The refusal is an outage."""
     approval: ApprovalRequested | None = None
     """Null with no refusal if that id was opened before."""
 
@@ -95,7 +97,7 @@ def staff_request_routes(database: Database, refresh: Refresh) -> APIRouter:
             if await requests.order_of(work.db, asked.approval_id):
                 return Opened()
             if down:
-                return Opened(refusal=down)
+                return Opened(refusal=down, may_pass=True)
             if asked.conversation_id and asked.conversation_owner != purchase.order.customer_email:
                 return Opened(refusal="That conversation is not with the order's customer.")
             policy = await policies.current(work.db)

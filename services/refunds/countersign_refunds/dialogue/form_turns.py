@@ -1,7 +1,5 @@
 """Handles the turns that come from a form or a button, which need no interpreting."""
 
-from functools import partial
-
 from countersign_contracts.base import now
 from countersign_contracts.conversation import (
     Outcome,
@@ -20,12 +18,7 @@ from countersign_refunds.kinds import forms
 from countersign_refunds.kinds.kind import Declined, Entitlement
 from countersign_refunds.kinds.registry import assess
 from countersign_refunds.policy.policy import Policy
-from countersign_refunds.requests.freshness import (
-    TURN_SECONDS,
-    Refresh,
-    ShopIsDown,
-    before_assessing,
-)
+from countersign_refunds.requests.freshness import Refresh, ShopIsDown, before_assessing
 from countersign_refunds.store import policies, purchases, requests
 from countersign_runtime.store.database import Database, UnitOfWork
 from countersign_runtime.telemetry.tracing import Stopwatch
@@ -36,16 +29,16 @@ async def take_request(database: Database, refresh: Refresh, event: RequestSubmi
     if turn.expires_at < now():
         return  # a person has it by now
     try:
-        await before_assessing(refresh, event.request, turn.customer.email, TURN_SECONDS)
-    except ShopIsDown as down:
-        await database.once(partial(_apologise, down))(event)
+        await before_assessing(refresh, event.request, turn.customer.email)
+    except ShopIsDown:
+        await database.once(_apologise)(event)
     else:
         await database.once(_assess)(event)
 
 
-async def _apologise(down: ShopIsDown, event: RequestSubmitted, work: UnitOfWork) -> None:
+async def _apologise(event: RequestSubmitted, work: UnitOfWork) -> None:
     with speaking(event.turn.language):
-        work.emit(event.turn.answered(replies.shop_is_down(down)))
+        work.emit(event.turn.answered(replies.shop_is_down()))
 
 
 async def _assess(event: RequestSubmitted, work: UnitOfWork) -> None:

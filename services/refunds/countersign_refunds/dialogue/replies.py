@@ -14,7 +14,6 @@ from countersign_refunds.books.request import OpenedRequest
 from countersign_refunds.dialogue import wording
 from countersign_refunds.kinds.kind import Declined, Entitlement, NeedsPerson, why_a_person
 from countersign_refunds.policy.policy import Policy
-from countersign_refunds.requests.freshness import ShopIsDown
 from countersign_refunds.understanding.agenda import Agenda
 
 
@@ -42,8 +41,12 @@ def no_orders() -> Reply:
     return Reply(outcome=Outcome.ORDER_NOT_FOUND, text=text)
 
 
-def shop_is_down(down: ShopIsDown) -> Reply:
-    return Reply(outcome=Outcome.SHOP_UNAVAILABLE, text=down.apology)
+def shop_is_down() -> Reply:
+    text = _(
+        "The shop's order system is not answering, so nothing has been changed. Please try again "
+        "in a few minutes."
+    )
+    return Reply(outcome=Outcome.SHOP_UNAVAILABLE, text=text)
 
 
 def nothing_changed(agenda: Agenda) -> Reply:

@@ -21,7 +21,7 @@ from countersign_refunds.dialogue import acting, headings, replies, stock
 from countersign_refunds.dialogue.dialogue import plan_for, plan_for_confirmed, wishes_after
 from countersign_refunds.dialogue.plan import Plan
 from countersign_refunds.orders.references import lookup_key, possible_keys
-from countersign_refunds.requests.freshness import TURN_SECONDS, Refresh, ShopIsDown
+from countersign_refunds.requests.freshness import READ_SECONDS, Refresh, ShopIsDown
 from countersign_refunds.store import policies, products, purchases
 from countersign_refunds.understanding import asking_claude, products_named
 from countersign_refunds.understanding.account import Account
@@ -151,7 +151,7 @@ class OrderTurns:
             self._refresh,
             owner=turn.customer.email,
             stock=any(wish.want in (Want.SWAP, Want.REMEDY) for wish in wishes),
-            seconds=TURN_SECONDS,
+            seconds=READ_SECONDS,
         )
         try:
             if await refresh(likeliest):
@@ -159,8 +159,8 @@ class OrderTurns:
             plan = await planner(account)
             # Opening a request assesses it again.
             await refresh({request.order_id for request in plan.open}.difference(likeliest))
-        except ShopIsDown as down:
-            return Plan(say=(replies.shop_is_down(down),))
+        except ShopIsDown:
+            return Plan(say=(replies.shop_is_down(),))
         return plan
 
     async def _plan(

@@ -3,22 +3,16 @@
 from collections.abc import Collection
 from typing import Protocol
 
-from countersign_contracts.language import _
 from countersign_contracts.requests import Request
 from countersign_runtime.failures import NotYet
 
-TURN_SECONDS = 20
-# Another service gives up on its call after five.
-CALL_SECONDS = 4
+READ_SECONDS = 20
+# A customer's form goes on without its quote, so it does not wait long for one.
+QUOTE_SECONDS = 4
 
 
 class ShopIsDown(NotYet):
-    @property
-    def apology(self) -> str:
-        return _(
-            "The shop's order system is not answering, so nothing has been changed. Please try "
-            "again in a few minutes."
-        )
+    pass
 
 
 class Refresh(Protocol):
@@ -42,6 +36,6 @@ def needs_stock(request: Request) -> bool:
 
 
 async def before_assessing(
-    refresh: Refresh, request: Request, owner: str | None, seconds: float = CALL_SECONDS
+    refresh: Refresh, request: Request, owner: str | None, seconds: float = READ_SECONDS
 ) -> None:
     await refresh([request.order_id], owner=owner, stock=needs_stock(request), seconds=seconds)
