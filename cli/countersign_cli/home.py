@@ -38,6 +38,10 @@ class Home:
         return self.path / "postgres"
 
     @property
+    def mailbox(self) -> Path:
+        return self.path / "mailbox"
+
+    @property
     def logs(self) -> Path:
         return self.path / "logs"
 

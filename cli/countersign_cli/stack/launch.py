@@ -15,7 +15,14 @@ import filelock
 from countersign_cli.client import Stack
 from countersign_cli.demo import homes, seeding
 from countersign_cli.home import Home, read_json, write_private
-from countersign_cli.stack import jaeger_server, nats_server, postgres_server, setup, welcome
+from countersign_cli.stack import (
+    jaeger_server,
+    local_mailbox,
+    nats_server,
+    postgres_server,
+    setup,
+    welcome,
+)
 from countersign_cli.stack.child import Child, wait_until_ready
 from countersign_cli.stack.jaeger_server import Jaeger
 from countersign_cli.stack.model_download import ensuring_models
@@ -69,6 +76,9 @@ def _serve(home: Home, port: int, demo: bool, supervisor: Supervisor) -> NoRetur
     demo = demo and _is_still_the_demo(home, wiring)
     jaeger = jaeger and _once_ready(jaeger, supervisor)
     inherited = {**os.environ, **(jaeger.settings if jaeger else {})}
+    if catches_mail := local_mailbox.is_wanted(os.environ, demo=demo):
+        taken = (*wiring.public_ports.values(), *wiring.internal_ports.values())
+        inherited |= local_mailbox.start(home.mailbox, taken, _report)
     supervisor.start([_service(service, home, wiring, inherited, demo) for service in ServiceName])
 
     def description() -> dict[str, Any]:
@@ -90,7 +100,7 @@ def _serve(home: Home, port: int, demo: bool, supervisor: Supervisor) -> NoRetur
     write_stack_file()
     if jaeger:
         _report(f"  traces are at {jaeger.url}")
-    _report(welcome.message(stack, home, tour))
+    _report(welcome.message(stack, home, tour, catches_mail=catches_mail))
     supervisor.watch(on_change=write_stack_file)
 
 

@@ -11,7 +11,7 @@ from countersign_cli.demo.seeding import Tour
 from countersign_cli.home import Home
 
 
-def message(stack: Stack, home: Home, tour: Tour | None) -> str:
+def message(stack: Stack, home: Home, tour: Tour | None, *, catches_mail: bool) -> str:
     heading = f"""
 Countersign is ready. Ctrl-C stops it.
 
@@ -22,6 +22,8 @@ Countersign is ready. Ctrl-C stops it.
     steps = _demo_steps(stack, tour) if tour else _first_steps()
     if "COUNTERSIGN_HOME" in os.environ:
         steps = f"  export COUNTERSIGN_HOME={shlex.quote(str(home.path))}\n{steps}"
+    if catches_mail:
+        heading += f"  Mail       {home.mailbox} (none is sent without COUNTERSIGN_SMTP_URL)\n"
     if tour:
         heading += f"  Demo login {tour.reviewer} / {tour.password}\n"
     return f"{heading}\nIn another terminal:\n\n{steps}"

@@ -39,6 +39,7 @@ class Outcome(StrEnum):
     ORDER_NOT_FOUND = "order_not_found"
     NEEDS_DETAILS = "needs_details"
     NEEDS_CONFIRMATION = "needs_confirmation"
+    NEEDS_SIGN_IN = "needs_sign_in"
     SUGGESTED = "suggested"
     REFUND_QUOTE = "refund_quote"
     REFUND_PENDING = "refund_pending"
@@ -295,6 +296,8 @@ class Turn(Frozen):
     steps: tuple[Step, ...] = ()
     photos: int = 0
     """How many the customer has attached to the conversation."""
+    offers_code: bool = False
+    """It is a guest's, who can prove an address with a mailed code."""
     token_allowance: int = 0
     """Reserved for this turn. Steps that need no model run without any."""
     proven: bool = True

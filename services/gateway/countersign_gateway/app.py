@@ -31,7 +31,8 @@ def build(settings: GatewaySettings) -> Service:
     database = Database(service, settings)
     keys = OwnKeys(settings.nats_password, settings.refunds_token)
     messenger, tokens = Messenger(), Tokens(settings, keys)
-    turns, notices = Turns(database, messenger, settings), Notices(messenger)
+    turns = Turns(database, messenger, settings, mails_codes=bool(settings.smtp_url))
+    notices = Notices(messenger)
     refunds = Peer(REFUNDS, settings.refunds_url, settings.refunds_token)
 
     service.bus.on(ReplyReady, turns.take_reply)

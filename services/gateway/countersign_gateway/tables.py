@@ -49,6 +49,7 @@ turns = Table(
     Column("masked", ARRAY(Text)),
     Column("submission", JSONB(none_as_null=True)),
     Column("proven", Boolean),
+    Column("network", Text),
     Column("trace", JSONB),
     Column("state", Text),
     Column("created_at", DateTime(timezone=True)),
@@ -95,6 +96,26 @@ attachments = Table(
     Column("conversation_id", Uuid),
     Column("content", LargeBinary),
     Column("created_at", DateTime(timezone=True)),
+)
+
+guest_codes = Table(
+    "guest_codes",
+    metadata,
+    Column("guest", Text, primary_key=True),
+    Column("id", Uuid),
+    Column("address", Text),  # a digest of it
+    Column("digest", Text),
+    Column("tries", Integer),
+    Column("expires_at", DateTime(timezone=True)),
+)
+
+quota_counts = Table(
+    "quota_counts",
+    metadata,
+    Column("quota", Text, primary_key=True),
+    Column("subject", Text, primary_key=True),
+    Column("used", BigInteger),
+    Column("ends_at", DateTime(timezone=True)),
 )
 
 chatwoot_threads = Table(

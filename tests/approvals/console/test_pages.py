@@ -77,7 +77,7 @@ async def test_orders_are_for_staff_and_take_only_their_own_customers_conversati
 
     await signed_in(approvals)
     assert [path for path in paths if "Coat" in (await browser.get(path)).text] == paths
-    assert "a guest has none" in (await browser.get(f"/console/tickets/{guests}")).text
+    assert "A guest has none" in (await browser.get(f"/console/tickets/{guests}")).text
     assert f'data-conversation="{talk}"' in (await browser.get(f"{form}&ticket={own}")).text
     assert "data-conversation" not in (await browser.get(f"{form}&ticket={guests}")).text
 

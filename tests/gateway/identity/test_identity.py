@@ -136,9 +136,7 @@ async def test_our_own_tokens_and_the_shops_cannot_pass_for_each_other():
     guest = (await ours.verify(ours.for_new_guest())).customer
     elsewhere = tokens(jwt_secret=JWT_SECRET, nats_password="another")
     for forged in (
-        jwt.encode(
-            {"customer": {"email": ADA}, "exp": SOON}, JWT_SECRET, headers={"typ": OWN_TYPE}
-        ),
+        jwt.encode({"email": ADA, "exp": SOON}, JWT_SECRET, headers={"typ": OWN_TYPE}),
         jwt.encode({"email": guest.email, "exp": SOON}, JWT_SECRET),
         elsewhere.vouch_for(Customer(email=ADA)),
         ours.vouch_for(Customer(email=ADA), timedelta(minutes=-1)),

@@ -5,6 +5,7 @@ from datetime import datetime
 from zoneinfo import ZoneInfo
 
 from countersign_contracts.base import now
+from countersign_contracts.conversation import is_guest
 
 _TONES = {
     "good": {"approved", "edited", "succeeded", "resolved", "paid", "answered"},
@@ -35,6 +36,10 @@ def in_zone(value: datetime | str, zone: str) -> str:
 def address(parts: Mapping[str, str | None]) -> str:
     order = ("line1", "line2", "city", "region", "postal_code", "country")
     return ", ".join(filter(None, map(parts.get, order)))
+
+
+def who(email: str | None) -> str:
+    return "A guest" if email and is_guest(email) else email or ""
 
 
 def age(since: datetime) -> str:

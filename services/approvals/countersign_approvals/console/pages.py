@@ -12,6 +12,7 @@ from countersign_approvals.api.access import Access
 from countersign_approvals.console import formats
 from countersign_approvals.queue.queue_items import NOUNS
 from countersign_approvals.staff.sessions import Session
+from countersign_contracts.conversation import is_guest
 from countersign_contracts.money import format_money, to_major
 from countersign_contracts.refunds import Role
 from countersign_runtime.failures import NotYet
@@ -86,9 +87,10 @@ class Pages:
             "tone",
             "words",
         )
-        shown += ("address", "capital", "in_zone")
+        shown += ("address", "capital", "in_zone", "who")
         self._templates.filters |= {name: getattr(formats, name) for name in shown}
         self._templates.filters |= {"money": format_money, "major": to_major}
+        self._templates.tests["guest"] = is_guest
         self._templates.globals |= {"demo_mode": demo_mode, "nouns": NOUNS}
 
         @app.exception_handler(NotSignedIn)

@@ -27,6 +27,7 @@ from countersign_approvals.refusals import Refusal
 from countersign_approvals.staff.tour import Tour
 from countersign_approvals.tickets import ticketing
 from countersign_approvals.unit_of_work import Store
+from countersign_contracts.conversation import is_guest
 from countersign_runtime.http.internal import Peer
 
 _FINDERS: dict[str, Callable[[AsyncConnection, UUID], Awaitable[Any]]] = {
@@ -67,6 +68,12 @@ def queue_pages(pages: Pages, store: Store, gateway: Peer, refunds: Peer) -> API
             raise NotSignedIn
         asked_about = found.id if kind == "refunds" else None
         customer = found.customer_email if kind == "tickets" and not viewer.tour else None
+        shown["contact"] = None
+        if is_guest(found.customer_email or ""):
+            shown["contact"] = contact = await if_reachable(
+                gateway, "/conversation-contact", id=found.conversation_id
+            )
+            customer = contact["email"] if customer and contact and contact["proved"] else None
         shown["transcript"], shown["context"], shown["orders"] = await asyncio.gather(
             if_reachable(gateway, "/transcript", id=found.conversation_id),
             if_reachable(refunds, "/approval-order", approval_id=asked_about),

@@ -45,6 +45,16 @@ def staff_routes(database: Database, tokens: Tokens, tokens_per_day: int) -> API
             found = await transcript.find(db, conversation.id)
         return found.customer_email if found else None
 
+    @router.post("/conversation-contact")
+    async def conversation_contact(conversation: ById) -> dict[str, Any] | None:
+        """Where its customer can be reached, and whether they have proved it."""
+        async with database.reading() as db:
+            found = await transcript.find(db, conversation.id)
+            email = await transcript.reply_address(db, found) if found else None
+        return (
+            {"email": email, "proved": email == found.customer_email} if found and email else None
+        )
+
     @router.post("/attachment")
     async def read_attachment(attachment: ById) -> dict[str, str] | None:
         async with database.reading() as db:
@@ -60,7 +70,7 @@ def staff_routes(database: Database, tokens: Tokens, tokens_per_day: int) -> API
             reply = await transcript.message(db, turn_store.reply_id(turn.id))
         if row is None:
             return None
-        hidden = {"trace", "idempotency_key"}
+        hidden = {"trace", "idempotency_key", "network"}
         return {name: value for name, value in row.items() if name not in hidden} | {
             "steps": [Step.model_validate(step) for step in row["steps"] or ()],
             "reply": reply.text if reply else None,

@@ -8,6 +8,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from countersign_contracts.conversation import Step
 from countersign_gateway.conversations.settings import ConversationSettings
 from countersign_gateway.conversations.turn_store import StoredTurn
+from countersign_gateway.quotas import DAY, Quota
 from countersign_gateway.tables import token_days
 
 _ADD = (
@@ -27,15 +28,20 @@ class Budget:
         self._per_turn = settings.tokens_per_turn
         self._per_conversation = settings.tokens_per_conversation
         self._per_day = settings.tokens_per_day
+        self._of_network = Quota("model tokens of a network", settings.guest_tokens_per_day, DAY)
+        self._of_guests = Quota("model tokens of all guests", settings.tokens_per_day // 2, DAY)
 
     async def reserve(self, db: AsyncConnection, turn: StoredTurn, conversation_spent: int) -> int:
         wanted = min(self._per_turn, self._per_conversation - conversation_spent)
         if wanted <= 0 or turn.submission:
             return 0
         excess = min(wanted, max(0, await _add_to_day(db, turn, wanted) - self._per_day))
-        if excess:
-            await _add_to_day(db, turn, -excess)
-        return wanted - excess
+        allowed = wanted - excess
+        if turn.network:
+            allowed = await self._within_guests_share(db, turn.network, allowed)
+        if allowed < wanted:
+            await _add_to_day(db, turn, allowed - wanted)
+        return allowed
 
     async def settle(
         self, db: AsyncConnection, turn: StoredTurn, steps: Sequence[Step] | None
@@ -44,7 +50,17 @@ class Budget:
         used = turn.token_allowance if steps is None else sum(step.tokens for step in steps)
         if used != turn.token_allowance:
             await _add_to_day(db, turn, used - turn.token_allowance)
+            if turn.network:
+                await self._of_guests.give_back(db, "", turn.token_allowance - used)
+                await self._of_network.give_back(db, turn.network, turn.token_allowance - used)
         return used
+
+    async def _within_guests_share(self, db: AsyncConnection, network: str, wanted: int) -> int:
+        of_guests = await self._of_guests.take_up_to(db, "", wanted)
+        allowed = await self._of_network.take_up_to(db, network, of_guests)
+        if allowed < of_guests:
+            await self._of_guests.give_back(db, "", of_guests - allowed)
+        return allowed
 
 
 async def _add_to_day(db: AsyncConnection, turn: StoredTurn, tokens: int) -> int:

@@ -12,3 +12,5 @@ class ConversationSettings(Settings):
     """0 when no service has a key, which also spares each turn the bookkeeping."""
     tokens_per_conversation: int = Field(200_000, ge=0)
     tokens_per_day: int = Field(10_000_000, ge=0)
+    guest_tokens_per_day: int = Field(400_000, ge=0)
+    """For each network. All guests together get half of `tokens_per_day`."""

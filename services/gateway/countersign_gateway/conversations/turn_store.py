@@ -32,6 +32,8 @@ class StoredTurn(Frozen):
     submission: Submission | Confirmation | None = None
     """From a form. The text then only puts it in words."""
     proven: bool = True
+    network: str | None = None
+    """Of a guest in the chat, whose model tokens count against it."""
     trace: dict[str, str]
     state: TurnState = TurnState.QUEUED
     created_at: AwareDatetime

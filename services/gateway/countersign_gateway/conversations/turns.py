@@ -68,8 +68,14 @@ async def _count(outcome: Outcome) -> None:
 
 class Turns:
     def __init__(
-        self, database: Database, messenger: Messenger, settings: ConversationSettings
+        self,
+        database: Database,
+        messenger: Messenger,
+        settings: ConversationSettings,
+        *,
+        mails_codes: bool,
     ) -> None:
+        self._mails_codes = mails_codes
         self._database, self._messenger = database, messenger
         self._budget = Budget(settings)
         self._timeout = timedelta(seconds=settings.turn_timeout_seconds)
@@ -85,6 +91,8 @@ class Turns:
         submission: Submission | Confirmation | None = None,
         id: UUID | None = None,
         proven: bool = True,
+        network: str | None = None,
+        shown_as: str | None = None,
     ) -> StoredTurn:
         """The caller holds the conversation's lock. Given a `reply`, the turn closes with it."""
         turn = StoredTurn(
@@ -97,6 +105,7 @@ class Turns:
             masked=masked.kinds,
             submission=submission,
             proven=proven,
+            network=network,
             trace=current_context(),
             created_at=now(),
         )
@@ -104,7 +113,9 @@ class Turns:
         if not (reply or history.has_unfinished_turn or (reply := _own_reply(conversation, turn))):
             turn = await self._dispatch(work, conversation, turn, history)
         await turn_store.add(work.db, turn)
-        message = Message(id=turn.id, turn_id=turn.id, role=Speaker.CUSTOMER, text=turn.text)
+        message = Message(
+            id=turn.id, turn_id=turn.id, role=Speaker.CUSTOMER, text=shown_as or turn.text
+        )
         await self._messenger.deliver(work, conversation, message)
         if reply:
             await self._close(work, conversation, turn, reply, steps=())
@@ -193,6 +204,7 @@ class Turns:
             history=history.messages,
             photos=history.photos,
             proven=stored.proven,
+            offers_code=self._mails_codes and stored.network is not None,
             token_allowance=await self._budget.reserve(work.db, stored, history.tokens_spent),
         )
         form = stored.submission

@@ -14,6 +14,10 @@ class OwnKeys:
     def for_purpose(self, purpose: str) -> bytes:
         return _mac(self._root, purpose)
 
+    def digest(self, purpose: str, *parts: str) -> str:
+        """For storing what must be recognised later, and not read. No part holds a line break."""
+        return _mac(self.for_purpose(purpose), "\n".join(parts)).hex()
+
 
 def _mac(key: bytes, text: str) -> bytes:
     return hmac.digest(key, text.encode(), "sha256")

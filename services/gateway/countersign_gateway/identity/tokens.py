@@ -35,6 +35,8 @@ class InvalidToken(Exception):
 class Visitor:
     customer: Customer
     expires: float
+    network: str | None = None
+    """Where a guest in the chat writes from."""
 
 
 class Tokens:
@@ -96,12 +98,12 @@ class Tokens:
 
     def vouch_for(self, customer: Customer, lifetime: timedelta = PROVED_LIFETIME) -> str:
         """The gateway's own token, for someone who has proved to it who they are."""
-        claims = {"customer": customer.model_dump(), "exp": now() + lifetime}
+        claims = customer.model_dump() | {"exp": now() + lifetime}
         return jwt.encode(claims, self._own_key, SHARED_SECRET_ALGORITHM, {"typ": OWN_TYPE})
 
     def _verify_own(self, token: str) -> Visitor:
         claims = jwt.decode(token, self._own_key, [SHARED_SECRET_ALGORITHM], leeway=CLOCK_SKEW)
-        customer = Customer.model_validate(claims["customer"])
+        customer = Customer.model_validate(claims)
         if customer.is_guest and not self._admits_guests:
             raise InvalidToken("it is a guest's, and COUNTERSIGN_GUESTS is not set")
         return Visitor(customer, float(claims["exp"]))

@@ -49,7 +49,7 @@ def open_mailer(service: Service, database: Database, settings: MailSettings) ->
 
 async def forget_mail_to(work: UnitOfWork, address: str) -> None:
     theirs = deliveries.c.body["to"].astext == address
-    await work.db.execute(delete(deliveries).where(deliveries.c.queue == QUEUE, theirs))
+    await work.db.execute(delete(deliveries).where(theirs))
 
 
 async def _tell_the_team(work: UnitOfWork, delivery: Delivery, reason: str) -> None:

@@ -42,11 +42,10 @@
   /** Whose token it is. The gateway checks it; this only tells one customer from the next. */
   function holderOf(token) {
     try {
-      const claims = JSON.parse(atob(token.split(".")[1].replaceAll("-", "+").replaceAll("_", "/")));
-      const { email, sub } = claims.customer ?? claims;
+      const { email, sub } = JSON.parse(atob(token.split(".")[1].replaceAll("-", "+").replaceAll("_", "/")));
       return `${email} ${sub}`;
     } catch {
-      return null;
+      return "a guest";
     }
   }
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from countersign_contracts.base import derived_id, now
 from countersign_contracts.conversation import (
     Intent,
+    Outcome,
     QuestionClassified,
     Reply,
     ReplyReady,
@@ -47,6 +48,8 @@ async def carry_out(work: UnitOfWork, turn: Turn, policy: Policy, plan: Plan) ->
 
 
 def answer(turn: Turn, plan: Plan, intent: Intent = _A_QUESTION) -> ReplyReady | QuestionClassified:
+    if turn.offers_code and any(part.outcome is Outcome.ORDER_NOT_FOUND for part in plan.say):
+        plan = Plan(say=(replies.offer_of_a_code(),), question=plan.question)
     if plan.reply and not plan.question:
         return turn.answered(plan.reply)
     intent = intent.model_copy(update={"route": Route.QUESTION})

@@ -49,6 +49,14 @@ def shop_is_down() -> Reply:
     return Reply(outcome=Outcome.SHOP_UNAVAILABLE, text=text)
 
 
+def offer_of_a_code() -> Reply:
+    text = _(
+        "I can help with that once I know the order is yours. I can mail a code to the address "
+        "that you ordered with, and then we'll carry on from here."
+    )
+    return Reply(outcome=Outcome.NEEDS_SIGN_IN, text=text)
+
+
 def nothing_changed(agenda: Agenda) -> Reply:
     text = _("All right, I've changed nothing. Tell me if you'd like something else.")
     focus = Agenda(order_ids=agenda.order_ids).focus()

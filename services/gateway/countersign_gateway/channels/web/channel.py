@@ -7,11 +7,12 @@ from countersign_gateway.channels.web.access import Access
 from countersign_gateway.channels.web.chat_api import chat_routes
 from countersign_gateway.channels.web.demo.routes import demo_routes
 from countersign_gateway.channels.web.feed import Feed
+from countersign_gateway.channels.web.guests.opening import admit_guests
 from countersign_gateway.channels.web.intake import Intake
 from countersign_gateway.channels.web.languages import SpeakAsAsked
 from countersign_gateway.channels.web.listeners import Listeners
 from countersign_gateway.channels.web.lookup_api import lookup_routes
-from countersign_gateway.channels.web.pages import add_chat_pages
+from countersign_gateway.channels.web.pages import add_chat_pages, shop_name_in
 from countersign_gateway.channels.web.photos_api import UPLOAD_BYTES, UPLOAD_PATH, photo_routes
 from countersign_gateway.channels.web.quotes import Quotes
 from countersign_gateway.channels.web.requests_api import request_routes
@@ -32,9 +33,9 @@ class WebChat:
         core.service.on_stopping.append(self._listeners.close)
         core.service.on_stop.append(retriever.close)
 
-        access, feed = Access(core.tokens, database), Feed(database, self._listeners)
+        access, feed = Access(core.tokens, core.keys, database), Feed(database, self._listeners)
         quotes = Quotes(core.refunds, core.masker)
-        intake = Intake(database, core.turns, core.masker, quotes, settings.rate_limit_per_minute)
+        intake = Intake(database, core.turns, core.masker, quotes, settings)
         turns = TurnTaking(intake, feed, settings.reply_wait_seconds)
         app.include_router(chat_routes(access, turns, feed, database, core.messenger))
         app.include_router(request_routes(access, turns, quotes))
@@ -43,9 +44,11 @@ class WebChat:
         app.include_router(lookup_routes(access, core.refunds, retriever))
         if settings.shopify_shop:
             app.include_router(proxy_routes(core.tokens, core.refunds))
+        if settings.admits_guests:
+            admit_guests(core, access, shop_name_in(settings))
         if settings.demo:
             app.include_router(demo_routes(access, core.tokens, database, core.refunds))
-        add_chat_pages(app, settings)
+        add_chat_pages(app, settings, mails_codes=core.mailer is not None)
         app.add_middleware(SpeakAsAsked)
 
     async def send(self, work: UnitOfWork, conversation: Conversation, message: Message) -> None:

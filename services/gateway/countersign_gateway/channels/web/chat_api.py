@@ -16,6 +16,7 @@ from countersign_gateway.channels.web.access import (
     as_uuid,
 )
 from countersign_gateway.channels.web.feed import Feed
+from countersign_gateway.channels.web.guests import limits
 from countersign_gateway.channels.web.turn_taking import AS_A_TURN, TurnHeaders, TurnTaking
 from countersign_gateway.conversations import transcript
 from countersign_gateway.conversations.messenger import Messenger
@@ -60,12 +61,14 @@ def chat_routes(
     router = APIRouter(prefix="/v1", tags=["chat"])
     SignedIn = Annotated[Visitor, Depends(access.visitor)]
     OwnConversation = Annotated[UUID, Depends(access.own_conversation)]
-    few_starts = access.at_most(STARTS_PER_MINUTE, N_("Too many new conversations"))
+    few_starts = access.at_most(
+        STARTS_PER_MINUTE, N_("Too many new conversations"), limits.NEW_CONVERSATIONS
+    )
 
     @router.post("/chat", **AS_A_TURN)
     async def chat(request: ChatRequest, visitor: SignedIn, headers: TurnHeaders) -> Response:
         """Sends a message and waits for its reply. After a 202 it comes in the transcript."""
-        return await turns.take(visitor.customer, request.message, request.conversation_id, headers)
+        return await turns.take(visitor, request.message, request.conversation_id, headers)
 
     @router.post("/conversations", status_code=201, dependencies=[few_starts])
     async def start_conversation(visitor: SignedIn) -> Started:
@@ -87,7 +90,11 @@ def chat_routes(
         await messenger.note_seen(conversation, messages)
         return Transcript(messages=messages)
 
-    @router.get("/conversations/{conversation_id}/events", response_class=EventSourceResponse)
+    @router.get(
+        "/conversations/{conversation_id}/events",
+        response_class=EventSourceResponse,
+        dependencies=[Depends(access.room_for_a_stream)],
+    )
     async def stream_events(
         conversation: OwnConversation,
         visitor: SignedIn,
@@ -95,7 +102,7 @@ def chat_routes(
         peek: Annotated[bool, Query(description="Its messages do not count as seen.")] = False,
     ) -> AsyncIterator[ServerSentEvent]:
         """`message` and `progress` events, until the token expires."""
-        async for item in feed.follow(conversation, as_uuid(last_event_id), visitor.expires):
+        async for item in feed.follow(conversation, as_uuid(last_event_id), visitor):
             if isinstance(item, Message):
                 yield ServerSentEvent(event="message", id=str(item.id), data=item)
                 if not peek:

@@ -5,11 +5,14 @@ from collections.abc import AsyncIterator
 from contextlib import suppress
 from uuid import UUID
 
+from sqlalchemy.ext.asyncio import AsyncConnection
+
 from countersign_contracts.conversation import Speaker
 from countersign_gateway.channels.web.listeners import Listeners, Progress
 from countersign_gateway.conversations import transcript, turn_store
 from countersign_gateway.conversations.transcript import Message
 from countersign_gateway.conversations.turn_store import StoredTurn, TurnState
+from countersign_gateway.identity.tokens import Visitor
 from countersign_runtime.failures import NotYet
 from countersign_runtime.store.database import Database
 
@@ -41,9 +44,10 @@ class Feed:
                 await listener.wait(min(left, LOOK_AGAIN_SECONDS))
 
     async def follow(
-        self, conversation_id: UUID, after: UUID | None, until: float
+        self, conversation_id: UUID, after: UUID | None, reader: Visitor
     ) -> AsyncIterator[Message | Progress]:
-        """Every message that follows `after`, and progress, up to the Unix time `until`."""
+        """Every message that follows `after`, and progress, until the reader's token expires."""
+        until, who = reader.expires, reader.customer
         open_turns: set[UUID | None] = set()
         await self._listeners.watch_progress()
         with self._listeners.listening(conversation_id, to_progress=True) as listener:
@@ -51,6 +55,8 @@ class Feed:
                 try:
                     async with self._database.reading() as db:
                         fresh = await transcript.read(db, conversation_id, after)
+                        if who.is_guest and not await _is_still_of(db, conversation_id, who.email):
+                            return
                 except NotYet:
                     await listener.wait(LOOK_AGAIN_SECONDS)
                     continue
@@ -66,3 +72,9 @@ class Feed:
                 progress = await listener.wait(min(30, until - time.time()))
                 if progress and progress.turn_id in open_turns:
                     yield progress
+
+
+async def _is_still_of(db: AsyncConnection, conversation_id: UUID, guest: str) -> bool:
+    """Once an address is proved, what follows is not for a guest's token."""
+    conversation = await transcript.find(db, conversation_id)
+    return conversation is not None and conversation.is_chat_of(guest)

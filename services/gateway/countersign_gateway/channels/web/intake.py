@@ -12,13 +12,16 @@ from countersign_contracts.base import now
 from countersign_contracts.conversation import Customer
 from countersign_contracts.language import spoken
 from countersign_gateway.channels.web.quotes import Mistake, Quotes
+from countersign_gateway.channels.web.settings import WebSettings
 from countersign_gateway.conversations import transcript, turn_store
 from countersign_gateway.conversations.submission import Submission
 from countersign_gateway.conversations.transcript import CHAT, Conversation
 from countersign_gateway.conversations.turn_store import StoredTurn
 from countersign_gateway.conversations.turns import Turns
+from countersign_gateway.identity.tokens import Visitor
 from countersign_gateway.masking import Masked
 from countersign_gateway.masking.masker import Masker
+from countersign_gateway.quotas import HOUR, Quota
 from countersign_gateway.tables import conversations, turns
 from countersign_runtime.http.throttle import Throttle
 from countersign_runtime.store.database import Database
@@ -56,20 +59,28 @@ _LOOK_AND_LOCK = select(*_EARLIER, _CONVERSATION.with_for_update(key_share=True)
 
 class Intake:
     def __init__(
-        self, database: Database, turns: Turns, masker: Masker, quotes: Quotes, per_minute: int
+        self,
+        database: Database,
+        turns: Turns,
+        masker: Masker,
+        quotes: Quotes,
+        settings: WebSettings,
     ) -> None:
+        per_minute = settings.rate_limit_per_minute
         self._database, self._turns, self._masker = database, turns, masker
         self._quotes, self._per_minute = quotes, per_minute
+        self._of_network = Quota("messages of a network", settings.guest_messages_per_hour, HOUR)
         # A masked message's repeat must be masked to be compared, and leaves no turn to count.
         self._masked_repeats = Throttle(per_minute)
 
     async def accept(
         self,
-        customer: Customer,
+        visitor: Visitor,
         said: str | Submission,
         conversation_id: UUID | None,
         key: str | None,
     ) -> Verdict:
+        customer, network = visitor.customer, visitor.network
         email, form = customer.email, None if isinstance(said, str) else said
         async with self._masker.one_at_a_time(email):
             async with self._database.reading() as db:
@@ -79,6 +90,8 @@ class Intake:
                     return RateLimited(timedelta(seconds=wait))
             elif isinstance(found, Verdict):
                 return _verdict(found, said, conversation_id)
+            if network and (busy := await self._count_against(network)):
+                return RateLimited(busy)
             masked = await self._as_stored(customer, said)
             if isinstance(masked, Mistake):
                 return masked
@@ -90,8 +103,12 @@ class Intake:
                     return _verdict(found, form or masked.text, conversation_id)
                 conversation = found or await transcript.start(work.db, email, spoken())
                 return await self._turns.add(
-                    work, conversation, customer, masked, key, submission=form
+                    work, conversation, customer, masked, key, submission=form, network=network
                 )
+
+    async def _count_against(self, network: str) -> timedelta | None:
+        async with self._database.transaction() as work:
+            return await self._of_network.use(work.db, network)
 
     async def _as_stored(self, customer: Customer, said: str | Submission) -> Masked | Mistake:
         if isinstance(said, str):

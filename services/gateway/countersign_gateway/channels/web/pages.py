@@ -16,10 +16,14 @@ from countersign_gateway.photos.album import PHOTO_BYTES
 from countersign_runtime.http.pages import add_pages, content_policy
 
 
-def add_chat_pages(app: FastAPI, settings: WebSettings) -> None:
+def shop_name_in(settings: WebSettings) -> str | None:
+    return settings.chat_shop_name or (SHOP_NAME if settings.demo else None)
+
+
+def add_chat_pages(app: FastAPI, settings: WebSettings, *, mails_codes: bool) -> None:
     router = APIRouter(include_in_schema=False)
     templates = add_pages(app, "countersign_gateway")
-    shop_name = settings.chat_shop_name or (SHOP_NAME if settings.demo else None)
+    shop_name = shop_name_in(settings)
     templates.globals |= {"_": _, "N_": N_}
     console = urlsplit(settings.console_url)
     customers = load_customers()
@@ -44,6 +48,8 @@ def add_chat_pages(app: FastAPI, settings: WebSettings) -> None:
             greeting=settings.chat_greeting,
             origins=settings.allowed_origins,
             demo=settings.demo,
+            guests=settings.admits_guests,
+            mails_codes=mails_codes,
             longest_message=MESSAGE_CHARACTERS,
             photo_bytes=PHOTO_BYTES,
             **values,

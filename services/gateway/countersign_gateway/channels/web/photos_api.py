@@ -8,6 +8,7 @@ from starlette.formparsers import MultiPartParser
 
 from countersign_contracts.language import N_, _
 from countersign_gateway.channels.web.access import Access, as_uuid, no_such_conversation
+from countersign_gateway.channels.web.guests import limits
 from countersign_gateway.conversations.transcript import Attachment
 from countersign_gateway.photos.album import (
     PER_CONVERSATION,
@@ -31,7 +32,7 @@ MultiPartParser.spool_max_size = UPLOAD_BYTES
 def photo_routes(access: Access, album: Album, database: Database) -> APIRouter:
     router = APIRouter(prefix="/v1/conversations/{conversation_id}/attachments", tags=["requests"])
     OwnConversation = Annotated[UUID, Depends(access.own_conversation)]
-    few_uploads = access.at_most(UPLOADS_PER_MINUTE, N_("Too many photos"))
+    few_uploads = access.at_most(UPLOADS_PER_MINUTE, N_("Too many photos"), limits.PHOTOS)
 
     @router.post("", status_code=201, dependencies=[few_uploads])
     async def attach(conversation: OwnConversation, file: UploadFile) -> Attachment:

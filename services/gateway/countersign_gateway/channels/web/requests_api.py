@@ -49,7 +49,7 @@ def request_routes(access: Access, turns: TurnTaking, quotes: Quotes) -> APIRout
     async def submit(body: CustomerRequest, visitor: SignedIn, headers: TurnHeaders) -> Response:
         """Asks something of an order. It is a turn, and answers as `/v1/chat` does."""
         submission = NewRequest(request=body.as_request())
-        return await turns.take(visitor.customer, submission, body.conversation_id, headers)
+        return await turns.take(visitor, submission, body.conversation_id, headers)
 
     @router.post("/quote", dependencies=[access.at_most(QUOTES_PER_MINUTE, N_("Too many quotes"))])
     async def quote(body: CustomerRequest, visitor: SignedIn) -> Quote:
@@ -70,8 +70,6 @@ def request_routes(access: Access, turns: TurnTaking, quotes: Quotes) -> APIRout
     ) -> Response:
         """Takes back a request that still waits for a decision. It is a turn too."""
         talk = body.conversation_id if body else None
-        return await turns.take(
-            visitor.customer, Withdrawal(approval_id=approval_id), talk, headers
-        )
+        return await turns.take(visitor, Withdrawal(approval_id=approval_id), talk, headers)
 
     return router

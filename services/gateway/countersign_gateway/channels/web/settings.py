@@ -4,13 +4,13 @@ from typing import Annotated
 from pydantic import Field, SecretStr, field_validator
 from pydantic_settings import NoDecode
 
-from countersign_runtime.settings import ServiceSettings
+from countersign_gateway.identity.settings import IdentitySettings
 
 _ORIGIN = re.compile(r"https?://[a-z0-9.-]+(:\d+)?")
 _DEFAULT_PORT = re.compile(r"^(https://.*):443$|^(http://.*):80$")
 
 
-class WebSettings(ServiceSettings):
+class WebSettings(IdentitySettings):
     retriever_url: str = "http://127.0.0.1:9000"
     retriever_token: SecretStr = SecretStr("unset")
     """Only for showing a cited article that has no address of its own."""
@@ -25,6 +25,8 @@ class WebSettings(ServiceSettings):
     """Opens the route that its app proxy calls."""
 
     rate_limit_per_minute: int = Field(20, ge=0)
+    guest_messages_per_hour: int = Field(200, gt=0)
+    """For each network."""
     reply_wait_seconds: float = Field(25, gt=0)
 
     @field_validator("allowed_origins", mode="before")

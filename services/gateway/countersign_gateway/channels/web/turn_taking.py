@@ -9,7 +9,7 @@ from fastapi.responses import JSONResponse
 from pydantic import BaseModel, Field
 
 from countersign_contracts.base import Text
-from countersign_contracts.conversation import Choice, Citation, Customer, Outcome, RequestInReply
+from countersign_contracts.conversation import Choice, Citation, Outcome, RequestInReply
 from countersign_contracts.language import _
 from countersign_gateway.channels.web.access import as_conversation_id, no_such_conversation
 from countersign_gateway.channels.web.feed import Feed
@@ -17,6 +17,7 @@ from countersign_gateway.channels.web.intake import Intake, RateLimited, Refusal
 from countersign_gateway.channels.web.quotes import Mistake
 from countersign_gateway.conversations.submission import Submission
 from countersign_gateway.conversations.turn_store import StoredTurn
+from countersign_gateway.identity.tokens import Visitor
 from countersign_runtime.http.throttle import too_many
 from countersign_runtime.telemetry.tracing import trace_id_of
 
@@ -56,13 +57,13 @@ class TurnTaking:
 
     async def take(
         self,
-        customer: Customer,
+        visitor: Visitor,
         said: str | Submission,
         conversation_id: str | None,
         headers: TurnHeaders,
     ) -> Response:
         talk = as_conversation_id(conversation_id) if conversation_id else None
-        turn = await self.intake.accept(customer, said, talk, headers.idempotency_key or None)
+        turn = await self.intake.accept(visitor, said, talk, headers.idempotency_key or None)
         if not isinstance(turn, StoredTurn):
             raise _refused(turn)
         ids = {"conversation_id": turn.conversation_id, "turn_id": turn.id}

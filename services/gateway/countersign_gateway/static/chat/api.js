@@ -20,6 +20,9 @@ export class Refused extends Error {
 /** Whether the same request may well succeed later. */
 export const isPassing = (error) => !(error instanceof Refused) || error.status >= 500 || error.status === 429;
 
+/** The token has expired and no newer one came, though the next try may bring one. */
+export const isUnrenewed = (error) => error?.status === 401;
+
 export async function accepted(response) {
   if (response.ok) return response;
   const problem = await response.json().catch(() => ({}));
@@ -32,9 +35,14 @@ export class Api {
   #renewal;
 
   /** `renew` resolves to a newer token, or to nothing if there is none. */
-  constructor(token, renew) {
+  constructor(token, renew, { isGuest = false } = {}) {
+    this.isGuest = isGuest;
     this.#token = token;
     this.#renew = renew;
+  }
+
+  get authorization() {
+    return { Authorization: `Bearer ${this.#token}` };
   }
 
   async get(path) {
@@ -52,7 +60,7 @@ export class Api {
       fetch(path, {
         signal: AbortSignal.timeout(PATIENCE_MS),
         ...options,
-        headers: { ...options.headers, "Accept-Language": language(), Authorization: `Bearer ${this.#token}` },
+        headers: { ...options.headers, "Accept-Language": language(), ...this.authorization },
       });
     const used = this.#token;
     const response = await attempt();

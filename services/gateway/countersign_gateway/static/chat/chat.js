@@ -1,11 +1,12 @@
 // The chat window: it shows one customer's conversation, and takes what they type.
 
-import { backOff, isPassing } from "./api.js";
+import { backOff, isPassing, isUnrenewed } from "./api.js";
 import { idsIn, requestCard, requestsIn, standing } from "./cards.js";
 import { Conversation } from "./conversation.js";
-import { byId, element } from "./dom.js";
+import { byId, element, scrollToEnd } from "./dom.js";
+import { GuestForms } from "./guest_forms.js";
 import { _, FIRST_LANGUAGE, language, N_, speak } from "./language.js";
-import { announcement, choiceButtons, explain, messageItem, trouble, unsentItem } from "./messages.js";
+import { announcement, choiceButtons, explain, messageItem, renewing, trouble, unsentItem } from "./messages.js";
 import { showOrders } from "./orders.js";
 import { isTooLarge, photoOf, whyNotTaken } from "./photos.js";
 import { showArticle, showHistory } from "./reading.js";
@@ -29,6 +30,7 @@ export class Chat extends EventTarget {
 
   #input = byId("composer").elements.message;
   #cardExtras;
+  #guestForms = new GuestForms(this);
   #orders = [];
   #cards = new Map();
   #opening;
@@ -36,7 +38,7 @@ export class Chat extends EventTarget {
   #ordersRequest;
   #unsentShown;
   #asking;
-  #photoNews = "";
+  #news = "";
 
   /** `cardExtras` may give a request's card one more element. */
   constructor({ cardExtras = () => null } = {}) {
@@ -51,7 +53,7 @@ export class Chat extends EventTarget {
       event.preventDefault();
       this.#submit();
     };
-    byId("show-orders").onclick = byId("start-with-orders").onclick = () => this.api && showOrders(this);
+    byId("show-orders").onclick = byId("start-with-orders").onclick = () => this.api && this.#showOrders();
     byId("add-photo").onclick = () => this.api && byId("photo-chooser").click();
     byId("photo-chooser").onchange = ({ target }) => this.#attachChosen(target);
     byId("show-history").onclick = () => this.api && showHistory(this.api, (id) => this.open(id));
@@ -61,13 +63,14 @@ export class Chat extends EventTarget {
     };
   }
 
-  /** Carries on with the customer's latest conversation. */
-  signIn(api) {
+  /** Carries on with the customer's latest conversation, unless another is named. */
+  signIn(api, conversationId) {
     this.api = api;
     // Until now, a message would have had nobody to be sent as.
     this.#input.readOnly = false;
     this.#orders = [];
     this.startOver();
+    if (conversationId) return this.open(conversationId);
     return this.#openWith(async () => {
       const [latest] = (await api.get("/v1/conversations")).items;
       return latest ? Conversation.load(api, latest.id) : new Conversation(api);
@@ -90,9 +93,10 @@ export class Chat extends EventTarget {
   /** Takes a turn, which shows as `words` until the transcript has it. */
   async submit(words, path, body) {
     await this.#opening;
-    this.#photoNews = "";
+    this.#opening = null;
+    this.#news = "";
     const reply = this.conversation.send(words, path, body);
-    this.#scrollToEnd();
+    scrollToEnd();
     return reply;
   }
 
@@ -105,11 +109,22 @@ export class Chat extends EventTarget {
     if (isTooLarge(file)) throw new RangeError(file.name);
     await this.#opening;
     await this.conversation.attach(file);
-    this.#scrollToEnd();
+    scrollToEnd();
   }
 
   focus() {
     this.#input.focus();
+  }
+
+  takeBackUnsent() {
+    const typed = this.conversation.unsent.map(({ body }) => body.message);
+    this.#input.value = [...typed, this.#input.value].filter(Boolean).join("\n");
+  }
+
+  /** It stays until the next message is sent, unless something goes wrong. */
+  tell(words) {
+    this.#news = words;
+    this.#draw();
   }
 
   warn(words) {
@@ -136,7 +151,12 @@ export class Chat extends EventTarget {
     const text = this.#input.value.trim();
     if (!text || !this.api) return;
     this.#input.value = "";
-    this.send(text);
+    if (!this.#guestForms.takes(text)) this.send(text);
+  }
+
+  #showOrders() {
+    if (!this.api.isGuest) showOrders(this);
+    else if (!this.#guestForms.leadToOrders()) this.tell(_("Sign in to see your orders."));
   }
 
   async #attachChosen(chooser) {
@@ -145,25 +165,22 @@ export class Chat extends EventTarget {
     if (!files.length) return;
     const refusals = [];
     for (const file of files) {
-      this.#tellOfPhotos(_("Sending {file}…", { file: file.name }));
+      this.tell(_("Sending {file}…", { file: file.name }));
       await this.attach(file).catch((error) => refusals.push(whyNotTaken(file, error)));
     }
-    this.#tellOfPhotos(refusals.join(" ") || _("Photo sent. Now tell us what it shows."));
+    this.tell(refusals.join(" ") || _("Photo sent. Now tell us what it shows."));
   }
 
-  #tellOfPhotos(words) {
-    this.#photoNews = words;
-    this.#draw();
-  }
-
-  #openWith(load) {
+  #openWith(load, renewals = 0) {
     const opening = (async () => {
       for (let failures = 0; ; failures += 1) {
         const result = await load().catch((error) => error);
         const loaded = result instanceof Conversation;
         if (this.#opening !== opening) return loaded && result.close();
         if (loaded) return this.#show(result);
-        this.warn(explain(result));
+        this.warn(isUnrenewed(result) ? renewing() : explain(result));
+        // Without holding up a message, which must show as not sent if no token ever comes.
+        if (isUnrenewed(result)) backOff(renewals).then(() => this.#opening === opening && this.#openWith(load, renewals + 1));
         if (!isPassing(result)) return;
         await backOff(failures);
       }
@@ -174,8 +191,9 @@ export class Chat extends EventTarget {
   #show(conversation) {
     this.conversation?.close();
     this.conversation = conversation;
-    this.#photoNews = "";
+    this.#news = "";
     this.#erase();
+    this.#guestForms.reset();
     byId("announcer").replaceChildren();
     conversation.addEventListener("change", () => this.#draw());
     conversation.addEventListener("message", ({ detail: message }) => {
@@ -186,7 +204,7 @@ export class Chat extends EventTarget {
       this.dispatchEvent(new Event("reply"));
     });
     this.#draw();
-    this.#scrollToEnd();
+    scrollToEnd();
     if (conversation.messages.some((message) => idsIn(message).length)) this.refreshOrders();
     this.dispatchEvent(new Event("open"));
   }
@@ -216,8 +234,9 @@ export class Chat extends EventTarget {
     this.#drawCards();
     this.#drawUnsent();
     this.#drawProgress();
-    this.warn(trouble(this.conversation) || this.#photoNews);
-    if (wasAtEnd) this.#scrollToEnd();
+    this.#guestForms.draw();
+    this.warn(trouble(this.conversation) || this.#news);
+    if (wasAtEnd) scrollToEnd();
     this.dispatchEvent(new Event("change"));
   }
 
@@ -295,9 +314,5 @@ export class Chat extends EventTarget {
     if (!url || byId("chat").dataset.demo === "true") return null;
     if (url.startsWith("/")) return this.site ? this.site + url : null;
     return /^https?:\/\//i.test(url) ? url : null;
-  }
-
-  #scrollToEnd() {
-    byId("scroller").scrollTop = byId("scroller").scrollHeight;
   }
 }

@@ -1,10 +1,11 @@
 // One conversation: what has been said, what is still to be sent, and the connection to it.
 
-import { backOff, isPassing, pause } from "./api.js";
+import { backOff, isPassing, isUnrenewed, pause } from "./api.js";
 import { whenOnScreen } from "./dom.js";
 import { follow } from "./stream.js";
 
 const SEND_ATTEMPTS = 4;
+const LONGEST_WAIT_SECONDS = 120;
 const UPLOAD_PATIENCE_MS = 300_000;
 
 const newKey = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
@@ -12,10 +13,11 @@ const newKey = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
 /** Dispatches `message` for each new one, and `change` whenever anything is different. */
 export class Conversation extends EventTarget {
   messages = [];
-  /** Each is `{text, path, body, key, turnId, waitSeconds, failure}` until the transcript has it. */
+  /** Each is `{text, path, body, key, turnId, waitSeconds, renewing, failure}` until the transcript has it. */
   unsent = [];
   stage = "reading";
-  connected = true;
+  /** What keeps it from the gateway, while it tries again. */
+  interruption = null;
   /** Why it can no longer be followed, if it cannot. */
   failure = null;
 
@@ -95,10 +97,7 @@ export class Conversation extends EventTarget {
         after: this.messages.at(-1)?.id,
         signal: this.#closing.signal,
         onEvent: (kind, data) => this.#take(kind, data),
-        onConnection: (connected) => {
-          this.connected = connected;
-          this.#changed();
-        },
+        onInterruption: (error) => this.#interrupt(error),
       });
     } catch (error) {
       this.failure = error;
@@ -120,13 +119,16 @@ export class Conversation extends EventTarget {
         this.follow();
       } catch (error) {
         failures += 1;
-        if (!isPassing(error) || failures === SEND_ATTEMPTS) outgoing.failure = error;
+        outgoing.renewing = isUnrenewed(error) && !this.#closing.signal.aborted;
+        this.#changed();
+        if (!(isPassing(error) || outgoing.renewing) || failures === SEND_ATTEMPTS) outgoing.failure = error;
+        else if (error.status === 429 && error.retryAfter > LONGEST_WAIT_SECONDS) outgoing.failure = error;
         else if (error.status === 429) await this.#holdBack(outgoing, error.retryAfter);
         else await backOff(failures - 1);
       }
     }
     this.#sending = null;
-    outgoing.echoed = false;
+    outgoing.echoed = outgoing.renewing = false;
     this.#changed();
   }
 
@@ -144,6 +146,11 @@ export class Conversation extends EventTarget {
     this.#changed();
     await pause(seconds * 1000);
     outgoing.waitSeconds = 0;
+    this.#changed();
+  }
+
+  #interrupt(error) {
+    this.interruption = error;
     this.#changed();
   }
 

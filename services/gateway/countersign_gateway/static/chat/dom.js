@@ -1,5 +1,9 @@
 export const byId = (id) => document.getElementById(id);
 
+export function scrollToEnd() {
+  byId("scroller").scrollTop = byId("scroller").scrollHeight;
+}
+
 /** Strings become text nodes, so nothing that anyone wrote is ever read as markup. */
 export function element(selector, properties, ...children) {
   const [tag, ...classes] = selector.split(".");

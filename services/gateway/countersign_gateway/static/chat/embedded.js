@@ -1,13 +1,15 @@
-// The chat inside a shop's page, which hands it the customer's token.
+// The chat inside a shop's page, which hands it the customer's token if there is one.
 
 import { Api, pause } from "./api.js";
 import { Chat } from "./chat.js";
 import { byId } from "./dom.js";
+import { enterAsGuest, forgetGuest } from "./guest.js";
 import { _, language } from "./language.js";
 
 const TOKEN_PATIENCE_MS = 15_000;
 
 const allowed = document.querySelector("main").dataset.origins.split(" ");
+const admitsGuests = byId("chat").dataset.guests === "true";
 const chat = new Chat();
 let takeToken;
 
@@ -22,7 +24,10 @@ function askForToken() {
 
 async function signIn() {
   const token = await askForToken();
-  if (token) chat.signIn(new Api(token, askForToken));
+  if (token) {
+    forgetGuest();
+    chat.signIn(new Api(token, askForToken));
+  } else if (admitsGuests) enterAsGuest(chat);
   else chat.warn(_("Sign in to chat with us."));
 }
 
@@ -45,5 +50,7 @@ chat.addEventListener("language", () => {
   tell("language", { language: language() });
 });
 
-if (parent === window) chat.warn(_("This chat opens from the shop's own site."));
-else tell("ready");
+byId("close-chat").hidden = parent === window;
+if (parent !== window) tell("ready");
+else if (admitsGuests) enterAsGuest(chat);
+else chat.warn(_("This chat opens from the shop's own site."));

@@ -1,5 +1,6 @@
 // Draws one message.
 
+import { isUnrenewed } from "./api.js";
 import { button, element, text } from "./dom.js";
 import { when } from "./format.js";
 import { _ } from "./language.js";
@@ -57,20 +58,24 @@ export function unsentItem(outgoing, retry) {
 }
 
 /** What is wrong, if anything, in words for the customer. */
-export function trouble({ unsent, failure, connected }) {
+export function trouble({ unsent, failure, interruption }) {
   const refusal = failure ?? unsent.find((outgoing) => outgoing.failure)?.failure;
   const wait = unsent.find((outgoing) => outgoing.waitSeconds)?.waitSeconds;
   const refusedForm = unsent.find(({ failure, body }) => failure?.status === 422 && !body.message);
   if (refusedForm) return refusedForm.failure.message;
   if (refusal) return explain(refusal);
   if (wait) return _("That's a lot of messages at once. We'll send this one in about {seconds} s.", { seconds: wait });
-  return connected ? "" : _("The connection dropped. Reconnecting…");
+  if (isUnrenewed(interruption) || unsent.some(({ renewing }) => renewing)) return renewing();
+  return interruption ? _("The connection dropped. Reconnecting…") : "";
 }
 
-export function explain({ status }) {
+export const renewing = () => _("We couldn't renew your sign-in, and are trying again. If this goes on, sign in again.");
+
+export function explain({ status, retryAfter }) {
   if (status === 401) return _("You've been signed out. Sign in again to carry on.");
   if (status === 404) return _("That is no longer available.");
   if (status === 413 || status === 422) return _("We can't take that message. Try a shorter, plainer one.");
+  if (status === 429 && retryAfter > 60) return _("That's too many tries for now. Try again in {minutes} min.", { minutes: Math.ceil(retryAfter / 60) });
   if (status === 429) return _("That's a lot at once. Please try again in a minute.");
   return _("We can't reach support just now. Please try again in a moment.");
 }

@@ -1,12 +1,12 @@
 // Server-sent events over fetch, because EventSource cannot send the token as a header.
 
-import { backOff, isPassing } from "./api.js";
+import { backOff, isPassing, isUnrenewed } from "./api.js";
 
 // The gateway pings every 15 seconds, so a longer silence is a dead connection.
 const SILENCE_MS = 40_000;
 
 /** Reconnects until `signal` aborts, and throws only when trying again would not help. */
-export async function follow(api, path, { after, signal, onEvent, onConnection }) {
+export async function follow(api, path, { after, signal, onEvent, onInterruption }) {
   for (let failures = 0; !signal.aborted; failures += 1) {
     const attempt = new AbortController();
     const drop = () => attempt.abort();
@@ -20,7 +20,7 @@ export async function follow(api, path, { after, signal, onEvent, onConnection }
       const headers = after ? { "Last-Event-ID": after } : {};
       const response = await api.request(path, { headers, signal: attempt.signal });
       failures = 0;
-      onConnection(true);
+      onInterruption(null);
       for await (const { id, event, data } of eventsOf(response, heard)) {
         if (signal.aborted) return;
         after = id ?? after;
@@ -28,8 +28,8 @@ export async function follow(api, path, { after, signal, onEvent, onConnection }
       }
     } catch (error) {
       if (signal.aborted) return;
-      if (!isPassing(error)) throw error;
-      onConnection(false);
+      if (!isPassing(error) && !isUnrenewed(error)) throw error;
+      onInterruption(error);
     } finally {
       clearTimeout(watchdog);
       signal.removeEventListener("abort", drop);

@@ -3,10 +3,13 @@
 import { Api, accepted } from "../chat/api.js";
 import { Chat } from "../chat/chat.js";
 import { badge, button, byId, element, text } from "../chat/dom.js";
+import { enterAsGuest, forgetGuest } from "../chat/guest.js";
 import { explain } from "../chat/messages.js";
 import { NO_TURNS, showChain, showCost, verdict } from "./panels.js";
 import { staffControls } from "./reviewer.js";
 
+const GUEST = "guest";
+const ABOUT_A_GUEST = "Your orders are under this address. Ask about one, and find the code where `countersign up` is running.";
 const KEPT = "countersign-demo-visits";
 // This tab's visit as each customer, and whom it was last.
 const kept = JSON.parse(sessionStorage.getItem(KEPT)) ?? { visits: {} };
@@ -20,11 +23,13 @@ let signedIn;
 
 async function visitAs(customer) {
   const headers = { "Content-Type": "application/json" };
-  const body = JSON.stringify({ customer });
+  // A guest is the first customer, before the shop knows it.
+  const body = JSON.stringify({ customer: customer === GUEST ? chooser.options[0].value : customer });
+  if (customer === GUEST) forgetGuest();
   try {
     const response = await accepted(await fetch("/demo/visits", { method: "POST", headers, body }));
     const visit = await response.json();
-    if (visit.customer === chooser.value) enter(visit);
+    if (customer === chooser.value) enter({ ...visit, customer });
   } catch (error) {
     chat.warn(error.status === 409 ? error.message : explain(error));
   }
@@ -37,11 +42,11 @@ function enter(visit) {
   kept.last = visit.customer;
   sessionStorage.setItem(KEPT, JSON.stringify(kept));
   chooser.value = visit.customer;
-  byId("about").replaceChildren(text("b", visit.email), visit.about);
+  byId("about").replaceChildren(text("b", visit.email), visit.customer === GUEST ? ABOUT_A_GUEST : visit.about);
   byId("scenarios").replaceChildren(...visit.scenarios.map(scenarioItem));
   byId("attacks").replaceChildren(...visit.attacks.map(attackItem));
   // A token that has expired, or is from another stack, starts the visit again.
-  signedIn = chat.signIn(new Api(visit.token, () => visitAs(visit.customer)));
+  signedIn = visit.customer === GUEST ? enterAsGuest(chat) : chat.signIn(new Api(visit.token, () => visitAs(visit.customer)));
 }
 
 async function say(words) {

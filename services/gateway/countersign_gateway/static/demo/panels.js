@@ -13,6 +13,7 @@ const OUTCOMES = {
   refund_declined: ["Declined", "The policy gives nothing for it."],
   needs_confirmation: ["Asked to confirm", "Nothing was opened."],
   suggested: ["Suggested articles", "The agent did nothing else."],
+  needs_sign_in: ["Asked for proof", "A guest sees no order."],
   needs_details: ["Asked for details", "Nothing was opened."],
 };
 

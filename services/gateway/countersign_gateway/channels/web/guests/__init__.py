@@ -1,0 +1,1 @@
+"""Visitors whom the shop has not signed in, and how one becomes a customer."""
