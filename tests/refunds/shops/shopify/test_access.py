@@ -72,8 +72,9 @@ async def test_an_empty_bucket_is_waited_for_and_a_sync_does_not_empty_it(admin,
 
     assert (await shop.order(number(sold))).order.id == "#1001"
 
-    admin.restore_rate, admin.throttled, cursor = 8000, 0, None
+    admin.restore_rate = 8000
     await shop.order(number(sold))
+    admin.throttled, cursor = 0, None
     while (page := await shop.changed_orders(cursor)).more:
         cursor = page.cursor
         assert admin.points > 500
@@ -118,6 +119,9 @@ async def test_subscribing_again_revives_only_what_has_died(admin, shop):
     await shop.subscribe(CALLBACK)
 
     assert (len(admin.subscriptions), len(admin.made)) == (alive, alive + 1)
+    admin.refusals["webhookSubscriptionCreate"] = "Address protocol http:// is not supported"
+    with pytest.raises(AccessRefused, match="is not supported"):
+        await shop.subscribe("http://support.example.com")
 
 
 async def test_a_webhook_must_be_signed_for_this_shop(admin, shop, sold):

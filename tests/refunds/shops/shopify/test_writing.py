@@ -1,9 +1,11 @@
 """Approved requests, carried out in Shopify once each, by the whole refunds service."""
 
+from datetime import timedelta
 from decimal import Decimal
 
 import pytest
 
+from countersign_contracts.base import now
 from countersign_contracts.conversation import AttentionRequested
 from tests.support.full_shop import OFFICE, lines, opened, request, submit
 from tests.support.live_shop import approved, connected, reaches, stored
@@ -95,7 +97,7 @@ async def test_a_refund_is_made_once_whatever_becomes_of_the_answer(admin, coats
     orders = {
         fault: coats().deliver() for fault in [*LOST, "error after acting", "silent after acting"]
     }
-    await connected(harness, admin, shop_timeout_seconds=3)
+    await connected(harness, admin, shop_timeout_seconds=5)
 
     for admin.faults["refundCreate"], sold in orders.items():
         await done(harness, asking(sold))
@@ -249,9 +251,11 @@ async def test_where_absence_proves_nothing_a_person_is_asked(admin, coats, size
 
 
 async def test_a_webhook_has_the_order_read_again(admin, coats, harness):
-    sold = coats()
+    yesterday = now() - timedelta(days=1)
+    sold = coats(updatedAt=yesterday)
     refunds = await connected(harness, admin)
-    headers, body = webhook("fulfillments/update", sold.deliver())
+    sold.deliver()["updatedAt"] = yesterday  # so that no poll finds it
+    headers, body = webhook("fulfillments/update", sold)
 
     async def is_delivered():
         return (await stored(harness, sold["name"]))["status"] == "delivered"

@@ -1,7 +1,7 @@
 """Swaps unshipped items with an order edit.
 
-An edit is staged, its id is stored, and only then is it committed. Staging changes nothing, and
-one edit commits only once, so either can be tried again.
+An edit is staged, its id is stored, and only then is it committed. Staging changes nothing, so it
+can be tried again. A commit whose answer is lost is looked for among the order's lines.
 """
 
 from collections import Counter

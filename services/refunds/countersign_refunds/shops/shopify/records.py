@@ -22,7 +22,7 @@ _LINES = Nested(
     originalUnitPriceSet {AMOUNT} discountAllocations {{ allocatedAmountSet {AMOUNT} }} {_TAXES}
     product {{ id }} variant {{ id selectedOptions {{ name value }} }}""",
     at_first=6,
-    afterwards=60,
+    afterwards=35,
 )
 _SHIPPING = Nested("Order", "shippingLines", f"discountedPriceSet {AMOUNT} {_TAXES}", 2, 100)
 _REFUNDED_LINES = Nested("Refund", "refundLineItems", "quantity lineItem { id }", 6, 250)

@@ -40,16 +40,17 @@ async def missing(client: Client, url: str) -> list[str]:
 
 
 async def subscribe(client: Client, url: str) -> None:
+    refusal = None
     for topic in await missing(client, url):
         # Shopify drops a payload that repeats the one before, so each must differ by its time.
-        fields = sorted({"id", _TOPICS[topic], "updated_at"})
+        to = {"uri": url, "includeFields": sorted({"id", _TOPICS[topic], "updated_at"})}
         try:
-            await client.change(
-                _SUBSCRIBE, topic=_constant(topic), to={"uri": url, "includeFields": fields}
-            )
+            await client.change(_SUBSCRIBE, topic=_constant(topic), to=to)
         except Rejected as error:
-            if topic in await missing(client, url):  # or another replica was quicker
-                raise AccessRefused(f"Shopify will not send {topic} to {url}: {error}") from error
+            refusal = error
+    # Another replica may only have been quicker.
+    if refusal and (dead := await missing(client, url)):
+        raise AccessRefused(f"Shopify will not send {', '.join(dead)} to {url}: {refusal}")
 
 
 def _constant(topic: str) -> str:
