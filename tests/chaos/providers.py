@@ -10,6 +10,7 @@ from countersign_refunds.shops.live.jobs import marked_in
 from tests.chaos.faults import PROVIDER_TIMEOUT_SECONDS
 from tests.chaos.journeys import KINDS
 from tests.support.full_shop import coats
+from tests.support.shopify.stand_in import ShopifyStandIn
 from tests.support.stripe_stand_in import KEY, StripeStandIn
 from tests.support.woocommerce_stand_in import WooCommerceStandIn
 
@@ -96,6 +97,7 @@ _LOST_ANSWERS = ("silent after acting", "500 after acting", "500 before acting")
 
 PROVIDERS = {
     "stripe": Stripe,
+    "shopify": partial(LiveShop, ShopifyStandIn, *_LOST_ANSWERS, "error after acting", "throttled"),
     "woocommerce": partial(
         LiveShop, WooCommerceStandIn, *_LOST_ANSWERS, "gateway error after acting", "throttled"
     ),

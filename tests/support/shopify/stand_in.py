@@ -59,7 +59,6 @@ class ShopifyStandIn(Admin):
             "shopify_client_id": CLIENT_ID,
             "shopify_client_secret": SECRET,
             "shopify_api_base": self.url,
-            "first_retry_seconds": 0.001,
         }
 
     @property
@@ -84,8 +83,7 @@ class ShopifyStandIn(Admin):
         for line in order["lines"]:
             kind = line.get("category", "")
             product = self.add_product(line["name"], line["unit_price"], productType=kind)
-            id = {"id": f"gid://shopify/LineItem/{line['id']}"} if "id" in line else {}
-            items.append(item(product["variants"][0], **id))
+            items.append(item(product["variants"][0]))
         made = self.add_order(*items, name=order["id"], email=order["customer_email"])
         made.deliver(at=datetime.fromisoformat(order["delivered_at"]))
 

@@ -2,18 +2,22 @@
 
 from datetime import timedelta
 from decimal import Decimal
+from functools import partial
 
 import pytest
 
 from countersign_contracts.base import now
 from countersign_contracts.conversation import AttentionRequested
+from tests.support import live_shop
 from tests.support.full_shop import OFFICE, lines, opened, request, submit
-from tests.support.live_shop import approved, connected, reaches, stored
+from tests.support.live_shop import approved, reaches, stored
 from tests.support.shopify.books import item, number
 from tests.support.shopify.stand_in import webhook
 from tests.support.waiting import eventually
 
 LOST = ["500 after acting", "500 before acting"]
+# Each step of a request doubles the pause before the next.
+connected = partial(live_shop.connected, first_retry_seconds=0.001)
 
 
 @pytest.fixture
