@@ -75,6 +75,12 @@ class Admin:
     def products(self, query=None, **_):
         return _search(self.all_products, query)
 
+    def ordersCount(self, **_):
+        return {"count": len(self.orders())}
+
+    def productsCount(self, **_):
+        return {"count": len(self.all_products)}
+
     def webhookSubscriptions(self, **_):
         return self.subscriptions
 

@@ -191,6 +191,7 @@ async def test_a_walk_misses_nothing_that_changes_under_it_and_resumes(admin, sh
         for n in range(30)
     ]
     first = await shop.changed_orders(None)
+    assert len(first.items) + first.remaining == 30
     made[0].ship()
 
     rest, cursor = await walk(shop.changed_orders, first.cursor)

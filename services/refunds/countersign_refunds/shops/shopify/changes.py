@@ -20,6 +20,8 @@ class _Place(Frozen):
     since: AwareDatetime | None = None
     after: str | None = None
     passed: int = 0
+    remaining: int | None = None
+    """Roughly, and only during the first walk."""
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,7 @@ class Batch:
     shop: Json
     cursor: str
     more: bool
+    remaining: int | None
 
 
 class Changes:
@@ -40,7 +43,7 @@ class Changes:
         self._size = smallest_page
 
     async def after(self, cursor: str | None) -> Batch:
-        place = _Place.model_validate_json(cursor) if cursor else _Place()
+        place = _Place.model_validate_json(cursor) if cursor else await self._start()
         since = place.since and f"updated_at:>='{place.since.astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}'"
         size = self._size
         await self._client.give_way(MOST_POINTS)
@@ -55,12 +58,19 @@ class Changes:
             place = _further(place, nodes, page["pageInfo"]["endCursor"])
         else:
             place = _Place(since=answer.at - _OVERLAP)
-        return Batch(nodes, answer.data["shop"], place.model_dump_json(), more)
+        return Batch(nodes, answer.data["shop"], place.model_dump_json(), more, place.remaining)
+
+    async def _start(self) -> _Place:
+        data = await self._client.read(f"{{ all: {self._field}Count(limit: null) {{ count }} }}")
+        return _Place(remaining=data["all"]["count"])
 
 
 def _further(place: _Place, nodes: list[Json], end: str) -> _Place:
+    remaining = place.remaining and max(0, place.remaining - len(nodes))
     if nodes and place.passed >= _LONGEST_SEARCH:
         reached = min(datetime.fromisoformat(node["updatedAt"]) for node in nodes)
         if place.since is None or reached > place.since:
-            return _Place(since=reached)
-    return _Place(since=place.since, after=end, passed=place.passed + len(nodes))
+            return _Place(since=reached, remaining=remaining)
+    return _Place(
+        since=place.since, after=end, passed=place.passed + len(nodes), remaining=remaining
+    )

@@ -62,13 +62,14 @@ class Shopify:
 
     async def changed_orders(self, cursor: str | None) -> Page[ShopOrder]:
         batch = await self._orders.after(cursor)
-        return Page([await self._whole(node) for node in batch.nodes], batch.cursor, batch.more)
+        items = [await self._whole(node) for node in batch.nodes]
+        return Page(items, batch.cursor, batch.more, batch.remaining)
 
     async def changed_products(self, cursor: str | None) -> Page[Product]:
         batch = await self._products.after(cursor)
         currency = batch.shop["currencyCode"]
         items = [await read_product(self._client, node, currency) for node in batch.nodes]
-        return Page(items, batch.cursor, batch.more)
+        return Page(items, batch.cursor, batch.more, batch.remaining)
 
     async def order(self, shop_id: str) -> ShopOrder | Gone | Unreadable:
         if node := (await self._client.read(_ORDER, id=gid("Order", shop_id)))["order"]:
