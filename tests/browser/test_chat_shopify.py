@@ -13,7 +13,7 @@ from tests.support.shopify.stand_in import DOMAIN, ShopifyStandIn, proxied
 async def test_the_chat_is_of_whoever_is_signed_in_to_the_shop(harness, site, page):
     async with ShopifyStandIn().running() as admin:
         refunds, signed_in = await connected(harness, admin), admin.add_customer(ADA)
-        settings = {"shopify_shop": DOMAIN, "allowed_origins": site.origin}
+        settings = {"shopify_shop": DOMAIN, "allowed_origins": site.origin, "guests": True}
         gateway = await start_gateway(harness, refunds, **settings)
 
         async def forward(route):
@@ -34,3 +34,9 @@ async def test_the_chat_is_of_whoever_is_signed_in_to_the_shop(harness, site, pa
         await window.launch()
         await expect(window.log).not_to_contain_text("Hello, Ada.")
         assert (await window.exchange("Good day", "Hello, Ben.")).customer.email == BEN
+
+        await page.keyboard.press("Escape")
+        signed_in = None
+        await window.launch()
+        await expect(window.log).not_to_contain_text("Hello, Ben.")
+        assert (await window.exchange("Are you open?", "We are.")).customer.is_guest
