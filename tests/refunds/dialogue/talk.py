@@ -18,13 +18,13 @@ from countersign_refunds.books.current import with_catalog
 from countersign_refunds.books.request import OpenedRequest
 from countersign_refunds.dialogue import replies
 from countersign_refunds.dialogue.dialogue import plan_for, plan_for_confirmed
-from countersign_refunds.dialogue.headings import interpret
 from countersign_refunds.kinds.kind import Entitlement
 from countersign_refunds.kinds.registry import assess, assess_for_the_record
 from countersign_refunds.orders.importing.products.record import ProductRecord
 from countersign_refunds.policy.policy import parse_policy
 from countersign_refunds.understanding.account import Account
 from countersign_refunds.understanding.agenda import Agenda
+from countersign_refunds.understanding.local import interpret
 from tests.refunds.purchases import purchase
 from tests.support.full_shop import FULL_POLICY
 from tests.support.shop import turn
@@ -65,7 +65,6 @@ class Talk:
     async def say(self, text):
         """Returns the reply's outcome."""
         asked = turn(text, history=self.history, language=self.language, photos=self.photos)
-        asked = asked.model_copy(update={"proven": self.proven})
         self.event = await route_message(self.triage, MessageReceived(turn=asked))
         self.commands = self.question = None
         if isinstance(self.event, ReplyReady):

@@ -17,13 +17,13 @@ from countersign_contracts.conversation import (
 )
 from countersign_contracts.language import speaking
 from countersign_contracts.topology import REFUNDS
-from countersign_refunds.dialogue import acting, headings, replies, stock
+from countersign_refunds.dialogue import acting, replies, stock
 from countersign_refunds.dialogue.dialogue import plan_for, plan_for_confirmed, wishes_after
 from countersign_refunds.dialogue.plan import Plan
 from countersign_refunds.orders.references import lookup_key, possible_keys
 from countersign_refunds.requests.freshness import READ_SECONDS, Refresh, ShopIsDown
 from countersign_refunds.store import policies, products, purchases
-from countersign_refunds.understanding import asking_claude, products_named
+from countersign_refunds.understanding import asking_claude, local, products_named
 from countersign_refunds.understanding.account import Account
 from countersign_refunds.understanding.agenda import Agenda
 from countersign_refunds.understanding.commands import (
@@ -189,7 +189,7 @@ async def _interpreted(
     event: OrderIntentClassified, agenda: Agenda, account: Account
 ) -> list[Command]:
     try:
-        return await _run(partial(headings.interpret, event, agenda, account), event.turn, account)
+        return await _run(partial(local.interpret, event, agenda, account), event.turn, account)
     except Exception:
         # The same words would fail again, while the customer waited for the watchdog.
         log.exception("the interpreter failed", turn_id=str(event.turn.id))

@@ -57,6 +57,10 @@ def _is_named(wish: Wish, topic: Topic, finder: Finder) -> bool:
     [target] = wish.targets
     if topic.item:
         return (target.order_id, target.line_id) in topic.keys or not wish.want.takes_items
+    in_passing = [m for m in finder.message.mentions if m not in topic.beside]
+    may_be_a_part = any(key.order_id == target.order_id for m in in_passing for key in m.keys)
+    if target.whole and may_be_a_part and not topic.has(Cue.EVERYTHING):
+        return len(finder.account.lines_of([target.order_id])) == 1
     if topic.part:
         return bool(topic.order_ids or topic.beside or topic.has(*AN_ORDER))
     is_widened = target.whole and len(finder.account.lines_of([target.order_id])) > 1

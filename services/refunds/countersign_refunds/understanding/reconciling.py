@@ -1,9 +1,10 @@
 """Makes one list of a message's wishes: each thing once, and nothing that is to be kept."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from countersign_refunds.understanding.account import Account, LineKey
 from countersign_refunds.understanding.commands import Target, Want, Wish
+from countersign_refunds.understanding.lexicon import Cue
 from countersign_refunds.understanding.quantities import kept_count
 from countersign_refunds.understanding.targets import Finder
 from countersign_refunds.understanding.topics import Topic
@@ -15,6 +16,7 @@ Spared = dict[LineKey, int | None]
 def reconciled(wishes: Sequence[Wish], kept: Sequence[Topic], finder: Finder) -> list[Wish]:
     lines = {key: kept_count(t) for t in kept if t.item for key in finder.lines(t, Want.REFUND)}
     orders = {id for topic in kept if topic.is_order for id in topic.order_ids}
+    wishes = list(_without_headings(wishes, finder))
     found: list[Wish] = []
     for wish in wishes:
         is_kept = wish.targets and all(target.order_id in orders for target in wish.targets)
@@ -28,6 +30,18 @@ def reconciled(wishes: Sequence[Wish], kept: Sequence[Topic], finder: Finder) ->
             for wish in found
         ]
     return found
+
+
+def _without_headings(wishes: Sequence[Wish], finder: Finder) -> Iterator[Wish]:
+    """In "Return A-1, just the lamp", the order only says where the item is."""
+    for place, wish in enumerate(wishes):
+        whole = {target.order_id for target in wish.targets if target.whole}
+        items = [w for w in wishes if any(t.line_id and t.order_id in whole for t in w.targets)]
+        follow = [each for each in items if each in wishes[place:]]
+        if not items:
+            yield wish
+        elif finder.message.has(Cue.EVERYTHING) or not follow:
+            yield wish.but(plain=False)
 
 
 def _is_covered(wish: Wish, other: Wish) -> bool:
