@@ -110,6 +110,8 @@ class RefundsSettings(ServiceSettings, DatabaseSettings, ClaudeSettings):
 
     @model_validator(mode="after")
     def _have_their_partners(self) -> Self:
+        if self.shopify_shop and self.woocommerce_url:
+            raise ValueError("Shopify and WooCommerce are both set, and only one shop may be")
         if self.shop_webhook_url and not self.shop_webhook_secret:
             raise ValueError("COUNTERSIGN_SHOP_WEBHOOK_URL needs COUNTERSIGN_SHOP_WEBHOOK_SECRET")
         if self.stripe_webhook_secret and not self.stripe_api_key:

@@ -10,9 +10,10 @@ from countersign_cli.client import Stack
 from countersign_cli.commands import shop as shop_command
 from countersign_cli.doctor.running import check_running
 from countersign_contracts.conversation import AttentionRequested
-from countersign_contracts.refunds import ApprovalSuperseded, RefundSettled
+from countersign_contracts.refunds import ApprovalSuperseded
 from tests.support import full_shop
-from tests.support.full_shop import FULL_POLICY, OFFICE, lines, opened, request, submit
+from tests.support.full_shop import OFFICE, lines, opened, request, submit
+from tests.support.live_shop import approved, connected, reaches, start, stored, sync
 from tests.support.shop import (
     ADA,
     BEN,
@@ -22,7 +23,6 @@ from tests.support.shop import (
     import_orders,
     line,
     say,
-    start_refunds,
 )
 from tests.support.stripe_stand_in import StripeStandIn
 from tests.support.waiting import eventually
@@ -40,44 +40,6 @@ async def woo():
         yield stand_in
 
 
-async def start(harness, woo, **settings):
-    settings = woo.settings | {"first_retry_seconds": 0.01, "shop_poll_seconds": 3600} | settings
-    refunds = await start_refunds(harness, **settings)
-    (await refunds.internal.put("/policy", json={"toml": FULL_POLICY})).raise_for_status()
-    return refunds
-
-
-async def connected(harness, woo, **settings):
-    refunds = await start(harness, woo, **settings)
-    assert (await sync(refunds))["done"]
-    return refunds
-
-
-async def sync(refunds, **how):
-    since = (await refunds.internal.post("/shop/sync", params=how)).raise_for_status().json()
-
-    async def ended():
-        state = (await refunds.internal.get("/shop/sync", params=since)).raise_for_status().json()
-        return state if state["done"] or state["failure"] else None
-
-    return await eventually(ended, 30)
-
-
-async def approved(harness, asked=LAMP, **changes):
-    approval = await opened(harness, asked)
-    await harness.publish(command_for(approval, **changes))
-    return approval
-
-
-async def reaches(harness, approval, status):
-    return await harness.event(RefundSettled, approval_id=approval.approval_id, status=status)
-
-
-async def stored(harness, id="7"):
-    rows = await harness.sql("refunds", "SELECT document FROM orders WHERE id = %s", [id])
-    return rows[0]["document"] if rows else None
-
-
 def writes(woo):
     return [(method, path) for method, path, _ in woo.calls if method != "GET"]
 
@@ -91,7 +53,7 @@ async def test_a_refund_goes_once_through_the_shop_alone_and_is_known_again(woo,
     async with StripeStandIn().running() as stripe:
         stripe.charged["ch_7"] = 10000
         refunds = await connected(harness, woo, **stripe.settings)
-        lamp = await approved(harness)
+        lamp = await approved(harness, LAMP)
         assert not (await reaches(harness, lamp, "succeeded")).by_hand_minor
         stripe.refund("ch_7", 4000)  # as the shop's gateway made it
         (await refunds.internal.post("/payouts/reconcile")).raise_for_status()
@@ -99,14 +61,14 @@ async def test_a_refund_goes_once_through_the_shop_alone_and_is_known_again(woo,
         await reaches(harness, await approved(harness, request(order_id="7")), "succeeded")
 
     assert (woo.amounts, stripe.keys_sent) == (["40.00", "60.00"], [])
-    assert (await stored(harness))["refunds"][0]["id"] == str(lamp.approval_id)
+    assert (await stored(harness, "7"))["refunds"][0]["id"] == str(lamp.approval_id)
 
 
 async def test_a_lost_answer_is_found_by_its_mark(woo, harness):
     await connected(harness, woo)
     woo.next_fault = "500 after acting"
 
-    await reaches(harness, await approved(harness), "succeeded")
+    await reaches(harness, await approved(harness, LAMP), "succeeded")
 
     assert (woo.amounts, len(writes(woo))) == (["40.00"], 1)
 
@@ -115,7 +77,7 @@ async def test_a_call_that_a_restart_cut_short_is_not_made_again(woo, harness, m
     monkeypatch.setattr("countersign_runtime.store.deliveries.GRACE_SECONDS", 0)
     refunds = await connected(harness, woo)
     woo.next_fault = "silent after acting"
-    approval = await approved(harness)
+    approval = await approved(harness, LAMP)
     await eventually(lambda: woo.paid)
     await refunds.stop()
     await harness.sql("refunds", "UPDATE deliveries SET leased_until = now()")
@@ -188,7 +150,7 @@ async def test_while_the_shop_is_down_everyone_is_told_and_approved_work_waits(w
 async def test_a_write_that_was_turned_away_is_made_again(woo, harness):
     await connected(harness, woo, shop_doubt_seconds=0)
     woo.read_only = True
-    approval = await approved(harness)
+    approval = await approved(harness, LAMP)
     assert "Read/Write" in (await harness.event(AttentionRequested, reason="payout_stuck")).note
 
     def throttle_one_write(method, *_):

@@ -83,9 +83,13 @@ def test_a_refunds_lines_and_taxes_come_to_exactly_its_amount():
         ({"woocommerce_secret": None}, "are all needed"),
         ({"woocommerce_url": "http://shop.example.com"}, "must be https"),
         ({"demo": True}, "needs `up --empty`"),
+        (
+            {"shopify_shop": "a", "shopify_client_id": "b", "shopify_client_secret": "c"},
+            "only one shop",
+        ),
     ],
 )
-def test_settings_that_would_expose_the_shop_are_refused(wrong, words):
+def test_settings_that_are_unsafe_or_incomplete_are_refused(wrong, words):
     needed = {"nats_password": "x", "database_url": "x", "verify_keys": VERIFY_KEY}
     shop = {"woocommerce_url": "https://shop.example.com", "woocommerce_key": "ck_1"}
 

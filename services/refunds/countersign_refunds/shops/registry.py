@@ -21,14 +21,11 @@ def connect_providers(
 ) -> tuple[list[Provider], Refresh]:
     connected = (connect(service, database, recorder, settings) for connect in _CONNECTORS)
     providers = [provider for provider in connected if provider]
-    shops = [shop for connect in _LIVE_SHOPS if (shop := connect(settings))]
-    if len(shops) > 1:
-        both = " and ".join(shop.title for shop in shops)
-        raise SystemExit(f"Invalid settings: {both} are both set, and only one shop may be.")
-    if not shops:
+    shop = next(filter(None, (connect(settings) for connect in _LIVE_SHOPS)), None)
+    if shop is None:
         service.serve_internally(no_shop_routes())
         return providers, no_shop
-    if isinstance(shops[0], shopify.Shopify):
-        service.serve_internally(shopify.proxy_routes(shops[0]), GATEWAY)
-    live = ShopProvider(service, database, recorder, settings, shops[0])
+    if isinstance(shop, shopify.Shopify):
+        service.serve_internally(shopify.proxy_routes(shop), GATEWAY)
+    live = ShopProvider(service, database, recorder, settings, shop)
     return [live, *providers], live.mirror.refresh
