@@ -1,7 +1,9 @@
+from datetime import timedelta
 from uuid import uuid4
 
 import pytest
 from aiosmtpd.smtp import AuthResult
+from sqlalchemy import func, update
 
 from countersign_contracts.conversation import AttentionRequested
 from countersign_contracts.topology import GATEWAY
@@ -15,7 +17,7 @@ from countersign_gateway.settings import GatewaySettings
 from countersign_runtime.failures import NotYet, Unacceptable
 from countersign_runtime.service import Service
 from countersign_runtime.store.database import Database
-from countersign_runtime.store.deliveries import Backoff
+from countersign_runtime.store.deliveries import Backoff, deliveries
 from tests.support.mail import SENDER, smtp_server
 from tests.support.shop import ADA, BEN, JWT_SECRET
 
@@ -126,12 +128,12 @@ async def test_queued_mail_goes_once_and_in_order_despite_refusals(harness, inbo
     assert [got["Message-ID"] for got in inbox.mails] == [mailer.message_id(m.id) for m in wanted]
     assert "550" in (await harness.event(AttentionRequested, reason="mail_failed")).note
 
-    inbox.refusals += ["451 Later"] * 1000
+    in_an_hour = update(deliveries).values(due_at=func.now() + timedelta(hours=1))
     async with database.transaction() as work:
         await mailer.queue(work, erased, conversation)
         await mailer.queue(work, mail(), conversation)
+        await work.db.execute(in_an_hour.filter_by(id=erased.id))
     await erase_customer(database, BEN)
-    inbox.refusals.clear()
 
     await inbox.mail_to(ADA, 3)
     assert len(inbox.mails) == 3

@@ -3,6 +3,7 @@ import re
 
 import pytest
 
+from countersign_contracts.base import now
 from countersign_contracts.conversation import (
     Handoff,
     HandoffRequested,
@@ -13,7 +14,7 @@ from countersign_contracts.conversation import (
     Usage,
 )
 from countersign_contracts.topology import GATEWAY
-from countersign_gateway.channels.web.guests import limits
+from countersign_gateway.channels.web.guests import limits, networks
 from tests.support import eventually, shop
 from tests.support.mail import smtp_server
 from tests.support.shop import ADA, BEN, bearer
@@ -67,6 +68,13 @@ class Guest:
 
     async def verify(self, code, email=ADA):
         return await self.post("guests/verify", email=email, code=code)
+
+
+@pytest.fixture(autouse=True)
+def no_midnight(monkeypatch):
+    """A network's counts start again with the date."""
+    began = now()
+    monkeypatch.setattr(networks, "now", lambda: began)
 
 
 @pytest.fixture
