@@ -6,7 +6,7 @@ from sqlalchemy import ColumnElement, delete, exists, func, select, union
 
 from countersign_contracts.conversation import ConversationsErased
 from countersign_gateway.mail.mailer import forget_mail_to
-from countersign_gateway.tables import conversations, messages, turns
+from countersign_gateway.tables import conversations, mail_threads, messages, turns
 from countersign_runtime.store.database import Database
 from countersign_runtime.store.deliveries import deliveries
 from countersign_runtime.store.forgetting import forget_sent
@@ -20,7 +20,9 @@ async def erase_customer(database: Database, email: str) -> int:
     # By their turns too, since an old Chatwoot conversation may hold several people's.
     wrote_in = select(turns.c.conversation_id).where(turns.c.customer_email == email)
     named = (conversations.c.customer_email == email) | (conversations.c.reply_to == email)
-    theirs = union(wrote_in, select(conversations.c.id).where(named))
+    # A guest may have left or confirmed another address since.
+    mailed_in = select(mail_threads.c.conversation_id).where(mail_threads.c.address == email)
+    theirs = union(wrote_in, mailed_in, select(conversations.c.id).where(named))
     return await _erase(database, conversations.c.id.in_(theirs), on_request=True)
 
 

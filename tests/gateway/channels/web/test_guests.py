@@ -9,6 +9,7 @@ from countersign_contracts.conversation import (
     HandoffRequested,
     MessageReceived,
     Outcome,
+    PersonReplied,
     Reply,
     Step,
     Usage,
@@ -281,3 +282,22 @@ async def test_erasing_an_address_erases_the_conversation_that_it_was_left_in(ar
     erased = await guest.gateway.internal.post("/erase", json={"email": STRANGER})
 
     assert erased.json() == {"conversations": 1}
+
+
+async def test_an_address_that_was_mailed_is_erased_after_the_guest_has_left_another(
+    harness, open_shop, inbox
+):
+    guest = await (await open_shop(mail_unseen_seconds=0.05))()
+    await guest.say("A person, please", TO_A_PERSON)
+    path = f"conversations/{guest.conversation}/reply-address"
+    await guest.post(path, email=STRANGER)
+    await harness.publish(
+        PersonReplied(conversation_id=guest.conversation, author="rae", text="Hi")
+    )
+    await inbox.mail_to(STRANGER)
+    (await guest.post(path, email=BEN)).raise_for_status()
+
+    erased = await guest.gateway.internal.post("/erase", json={"email": STRANGER})
+
+    assert erased.json() == {"conversations": 1}
+    assert await harness.sql(GATEWAY, "TABLE mail_threads") == []
