@@ -5,11 +5,11 @@ import pytest
 from aiosmtpd.smtp import AuthResult
 from sqlalchemy import func, update
 
-from countersign_contracts.conversation import AttentionRequested
+from countersign_contracts.conversation import AttentionRequested, Customer
 from countersign_contracts.topology import GATEWAY
 from countersign_gateway.conversations.erasure import erase_customer
 from countersign_gateway.mail.mailer import Mailer
-from countersign_gateway.mail.message import Mail
+from countersign_gateway.mail.message import Mail, mailbox
 from countersign_gateway.mail.server import MailServer
 from countersign_gateway.mail.settings import MailSettings
 from countersign_gateway.mail.smtp import Smtp
@@ -79,6 +79,18 @@ async def test_only_one_plain_address_is_mailed(inbox):
     await smtp(inbox).send(mail("zoë@bücher.example"))
 
     assert [got.recipients for got in inbox.mails] == [["zoë@xn--bcher-kva.example"]]
+
+
+@pytest.mark.parametrize(
+    ("domain", "in_ascii"),
+    [
+        ("straße.example", "xn--strae-oqa.example"),
+        ("βόλος.example", "xn--nxasmm1c.example"),
+        ("Bücher.example", "xn--bcher-kva.example"),
+    ],
+)
+def test_a_domain_never_becomes_someone_elses(domain, in_ascii):
+    assert mailbox(Customer(email=f"ada@{domain}").email) == f"ada@{in_ascii}"
 
 
 async def test_it_signs_in_with_the_password_in_the_url():

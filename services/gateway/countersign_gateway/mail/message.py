@@ -7,6 +7,7 @@ from email.policy import SMTPUTF8
 from email.utils import format_datetime, formataddr
 from uuid import UUID
 
+import idna
 from pydantic import AwareDatetime, Field
 
 from countersign_contracts.base import Frozen, Text, now
@@ -36,7 +37,9 @@ def mailbox(address: str) -> str:
     found = len(address) <= LONGEST_ADDRESS and _ADDRESS.fullmatch(address)
     if not found or address.lower().endswith(".invalid"):
         raise ValueError("is not an email address")
-    return f"{found[1]}@{found[2].encode('idna').decode()}"
+    name, domain = found.groups()
+    # Python's own codec is IDNA 2003, which makes straße into strasse: someone else's domain.
+    return f"{name}@{domain if domain.isascii() else idna.encode(domain, uts46=True).decode()}"
 
 
 def message_id(id: UUID, sender: str) -> str:
