@@ -167,6 +167,28 @@ async def test_machines_get_no_reply_and_what_is_left_stays_unread(desk, harness
         await harness.event(AttentionRequested, reason=reason)
 
 
+async def test_a_mail_that_the_server_refuses_is_tried_again_but_not_for_ever(
+    desk, harness, monkeypatch
+):
+    fetch, refusals = IMAPClient.fetch, {1: 2, 2: 1000}
+
+    def refusing(client, uids, parts):
+        if parts == ["BODY.PEEK[]"] and refusals.get(uids[0]):
+            refusals[uids[0]] -= 1
+            raise IMAPClient.Error("NO [UNAVAILABLE] Try again later")
+        return fetch(client, uids, parts)
+
+    monkeypatch.setattr(IMAPClient, "fetch", refusing)
+    chat = await desk.open()
+
+    for text in ("Refused twice", "Always refused", "Last"):
+        desk.deliver(mail(text))
+    await chat.turn("Last")
+
+    assert [turn.text for turn in await chat.dispatched()] == ["Refused twice", "Last"]
+    await harness.event(AttentionRequested, reason="mail_unreadable")
+
+
 async def test_photos_join_the_turn_and_a_mail_too_large_reaches_a_person(
     desk, harness, monkeypatch
 ):

@@ -1,6 +1,7 @@
 """Goes through the mailbox in order. Every replica does, and the inlet takes each mail once."""
 
 import asyncio
+from collections import Counter
 from datetime import datetime, timedelta
 from uuid import NAMESPACE_OID, uuid5
 
@@ -26,12 +27,15 @@ CLOCK_SKEW = timedelta(minutes=2)
 LONGEST_JOURNEY = timedelta(days=7)
 """A mail that was written longer before it arrived has been copied in from somewhere."""
 LONGEST_OUTAGE = timedelta(minutes=15)
+READ_ATTEMPTS = 5
+"""One in each poll, while later mail waits: a server's refusal often passes."""
 
 
 class Poller:
     def __init__(self, database: Database, mailbox: Mailbox, inlet: Inlet) -> None:
         self._database, self._mailbox, self._inlet = database, mailbox, inlet
         self._worked_at = now()
+        self._refusals: Counter[int] = Counter()
 
     async def poll(self) -> None:
         numbering = await self._open()
@@ -80,7 +84,7 @@ class Poller:
         return last_uid, connected_at
 
     async def _take(self, arrival: Arrival) -> Left | None:
-        if (raw := await self._mailbox.read(arrival)) is None:
+        if (raw := await self._read(arrival)) is None:
             return Left.UNREADABLE
         try:
             letter = await asyncio.to_thread(Letter.parse, raw, whole=not arrival.is_too_large)
@@ -93,6 +97,14 @@ class Poller:
             # The same mail would fail again, and hold up all that came after it.
             log.error("a mail was not taken", uid=arrival.uid, reason=type(error).__name__)
             return Left.UNREADABLE
+
+    async def _read(self, arrival: Arrival) -> bytes | None:
+        if (raw := await self._mailbox.read(arrival)) is None:
+            self._refusals[arrival.uid] += 1
+            if self._refusals[arrival.uid] < READ_ATTEMPTS:
+                raise NotYet(f"The mailbox did not hand over mail {arrival.uid}")
+        del self._refusals[arrival.uid]
+        return raw
 
     async def _move_past(self, numbering: Numbering, arrival: Arrival, left: Left | None) -> None:
         moving = (
