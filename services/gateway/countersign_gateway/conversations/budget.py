@@ -37,7 +37,7 @@ class Budget:
             return 0
         excess = min(wanted, max(0, await _add_to_day(db, turn, wanted) - self._per_day))
         allowed = wanted - excess
-        if turn.network:
+        if _is_a_guests(turn):
             allowed = await self._within_guests_share(db, turn.network, allowed)
         if allowed < wanted:
             await _add_to_day(db, turn, allowed - wanted)
@@ -50,17 +50,27 @@ class Budget:
         used = turn.token_allowance if steps is None else sum(step.tokens for step in steps)
         if used != turn.token_allowance:
             await _add_to_day(db, turn, used - turn.token_allowance)
-            if turn.network:
+            if _is_a_guests(turn):
                 await self._of_guests.give_back(db, "", turn.token_allowance - used)
+            if turn.network:
                 await self._of_network.give_back(db, turn.network, turn.token_allowance - used)
         return used
 
-    async def _within_guests_share(self, db: AsyncConnection, network: str, wanted: int) -> int:
+    async def _within_guests_share(
+        self, db: AsyncConnection, network: str | None, wanted: int
+    ) -> int:
         of_guests = await self._of_guests.take_up_to(db, "", wanted)
+        if not network:
+            return of_guests
         allowed = await self._of_network.take_up_to(db, network, of_guests)
         if allowed < of_guests:
             await self._of_guests.give_back(db, "", of_guests - allowed)
         return allowed
+
+
+def _is_a_guests(turn: StoredTurn) -> bool:
+    """Anyone can send a mail, so its sender counts as a guest too."""
+    return bool(turn.network) or not turn.proven
 
 
 async def _add_to_day(db: AsyncConnection, turn: StoredTurn, tokens: int) -> int:

@@ -18,8 +18,12 @@ from countersign_contracts.clauses import Act
 from countersign_contracts.conversation import (
     AttentionRequested,
     HandoffRequested,
+    Outcome,
     PersonReplied,
     ProposalConfirmed,
+    Reply,
+    Step,
+    Usage,
 )
 from countersign_contracts.refunds import ApprovalRequested
 from countersign_contracts.topology import GATEWAY
@@ -187,6 +191,24 @@ async def test_a_mail_that_the_server_refuses_is_tried_again_but_not_for_ever(
 
     assert [turn.text for turn in await chat.dispatched()] == ["Refused twice", "Last"]
     await harness.event(AttentionRequested, reason="mail_unreadable")
+
+
+async def test_mail_spends_only_the_guests_half_of_the_days_tokens(desk, harness):
+    chat = await desk.open(tokens_per_turn=100, tokens_per_day=300)
+
+    async def allowance(text, spending):
+        desk.deliver(mail(text, BEN))
+        turn, usage = await chat.turn(text), Usage(input_tokens=spending)
+        step = Step(service="retriever", name="answer", latency_ms=1, usage=usage)
+        await harness.publish(turn.answered(Reply(outcome=Outcome.ANSWERED, text="So."), step))
+        await harness.settled()
+        return turn.token_allowance
+
+    assert await allowance("One", spending=70) == 100
+    assert await allowance("Two", spending=80) == 80
+    assert await allowance("Three", spending=0) == 0
+    await chat.exchange("Signed in")
+    assert (await chat.turn("Signed in")).token_allowance == 100
 
 
 async def test_photos_join_the_turn_and_a_mail_too_large_reaches_a_person(
