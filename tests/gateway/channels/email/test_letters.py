@@ -86,21 +86,36 @@ def test_text_around_a_photo_is_kept_and_a_logo_is_no_photo():
         {"Precedence": "bulk"},
         {"List_Id": "<news.example>"},
         {"List_Unsubscribe": "<mailto:leave@news.example>"},
-        {"X_Auto_Response_Suppress": "OOF, AutoReply"},
         {"X_Spam_Flag": "YES"},
-        {"sender": "MAILER-DAEMON@mail.example"},
-        {"sender": "Shop <no-reply@other.example>"},
-        {"subject": "Out of office: back on Monday"},
     ],
 )
 def test_a_machines_mail_is_known(fields):
     assert read(mail(**fields)).is_automatic
 
 
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"sender": "MAILER-DAEMON@mail.example"},
+        {"sender": "Shop <no-reply@other.example>"},
+        {"sender": "bounce.kids@mail.example"},
+        {"subject": "Out of office: back on Monday"},
+        {"subject": "Undeliverable: my parcel BK-7"},
+    ],
+)
+def test_a_sender_or_subject_gives_only_a_guess(fields):
+    letter = read(mail(**fields))
+
+    assert (letter.seems_automatic, letter.is_automatic) == (True, False)
+
+
 def test_a_persons_mail_is_not_taken_for_a_machines():
     headers = {"Auto_Submitted": "no", "Return_Path": f"<{ADA}>", "X_Spam_Flag": "NO"}
+    through_a_group = {"X_Auto_Response_Suppress": "DR, OOF, AutoReply"}
 
-    assert not read(mail(subject="Automatic kettle", **headers)).is_automatic
+    letter = read(mail(subject="Automatic kettle", **headers, **through_a_group))
+
+    assert not (letter.is_automatic or letter.seems_automatic)
 
 
 @pytest.mark.parametrize(

@@ -162,12 +162,13 @@ async def test_machines_get_no_reply_and_what_is_left_stays_unread(desk, harness
     desk.deliver(mail("From two", sender=f"{ADA}, {BEN}"))
     for text in ("One", "Two", "Three"):
         desk.deliver(mail(text))
+    desk.deliver(mail("Help", sender=BEN, subject="Out of office chair arrived broken"))
     desk.deliver(mail("Last", sender=BEN))
     await chat.turn("Last")
 
     assert [turn.text for turn in await chat.dispatched()] == ["One", "Two", "Last"]
-    await eventually(lambda: desk.unread() == [1, 2, 3, 6])
-    for reason in ("mail_unreadable", "mail_over_the_cap"):
+    await eventually(lambda: desk.unread() == [1, 2, 3, 6, 7])
+    for reason in ("mail_unreadable", "mail_over_the_cap", "mail_seems_automatic"):
         await harness.event(AttentionRequested, reason=reason)
 
 

@@ -32,6 +32,7 @@ class Left(Enum):
     """Why a mail stays unread, as the team is told."""
 
     NEEDS_NO_REPLY = ""
+    SEEMS_AUTOMATIC = "One seems automatic by its sender or subject, and was not answered."
     OLD = "One is dated over a week before it arrived, and was not answered."
     UNREADABLE = "One could not be read, or has no single sender, and was not answered."
     OVER_THE_CAP = "A sender, who may be a machine, has had all of the day's replies."
@@ -48,6 +49,8 @@ class Inlet:
         """Each step can be repeated, and the last commits the turn with the mail's receipt."""
         if letter.is_automatic or letter.sender in self._own_addresses:
             return Left.NEEDS_NO_REPLY
+        if letter.seems_automatic:
+            return Left.SEEMS_AUTOMATIC
         if letter.sender is None:
             return Left.UNREADABLE
         sender = Customer(email=letter.sender)

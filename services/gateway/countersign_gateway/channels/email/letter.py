@@ -29,12 +29,12 @@ _ONLY_MACHINES_SET = (
     "X-Failed-Recipients",
     "X-Loop",
 )
+# Not X-Auto-Response-Suppress, which Exchange adds to people's mail to a distribution group.
 _A_MACHINE_SAYS = {
     "Auto-Submitted": re.compile(r"(?!no\b)\w"),
     "Content-Type": re.compile(r"multipart/report"),
     "Precedence": re.compile(r"bulk|list|junk|auto"),
     "Return-Path": re.compile(r"<\s*>|<?mailer-daemon\b"),
-    "X-Auto-Response-Suppress": re.compile(r".*\b(?:all|autoreply)\b"),
     "X-Spam-Flag": re.compile(r"yes"),
 }
 
@@ -61,6 +61,9 @@ class Letter:
     subject: str
     written_at: datetime | None
     is_automatic: bool
+    """Its headers say so."""
+    seems_automatic: bool
+    """A guess, from its sender or subject."""
     wants_replies_elsewhere: bool
     words: str | None
     """None if it is too large, or cannot be read."""
@@ -84,7 +87,8 @@ class Letter:
             ancestors=shortened(list(ancestors)),
             subject=subject,
             written_at=written_at and written_at.replace(tzinfo=written_at.tzinfo or UTC),
-            is_automatic=_is_marked_automatic(mail) or looks_automatic(sender or "", subject),
+            is_automatic=_is_marked_automatic(mail),
+            seems_automatic=looks_automatic(sender or "", subject),
             wants_replies_elsewhere=bool(set(_addresses(mail, "Reply-To")) - {sender}),
             words=words,
             files=files,
