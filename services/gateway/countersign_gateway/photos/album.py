@@ -76,6 +76,8 @@ async def _full(db: AsyncConnection, conversation: Conversation) -> NotKept | No
         )
         .join_from(attachments, conversations, attachments.c.conversation_id == conversations.c.id)
         .where(conversations.c.customer_email == conversation.customer_email)
+        # Or forged mail could use up a customer's photos in the chat.
+        .where(conversations.c.channel == conversation.channel)
     )
     here, today = counts.one()
     if here >= PER_CONVERSATION:

@@ -28,13 +28,14 @@ from countersign_contracts.conversation import (
 from countersign_contracts.refunds import ApprovalRequested
 from countersign_contracts.topology import GATEWAY
 from countersign_gateway.channels.email import imap
+from countersign_gateway.photos import album
 from tests.gateway.channels.email.mails import all_is_sent, approved, mail
 from tests.support import eventually, shop
 from tests.support.dovecot import PASSWORD, dovecot_server
 from tests.support.mail import SENDER, smtp_server
 from tests.support.photos import photo
 from tests.support.receiver import Receiver
-from tests.support.shop import ADA, BEN
+from tests.support.shop import ADA, BEN, as_customer
 
 FOLDER = "Support"
 
@@ -231,6 +232,21 @@ async def test_photos_join_the_turn_and_a_mail_too_large_reaches_a_person(
     assert "sender is not proved" in handoff.detail
     assert "4242 4242" not in (await desk.sent.mail_to(BEN))["Subject"]
     assert desk.unread() == [1, 2]
+
+
+async def test_photos_by_mail_do_not_use_up_those_of_the_chat(desk, monkeypatch):
+    monkeypatch.setattr(album, "PER_DAY", 1)
+    chat = await desk.open()
+    for text, kept in (("One", 1), ("Two", 0)):
+        forged = mail(text)
+        forged.add_attachment(photo(), "image", "jpeg")
+        desk.deliver(forged)
+        assert (await chat.turn(text)).photos == kept
+
+    path = f"/v1/conversations/{await chat.exchange('Hello')}/attachments"
+    upload = await chat.gateway.public.post(path, files={"file": photo()}, headers=as_customer())
+
+    assert upload.status_code == 201
 
 
 async def test_an_answer_joins_only_its_senders_own_conversation(desk, harness):
