@@ -27,7 +27,7 @@ from countersign_contracts.conversation import (
 )
 from countersign_contracts.refunds import ApprovalRequested
 from countersign_contracts.topology import GATEWAY
-from countersign_gateway.channels.email import imap
+from countersign_gateway.channels.email import imap, poller
 from countersign_gateway.photos import album
 from tests.gateway.channels.email.mails import all_is_sent, approved, mail
 from tests.support import eventually, shop
@@ -176,7 +176,7 @@ async def test_machines_get_no_reply_and_what_is_left_stays_unread(desk, harness
 async def test_a_mail_that_the_server_refuses_is_tried_again_but_not_for_ever(
     desk, harness, monkeypatch
 ):
-    fetch, refusals = IMAPClient.fetch, {1: 2, 2: 1000}
+    fetch, refusals = IMAPClient.fetch, {1: 1, 2: 1000}
 
     def refusing(client, uids, parts):
         if parts == ["BODY.PEEK[]"] and refusals.get(uids[0]):
@@ -185,13 +185,14 @@ async def test_a_mail_that_the_server_refuses_is_tried_again_but_not_for_ever(
         return fetch(client, uids, parts)
 
     monkeypatch.setattr(IMAPClient, "fetch", refusing)
+    monkeypatch.setattr(poller, "READ_ATTEMPTS", 2)
     chat = await desk.open()
 
-    for text in ("Refused twice", "Always refused", "Last"):
+    for text in ("Refused once", "Always refused", "Last"):
         desk.deliver(mail(text))
     await chat.turn("Last")
 
-    assert [turn.text for turn in await chat.dispatched()] == ["Refused twice", "Last"]
+    assert [turn.text for turn in await chat.dispatched()] == ["Refused once", "Last"]
     await harness.event(AttentionRequested, reason="mail_unreadable")
 
 
