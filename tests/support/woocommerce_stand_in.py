@@ -72,6 +72,8 @@ class WooCommerceStandIn:
         """By their product's or order's id."""
         self.paid = []
         """The gateway's own record: the order's id, the amount and the reason."""
+        self.tax_rates = {}
+        """By the city that goods go to. An edit works the goods' tax out again, if it has one."""
         self.calls, self.url = [], None
         self.down, self.slow_seconds = False, 0
         self.throttled_calls = 0
@@ -257,8 +259,19 @@ class WooCommerceStandIn:
             status=sent.get("status", order["status"]),
             shipping=order["shipping"] | sent.get("shipping", {}),
             line_items=[each | changes.get(each["id"], {}) for each in order["line_items"]],
+            meta_data=order.get("meta_data", []) + sent.get("meta_data", []),
         )
+        if sent.keys() & {"shipping", "line_items"}:
+            self._recalculate(order)
         return self._shown(order)
+
+    def _recalculate(self, order):
+        if rate := self.tax_rates.get(order["shipping"]["city"]):
+            for each in order["line_items"]:
+                tax = f"{Decimal(each['total']) * Decimal(rate):.2f}"
+                each.update(total_tax=tax, subtotal_tax=tax, taxes=[{"id": 1, "total": tax}])
+        parts = (order.get(kind, []) for kind in ("line_items", "shipping_lines", "fee_lines"))
+        order["total"] = _sum([each for part in parts for each in part], "total", "total_tax")
 
     def _record(self, id, amount, line_items, reason, **sent):
         goods = {each["id"] for each in self.orders[id]["line_items"]}

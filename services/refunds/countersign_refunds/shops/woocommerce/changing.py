@@ -5,7 +5,8 @@ from typing import Any
 from countersign_contracts.requests import Address
 from countersign_refunds.shops.live.jobs import Absent, ByHand, Done, Job, Outcome, Refused, Unknown
 from countersign_refunds.shops.woocommerce.client import Client, NoAnswer, Rejected
-from countersign_refunds.shops.woocommerce.objects import WooOrder
+from countersign_refunds.shops.woocommerce.objects import PAID_FIELD, WooOrder
+from countersign_refunds.shops.woocommerce.orders import is_paid, repricing
 
 _STOCK = (
     "WooCommerce does not move stock when a line's variation changes, so if it counts this "
@@ -20,13 +21,19 @@ async def carry_out(client: Client, job: Job, woo: WooOrder) -> Outcome:
         return ByHand(why)
     else:
         change = {"line_items": _swapped(job, woo)}
+    # Either change makes WooCommerce work out the taxes and the total again.
+    if is_paid(woo) and not woo.meta(PAID_FIELD):
+        change["meta_data"] = [{"key": PAID_FIELD, "value": str(woo.total)}]
     try:
-        await client.write("PUT", f"orders/{woo.id}", change)
+        answer = await client.write("PUT", f"orders/{woo.id}", change)
+        changed = WooOrder.model_validate({**answer, "refunds": []})
+    except (TypeError, ValueError):
+        return Unknown("WooCommerce did not answer with the order.")
     except Rejected as error:
         return Refused(error.words) if error.status < 500 else Unknown(str(error))
     except NoAnswer as error:
         return Unknown(str(error))
-    return _done(job, woo)
+    return _done(job, changed)
 
 
 def look_for(job: Job, woo: WooOrder) -> Outcome | Absent:
@@ -42,7 +49,8 @@ def look_for(job: Job, woo: WooOrder) -> Outcome | Absent:
 def _done(job: Job, woo: WooOrder) -> Done:
     swapped = (item for item in woo.line_items if str(item.id) in job.units)
     counts_stock = any(item.meta("_reduced_stock") for item in swapped)
-    return Done(left_to_do=_STOCK if counts_stock else "")
+    loose_ends = [repricing(woo), _STOCK if counts_stock else None]
+    return Done(left_to_do=" ".join(filter(None, loose_ends)))
 
 
 def _shipping(address: Address) -> dict[str, str]:

@@ -1,6 +1,7 @@
 """The fields of WooCommerce's objects that are used here."""
 
 import html
+import re
 from datetime import UTC, datetime
 from decimal import ROUND_HALF_UP, Decimal
 from typing import Annotated, Any
@@ -12,6 +13,9 @@ from countersign_contracts.money import MAX_MINOR, decimals
 
 Gmt = Annotated[datetime, AfterValidator(lambda moment: moment.replace(tzinfo=UTC))]
 Html = Annotated[Text, AfterValidator(html.unescape)]
+
+# An order's custom field. It keeps the total that was paid, since an edit works out a new one.
+PAID_FIELD = "countersign_paid"
 
 _NOTHING = Decimal(0)
 
@@ -113,6 +117,14 @@ class WooOrder(_WithMeta):
     fee_lines: list[Item] = []
     refunds: list[Refund] = []
     """In full. The order itself only lists their totals."""
+
+    @property
+    def total_before_edits(self) -> Decimal:
+        if not (noted := str(self.meta(PAID_FIELD) or "").strip()):
+            return self.total
+        if not re.fullmatch(r"\d+(\.\d+)?", noted):
+            raise ValueError(f"Its custom field {PAID_FIELD} is not an amount such as 12.50.")
+        return Decimal(noted)
 
 
 class Named(_Object):

@@ -11,7 +11,7 @@ from countersign_refunds.orders.importing.layouts.totals import (
 from countersign_refunds.orders.importing.record import OrderRecord, in_major_units
 from countersign_refunds.orders.importing.rows import Fields
 from countersign_refunds.orders.order import Order, Status
-from countersign_refunds.shops.woocommerce.objects import Item, Refund, WooOrder, minor
+from countersign_refunds.shops.woocommerce.objects import PAID_FIELD, Item, Refund, WooOrder, minor
 
 NOT_ORDERS = {"trash", "draft", "auto-draft", "checkout-draft"}
 ON_DELIVERY = "cod"
@@ -42,6 +42,7 @@ def to_order(woo: WooOrder) -> Order:
     adds_up = abs(total - computed) <= len(lines) + len(fees) + 1
     if adds_up:
         absorb_rounding(lines, total - computed)
+    paid = min(total, minor(woo.total_before_edits, currency))
     fields = _progress(woo) | {
         "id": woo.number or str(woo.id),
         "customer_email": woo.billing.email,
@@ -55,8 +56,8 @@ def to_order(woo: WooOrder) -> Order:
         "shipping_minor": shipping,
         "tip_minor": tip,
         "refunds": [_refund(refund, woo) for refund in reversed(woo.refunds)],
-        "refunded_in_all_minor": total if woo.status == "refunded" and not woo.refunds else 0,
-        "payments": [{"method": woo.payment_method or "other", "amount_minor": total}]
+        "refunded_in_all_minor": paid if woo.status == "refunded" and not woo.refunds else 0,
+        "payments": [{"method": woo.payment_method or "other", "amount_minor": paid}]
         if is_paid(woo)
         else [],
         "discrepancy": _doubt(woo) if adds_up else mismatch(total, computed, currency),
@@ -74,6 +75,15 @@ def is_paid(woo: WooOrder) -> bool:
     if woo.status in ("pending", "failed"):
         return False
     return woo.date_paid_gmt is not None or woo.status in ("processing", *_HANDED_OVER)
+
+
+def repricing(woo: WooOrder) -> str | None:
+    if woo.total == woo.total_before_edits:
+        return None
+    return (
+        f"Its total in WooCommerce is now {woo.total} {woo.currency}, but "
+        f"{woo.total_before_edits} was paid. Settle that, then delete its field {PAID_FIELD}."
+    )
 
 
 def _line(item: Item, woo: WooOrder) -> Fields:
@@ -127,7 +137,7 @@ def _doubt(woo: WooOrder) -> str | None:
         return f"The shop gives it the status {woo.status[:40]!r}, which is not known."
     if woo.status == "on-hold" and woo.date_paid_gmt:
         return "It was put on hold after it was paid, as gateways do for a dispute."
-    return None
+    return repricing(woo)
 
 
 def _address(woo: WooOrder) -> Fields:

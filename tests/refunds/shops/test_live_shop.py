@@ -1,0 +1,35 @@
+"""Where a live shop and our copy of it can disagree."""
+
+import pytest
+
+from countersign_contracts.base import now
+from countersign_contracts.conversation import AttentionRequested
+from tests.support.full_shop import OFFICE, request, start_full_shop, submit
+from tests.support.live_shop import approved, connected, reaches, start, stored, sync
+from tests.support.shop import BEN, delivered, line
+from tests.support.woocommerce_stand_in import HOME, WooCommerceStandIn, order
+
+MOVE = request("address_change", order_id="7", address=OFFICE)
+GOODS = line("Lamp", "40.00"), line("Rug", "60.00")
+
+
+@pytest.fixture
+async def woo():
+    async with WooCommerceStandIn().running() as stand_in:
+        stand_in.add(order(7, status="processing"))
+        yield stand_in
+
+
+@pytest.mark.parametrize("fault", [None, "500 after acting"])
+async def test_a_total_that_a_new_address_raises_is_not_taken_as_paid(woo, harness, fault):
+    refunds = await connected(harness, woo)
+    woo.tax_rates[OFFICE["city"]], woo.next_fault = "0.08", fault
+
+    await reaches(harness, await approved(harness, MOVE), "succeeded")
+
+    both = "is now 108.00 USD, but 100.00 was paid"
+    assert both in (await harness.event(AttentionRequested, reason="payout_loose_end")).note
+    await sync(refunds)
+    kept = await stored(harness, "7")
+    assert both in kept["discrepancy"]
+    assert [payment["amount_minor"] for payment in kept["payments"]] == [10000]
