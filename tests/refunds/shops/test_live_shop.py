@@ -33,3 +33,21 @@ async def test_a_total_that_a_new_address_raises_is_not_taken_as_paid(woo, harne
     kept = await stored(harness, "7")
     assert both in kept["discrepancy"]
     assert [payment["amount_minor"] for payment in kept["payments"]] == [10000]
+
+
+async def test_an_imported_order_is_not_paid_until_the_first_sync_has_ended(woo, harness):
+    woo.add(order(7))
+    imported = await start_full_shop(harness, *(delivered(id, *GOODS, days_ago=1) for id in "78"))
+    await imported.stop()
+    woo.down = True
+    refunds = await start(harness, woo)
+
+    at_the_shop, elsewhere = [await approved(harness, request(order_id=id)) for id in "78"]
+    await reaches(harness, at_the_shop, "submitted")
+    await reaches(harness, elsewhere, "submitted")
+    woo.down = False
+    await sync(refunds)
+
+    await reaches(harness, at_the_shop, "succeeded")
+    await reaches(harness, elsewhere, "to_send")
+    assert woo.amounts == ["100.00"]

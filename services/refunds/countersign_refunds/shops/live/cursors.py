@@ -50,6 +50,11 @@ class Cursors:
         rows = await db.execute(select(shop_cursors).where(_ROW.shop == self._shop))
         return {row["subject"]: Position.model_validate(row) for row in rows.mappings()}
 
+    async def has_read_every_order(self, db: AsyncConnection) -> bool:
+        """Once, at least. Until then, an order with no link may yet be the shop's."""
+        orders = (await self.positions(db)).get("orders")
+        return orders is not None and orders.caught_up_to is not None
+
     async def rewind(self, db: AsyncConnection) -> None:
         start = self._change().values(cursor=None, began_at=None, read=0, turn=_ROW.turn + 1)
         await db.execute(start.values(not_before=func.now()))

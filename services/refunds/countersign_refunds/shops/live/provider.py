@@ -46,7 +46,8 @@ class ShopProvider:
 
     async def take(self, work: UnitOfWork, purchase: Purchase, payout: Payout) -> Payout | None:
         """All of the shop's orders, since even a task waits until its order has been read again."""
-        if not await self.mirror.links.of(work.db, [payout.order_id]):
+        all_read = await self._sync.cursors.has_read_every_order(work.db)
+        if all_read and not await self.mirror.links.of(work.db, [payout.order_id]):
             return None
         await self._queue.add(work, payout.approval_id, str(payout.approval_id), {})
         return payout.now(PayoutStatus.SUBMITTED).changed(provider=self.name)

@@ -13,6 +13,7 @@ from countersign_refunds.requests.freshness import needs_stock
 from countersign_refunds.shops.live import attempts
 from countersign_refunds.shops.live.attempts import Attempt
 from countersign_refunds.shops.live.briefing import job_for
+from countersign_refunds.shops.live.cursors import Cursors
 from countersign_refunds.shops.live.jobs import Absent, Done, Job, Outcome, Pending, Unknown
 from countersign_refunds.shops.live.mirror import Mirror
 from countersign_refunds.shops.live.results import UNFINISHED, Results
@@ -64,8 +65,11 @@ class ShopSender:
             # Before the order is read, or an attempt made meanwhile would seem to have failed.
             attempt = await attempts.latest(db, payout.approval_id)
             purchase = await purchases.get(db, payout.order_id)
+            all_read = await Cursors(self._shop).has_read_every_order(db)
             links = await self._mirror.links.of(db, [payout.order_id])
         if not links:
+            if all_read:
+                return await self._without_the_order(payout, attempt)
             raise Unavailable(f"The order has not been read from {self._shop.title} yet.")
         stock = needs_stock(purchase.request(payout.approval_id))
         fresh = await self._mirror.read_order(links[0].shop_id, stock=stock)
