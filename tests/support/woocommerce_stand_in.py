@@ -205,7 +205,8 @@ class WooCommerceStandIn:
             found = [each for each in found if str(each["id"]) in query["include"].split(",")]
         found = sorted(found, key=lambda each: each["id"], reverse=query.get("order") != "asc")
         headers = {"X-WP-Total": str(len(found)), "X-WP-TotalPages": str(-(-len(found) // size))}
-        return JSONResponse(list(map(show, found[(number - 1) * size :][:size])), 200, headers)
+        start = int(query.get("offset", (number - 1) * size))
+        return JSONResponse(list(map(show, found[start:][:size])), 200, headers)
 
     def _shown(self, order):
         totals = [{"id": r["id"], "total": f"-{r['amount']}"} for r in self.refunds[order["id"]]]

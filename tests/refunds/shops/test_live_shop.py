@@ -51,3 +51,15 @@ async def test_an_imported_order_is_not_paid_until_the_first_sync_has_ended(woo,
     await reaches(harness, at_the_shop, "succeeded")
     await reaches(harness, elsewhere, "to_send")
     assert woo.amounts == ["100.00"]
+
+
+async def test_a_sync_skips_no_order_when_as_many_are_added_as_trashed(woo, harness):
+    woo.add(*map(order, range(1, 251)))
+
+    def trash_and_add_after_the_first_page(*_):
+        if [path for _, path, _ in woo.calls].count("orders") == 2:
+            woo.add(*(order(id, status="trash") for id in (1, 2, 3)), *map(order, (251, 252, 253)))
+
+    woo.before_answering = trash_and_add_after_the_first_page
+
+    assert (await sync(await start(harness, woo)))["orders"] == 253

@@ -242,12 +242,12 @@ async def test_a_sync_resumes_where_it_failed_and_misses_none_that_move(woo, har
     woo.add(*map(order, range(1, 251)))
 
     def fail_at_the_third_page(_method, path, query):
-        woo.down = (path, query.get("page")) == ("orders", "3")
+        woo.down = (path, query.get("offset")) == ("orders", "198")
 
     woo.before_answering, woo.throttled_calls = fail_at_the_third_page, 4
     refunds = await start(harness, woo)
     state = await sync(refunds)
-    assert (state["read"], state["failure"]) == (200, "WooCommerce answered 503.")
+    assert (state["read"], state["failure"]) == (199, "WooCommerce answered 503.")
     await refunds.stop()
     await harness.sql("refunds", "UPDATE shop_cursors SET not_before = now()")
     woo.before_answering, woo.down, woo.calls = lambda *_: None, False, []
@@ -256,7 +256,7 @@ async def test_a_sync_resumes_where_it_failed_and_misses_none_that_move(woo, har
 
     refunds = await connected(harness, woo)
 
-    assert next(query["page"] for _, path, query in woo.calls if path == "orders") == "3"
+    assert next(query["offset"] for _, path, query in woo.calls if path == "orders") == "198"
     assert (await sync(refunds))["orders"] == 250
     assert (await stored(harness, "2"))["status"] == "cancelled"
 
