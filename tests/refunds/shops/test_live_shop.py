@@ -63,3 +63,14 @@ async def test_a_sync_skips_no_order_when_as_many_are_added_as_trashed(woo, harn
     woo.before_answering = trash_and_add_after_the_first_page
 
     assert (await sync(await start(harness, woo)))["orders"] == 253
+
+
+async def test_a_write_that_keeps_failing_while_reads_work_opens_a_ticket(woo, harness):
+    await connected(harness, woo, first_retry_seconds=0.001)
+    woo.before_answering = lambda *_: setattr(woo, "next_fault", "500 before acting")
+
+    approval = await approved(harness, MOVE)
+
+    assert "answered 500" in (await harness.event(AttentionRequested, reason="payout_stuck")).note
+    woo.before_answering = lambda *_: None
+    await reaches(harness, approval, "succeeded")

@@ -86,6 +86,10 @@ class ShopSender:
                 return None
             attempt, job = cleared
             outcome = await self._ask(payout, attempt, job, fresh)
+            if isinstance(outcome, Unknown) and not outcome.lasting:
+                await self._results.record(payout, attempt, outcome)
+                # A shop whose writes keep failing is down, though its reads may work.
+                raise Unavailable(outcome.reason)
         await self._results.record(payout, attempt, outcome)
         if isinstance(outcome, Done):
             with suppress(Unavailable):  # the next sync brings it
