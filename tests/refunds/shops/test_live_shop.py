@@ -74,3 +74,16 @@ async def test_a_write_that_keeps_failing_while_reads_work_opens_a_ticket(woo, h
     assert "answered 500" in (await harness.event(AttentionRequested, reason="payout_stuck")).note
     woo.before_answering = lambda *_: None
     await reaches(harness, approval, "succeeded")
+
+
+async def test_the_shop_overrules_a_later_file_but_takes_no_other_customers_order(woo, harness):
+    woo.add(order(8))
+    later = delivered("7", *GOODS, updated_at=now().isoformat())
+    bens = delivered("8", line("Vase", "15.00"), customer_email=BEN)
+    await (await start_full_shop(harness, later, bens)).stop()
+
+    state = await sync(await start(harness, woo))
+
+    assert (await stored(harness, "7"))["status"] == "pending"
+    kept = await stored(harness, "8")
+    assert (kept["customer_email"], kept["lines"][0]["name"], state["orders"]) == (BEN, "Vase", 1)

@@ -10,14 +10,16 @@ from countersign_refunds.orders.order import ALL_REFUNDS, Order, ShopRefund, Sta
 _PROGRESS = ("status", "shipped_at", "delivered_at", "untracked", "tracking_number")
 
 
-def revised(stored: Purchase, described_at: datetime, incoming: Order, at: datetime) -> Purchase:
-    """Only a later `updated_at` can take back a refund or a dispatch."""
-    before = stored.order
-    if incoming.updated_at and before.updated_at and incoming.updated_at < before.updated_at:
+def revised(
+    stored: Purchase, described_at: datetime, incoming: Order, at: datetime, *, first_hand: bool
+) -> Purchase:
+    """Only the shop itself, or a later `updated_at`, can take back a refund or a dispatch."""
+    before, dated = stored.order, incoming.updated_at
+    if not first_hand and dated and before.updated_at and dated < before.updated_at:
         return stored
     if stored.requests:
         incoming = _keeping_line_ids(before, incoming)
-    is_newer = incoming.updated_at is not None and incoming.updated_at > described_at
+    is_newer = first_hand or (dated is not None and dated > described_at)
     order = incoming if is_newer else _keeping_facts(before, incoming)
     if order.refunded_in_all_minor == before.refunded_in_all_minor:
         return stored.changed(order=order)

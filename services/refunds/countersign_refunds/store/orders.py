@@ -1,7 +1,7 @@
 """Adds and updates orders. What was refunded or cancelled here is in other tables, out of reach."""
 
 from collections.abc import Collection, Iterable, Sequence
-from datetime import UTC, datetime
+from datetime import datetime
 from typing import NamedTuple, Self
 
 from pydantic_core import to_json
@@ -18,7 +18,6 @@ from countersign_refunds.store.tables import orders
 
 BATCH = 250
 
-_LONG_AGO = datetime.fromtimestamp(0, UTC)
 _TAKE_TURN = select(func.pg_advisory_xact_lock(func.hashtext("orders.upsert")))
 _INCOMING = (
     func.jsonb_to_recordset(cast(bindparam("batch", type_=Text), JSONB))
@@ -88,25 +87,27 @@ async def upsert(
     for start in range(0, len(by_id), BATCH):
         batch = b",".join(order.json for order in by_id[start : start + BATCH]).decode()
         differing = await db.execute(_LOCK_THOSE_THAT_DIFFER, {"batch": f"[{batch}]"})
-        dated = [(_LONG_AGO if first_hand else at, Order(**fields)) for _, at, fields in differing]
-        changed += await _revise(db, dated)
+        dated = [(at, Order(**fields)) for _, at, fields in differing]
+        changed += await _revise(db, dated, first_hand=first_hand)
         added += (await db.execute(_ADD_THE_NEW, {"batch": f"[{batch}]"})).rowcount
     return Written(added, changed)
 
 
-async def _revise(db: AsyncConnection, differing: Sequence[tuple[datetime, Order]]) -> list[str]:
+async def _revise(
+    db: AsyncConnection, differing: Sequence[tuple[datetime, Order]], *, first_hand: bool
+) -> list[str]:
     if not differing:
         return []
     found = await db.execute(
         purchases.PURCHASES.where(orders.c.id.in_(order.id for _, order in differing))
     )
     stored = {purchase.order.id: purchase for purchase in map(purchases.from_row, found.mappings())}
-    changes = [
-        (described_at, incoming, after)
-        for described_at, incoming in differing
-        if (after := revised(stored[incoming.id], described_at, incoming, now())).order
-        != stored[incoming.id].order
-    ]
+    changes = []
+    for described_at, incoming in differing:
+        before = stored[incoming.id]
+        after = revised(before, described_at, incoming, now(), first_hand=first_hand)
+        if after.order != before.order:
+            changes.append((described_at, incoming, after))
     rows = [
         {
             "order_id": incoming.id,

@@ -62,8 +62,13 @@ class Mirror:
         found = [entry for entry in latest.values() if isinstance(entry, ShopOrder)]
         known = await self.links.of(work.db, [entry.order.id for entry in found])
         holders = {link.order_id: link.shop_id for link in known}
+        unlinked = {entry.order.id for entry in found} - holders.keys()
+        owners = {o.id: o.customer_email for o in await orders.as_stored(work.db, unlinked)}
         for entry in found:
-            if holders.setdefault(entry.order.id, entry.shop_id) != entry.shop_id:
+            if owners.get(entry.order.id) not in (None, entry.order.customer_email):
+                clash = f"An imported order of another customer has the number {entry.order.id}."
+                latest[entry.shop_id] = Unreadable(entry.shop_id, clash)
+            elif holders.setdefault(entry.order.id, entry.shop_id) != entry.shop_id:
                 clash = f"Another order also has the number {entry.order.id}."
                 latest[entry.shop_id] = Unreadable(entry.shop_id, clash)
         linked = await self.links.to(work.db, latest)
