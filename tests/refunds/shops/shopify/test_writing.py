@@ -8,9 +8,11 @@ import pytest
 
 from countersign_contracts.base import now
 from countersign_contracts.conversation import AttentionRequested
+from countersign_refunds.shops.shopify import refunding
 from tests.support import live_shop
 from tests.support.full_shop import OFFICE, lines, opened, request, submit
 from tests.support.live_shop import approved, reaches, stored
+from tests.support.shop import command_for
 from tests.support.shopify.books import item, number
 from tests.support.shopify.stand_in import webhook
 from tests.support.waiting import eventually
@@ -106,6 +108,25 @@ async def test_a_refund_is_made_once_whatever_becomes_of_the_answer(admin, coats
     for admin.faults["refundCreate"], sold in orders.items():
         await done(harness, asking(sold))
         assert (sent(sold), admin.faults) == ([("shopify_payments", "79.20")], {})
+
+
+async def test_a_refund_that_lands_during_its_retry_is_paid(admin, coats, harness, monkeypatch):
+    sold = coats().deliver()
+    await connected(harness, admin)
+    admin.faults["refundCreate"] = "500 before acting"
+    approval = await opened(harness, whole(sold))
+    goods_back = refunding.goods_back
+
+    async def once_the_first_call_has_landed(client, job, order):
+        if not admin.faults:
+            sold.refund(lines=[(sold["lineItems"][0], 2)], amount="169.40", note=job.mark)
+        return await goods_back(client, job, order)
+
+    monkeypatch.setattr(refunding, "goods_back", once_the_first_call_has_landed)
+    await harness.publish(command_for(approval))
+
+    await reaches(harness, approval, "succeeded")
+    assert sent(sold) == [("shopify_payments", "169.40")]
 
 
 async def test_a_refund_is_paid_only_once_the_gateway_says_so(admin, coats, harness):

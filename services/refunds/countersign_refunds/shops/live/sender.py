@@ -14,7 +14,7 @@ from countersign_refunds.shops.live import attempts
 from countersign_refunds.shops.live.attempts import Attempt
 from countersign_refunds.shops.live.briefing import job_for
 from countersign_refunds.shops.live.cursors import Cursors
-from countersign_refunds.shops.live.jobs import Absent, Done, Job, Outcome, Pending, Unknown
+from countersign_refunds.shops.live.jobs import Absent, Done, Job, Outcome, Pending, Refused, Unknown
 from countersign_refunds.shops.live.mirror import Mirror
 from countersign_refunds.shops.live.results import UNFINISHED, Results
 from countersign_refunds.shops.live.shop import (
@@ -137,10 +137,18 @@ class ShopSender:
 
     async def _ask(self, payout: Payout, attempt: Attempt, job: Job, fresh: ShopOrder) -> Outcome:
         try:
-            return await self._shop.carry_out(job, fresh)
+            outcome = await self._shop.carry_out(job, fresh)
         except Unavailable:
             await self._results.note_untouched(payout, attempt)
             raise
+        if isinstance(outcome, Refused) and attempt.number > 1:
+            # The reason may be that an earlier attempt has landed since the order was read.
+            again = await self._mirror.read_order(fresh.shop_id)
+            if not isinstance(again, ShopOrder):
+                return Unknown(outcome.reason)
+            if payout.approval_id in again.ours.values():
+                return await self._look_for(job, again, attempt) or Unknown(outcome.reason)
+        return outcome
 
     async def _without_the_order(self, seen: Payout, attempt: Attempt) -> None:
         if attempt.doubt or attempt.progress:
