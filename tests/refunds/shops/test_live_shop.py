@@ -4,7 +4,7 @@ import pytest
 
 from countersign_contracts.base import now
 from countersign_contracts.conversation import AttentionRequested
-from tests.support.full_shop import OFFICE, request, start_full_shop, submit
+from tests.support.full_shop import OFFICE, request, start_full_shop
 from tests.support.live_shop import approved, connected, reaches, start, stored, sync
 from tests.support.shop import BEN, delivered, line
 from tests.support.woocommerce_stand_in import HOME, WooCommerceStandIn, order
@@ -87,3 +87,13 @@ async def test_the_shop_overrules_a_later_file_but_takes_no_other_customers_orde
     assert (await stored(harness, "7"))["status"] == "pending"
     kept = await stored(harness, "8")
     assert (kept["customer_email"], kept["lines"][0]["name"], state["orders"]) == (BEN, "Vase", 1)
+
+
+async def test_an_address_that_staff_put_back_can_be_changed_again(woo, harness):
+    await connected(harness, woo)
+    await reaches(harness, await approved(harness, MOVE), "succeeded")
+    woo.change(7, shipping=HOME)
+
+    await reaches(harness, await approved(harness, MOVE), "succeeded")
+
+    assert woo.orders[7]["shipping"]["address_1"] == OFFICE["line1"]

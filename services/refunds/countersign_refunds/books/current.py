@@ -2,15 +2,20 @@
 
 from collections.abc import Sequence
 
+from countersign_refunds.books.payout import LEDGER
 from countersign_refunds.books.purchase import Purchase
 from countersign_refunds.orders.catalog import Product, completed
 from countersign_refunds.orders.order import Order
 
 
 def with_changes_made(purchase: Purchase) -> Purchase:
-    """A change that the shop has marked as done holds until an import says something new."""
+    """A task that is marked as done holds until an import says something new.
+
+    A change that was made through a live shop's API is in that shop's own order.
+    """
+    by_api = {payout.approval_id for payout in purchase.payouts if payout.provider != LEDGER}
     done = [
-        r for r in purchase.requests if r.is_done and not (r.is_refund or r.grant.rewrote_lines)
+        r for r in purchase.requests if r.is_done and not (r.is_refund or r.approval_id in by_api)
     ]
     if not done:
         return purchase
