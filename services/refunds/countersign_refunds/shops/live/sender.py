@@ -14,7 +14,15 @@ from countersign_refunds.shops.live import attempts
 from countersign_refunds.shops.live.attempts import Attempt
 from countersign_refunds.shops.live.briefing import job_for
 from countersign_refunds.shops.live.cursors import Cursors
-from countersign_refunds.shops.live.jobs import Absent, Done, Job, Outcome, Pending, Refused, Unknown
+from countersign_refunds.shops.live.jobs import (
+    Absent,
+    Done,
+    Job,
+    Outcome,
+    Pending,
+    Refused,
+    Unknown,
+)
 from countersign_refunds.shops.live.mirror import Mirror
 from countersign_refunds.shops.live.results import UNFINISHED, Results
 from countersign_refunds.shops.live.shop import (
