@@ -1,9 +1,11 @@
 import json
+from uuid import uuid4
 
 from click.testing import CliRunner
 
 from countersign_cli.client import Stack
 from countersign_cli.main import main
+from countersign_gateway.conversations.transcript import Message
 
 
 class SlowGateway:
@@ -12,7 +14,7 @@ class SlowGateway:
     def __init__(self):
         asked = {"turn_id": "t2", "role": "customer", "outcome": None, "text": "Hi"}
         earlier = {"turn_id": "t1", "role": "agent", "outcome": "smalltalk", "text": "Earlier"}
-        late = earlier | {"turn_id": "t2", "text": "Late", "citations": []}
+        late = Message(id=uuid4(), role="agent", text="Late").model_dump() | {"turn_id": "t2"}
         self._answers = [
             {"conversation_id": "c", "turn_id": "t2"},
             {"messages": [earlier, asked]},
