@@ -63,6 +63,7 @@ class Desk:
         await page.get_by_label("Password").fill(added["password"])
         await page.keyboard.press("Enter")
         await expect(page.get_by_role("navigation", name="Queue")).to_be_visible()
+        await page.wait_for_load_state()
 
 
 @browser_fixture
@@ -78,7 +79,8 @@ async def test_a_refund_arrives_live_and_is_approved_from_the_keyboard(desk, pag
     await expect(page.get_by_role("link", name="BK-7")).to_be_visible()
 
     await page.keyboard.press("j")
-    await page.keyboard.press("Enter")
+    async with page.expect_navigation():
+        await page.keyboard.press("Enter")
     await page.get_by_label("Note for the audit log").press("Enter")
     await page.keyboard.press("Escape")
     await page.keyboard.press("a")
