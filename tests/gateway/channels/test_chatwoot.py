@@ -2,9 +2,13 @@ import hmac
 import itertools
 import json
 import time
+from importlib import import_module
 from uuid import uuid4
 
 import pytest
+from alembic.migration import MigrationContext
+from alembic.operations import Operations
+from sqlalchemy import NullPool, create_engine
 
 from countersign_contracts.conversation import (
     AttentionRequested,
@@ -19,21 +23,16 @@ from countersign_contracts.refunds import ApprovalDecided
 from countersign_contracts.topology import GATEWAY
 from countersign_gateway.channels.chatwoot.payload import is_signed
 from countersign_gateway.masking import masker
-from countersign_runtime.store import migrations
+from countersign_runtime.store.connections import psycopg_url
 from tests.support import eventually
 from tests.support.receiver import Receiver
 from tests.support.shop import ADA, BEN, as_customer, start_gateway
 
 SECRET = "the-bots-secret"
 GUEST = "visitor-1-5@chatwoot.invalid"
-BACK_TO_THE_FIRST_VERSION = """
+THREADS_AS_RELEASED = """
     DROP INDEX chatwoot_threads_by_number;
     ALTER TABLE chatwoot_threads DROP COLUMN retired, ADD UNIQUE (number, account);
-    DROP TABLE attachments, mailboxes, mail_receipts, mail_threads, mail_links, unseen_messages;
-    ALTER TABLE turns DROP submission, DROP proven;
-    ALTER TABLE messages DROP requests, DROP attachments, DROP choices, DROP language;
-    ALTER TABLE conversations DROP language, DROP reply_to;
-    UPDATE alembic_version SET version_num = '0001'
 """
 ANSWER = Reply(outcome=Outcome.ANSWERED, text="We do.")
 HANDOFF = Reply.handing_off("A person will take over.", Handoff(reason="asked_for_person"))
@@ -304,8 +303,15 @@ async def test_a_thread_stored_under_an_unproved_address_gets_no_news_until_it_i
     await chatwoot.deliver(message("Cancel BK-7", token=token_of(ADA)))
     await chatwoot.agent_says()
     talk = (await chatwoot.turns())[0].conversation_id
-    await harness.sql(GATEWAY, BACK_TO_THE_FIRST_VERSION, owner=True)
-    migrations.upgrade(GATEWAY, harness.database_url(GATEWAY, owner=True))
+    await harness.sql(GATEWAY, THREADS_AS_RELEASED, owner=True)
+    migration = import_module("countersign_gateway.migrations.0002_one_customer_to_a_thread")
+    with (
+        create_engine(
+            psycopg_url(harness.database_url(GATEWAY, owner=True)), poolclass=NullPool
+        ).begin() as db,
+        Operations.context(MigrationContext.configure(db)),
+    ):
+        migration.upgrade()
 
     await chatwoot.deliver(message("And now?"))
     await harness.publish(rejection_in(talk))
