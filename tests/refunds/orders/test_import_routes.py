@@ -76,10 +76,11 @@ async def test_two_replicas_importing_the_same_orders_at_once_leave_one_whole_im
     first, second = await start_refunds(harness), await start_refunds(harness)
     ids = [f"A-{number}" for number in range(1500)]
 
+    # Either may come first, so neither is a step back from the other.
     answers = await asyncio.gather(
-        import_orders(first, *(mug(id, "shipped") for id in ids)),
-        import_orders(second, *(mug(id, "delivered") for id in reversed(ids))),
+        import_orders(first, *(mug(id, tracking_number="1Z1") for id in ids)),
+        import_orders(second, *(mug(id, tracking_number="1Z2") for id in reversed(ids))),
     )
 
     assert [answer.json() for answer in answers] == [{"orders": 1500, "changed": 1500}] * 2
-    assert len(set((await stored(harness)).values())) == 1
+    assert len(set((await stored(harness, "tracking_number")).values())) == 1
