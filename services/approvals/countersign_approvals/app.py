@@ -22,6 +22,9 @@ from countersign_approvals.api.staff_requests import staff_request_routes
 from countersign_approvals.api.tickets import ticket_routes
 from countersign_approvals.approvals import decisions
 from countersign_approvals.audit.log import Audit
+from countersign_approvals.console.admin.payouts import payout_controls_page
+from countersign_approvals.console.admin.people import people_page
+from countersign_approvals.console.dashboard import dashboard_pages
 from countersign_approvals.console.orders import order_pages
 from countersign_approvals.console.pages import Pages
 from countersign_approvals.console.queue import queue_pages
@@ -119,6 +122,9 @@ def _add_public_routes(
         add_demo(app, store, signer, gateway, https=https)
     pages = Pages(app, demo_mode=settings.demo)
     for routes in (
+        dashboard_pages(pages, store, gateway),
+        payout_controls_page(pages, store),
+        people_page(pages, store),
         record_pages(pages, store, gateway, settings.jaeger_url),
         order_pages(pages, store, refunds),
         to_do_page(pages, store, refunds),

@@ -48,6 +48,15 @@ class CannotShow(HTTPException):
     pass
 
 
+async def _admin_session(session: Viewer) -> Session:
+    if not session.reviewer.role.covers(Role.ADMIN):
+        raise CannotShow(403, "This page is for admins.")
+    return session
+
+
+AdminViewer = Annotated[Session, Depends(_admin_session)]
+
+
 class PageRoute(APIRoute):
     """A person gets a page where the API would answer with a problem document."""
 

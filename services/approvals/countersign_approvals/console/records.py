@@ -1,4 +1,4 @@
-"""The pages that look back: history, a turn, the dashboard, the audit log; and the admin's."""
+"""The pages that look back: history, a turn and the audit log."""
 
 from typing import Annotated
 
@@ -6,7 +6,7 @@ from fastapi import APIRouter, HTTPException, Query
 from fastapi.responses import HTMLResponse, RedirectResponse
 from sqlalchemy import select
 
-from countersign_approvals.api.insight import Days, find_turn
+from countersign_approvals.api.insight import find_turn
 from countersign_approvals.console.pages import (
     CannotShow,
     NotSignedIn,
@@ -15,13 +15,10 @@ from countersign_approvals.console.pages import (
     Viewer,
     ViewerOrTour,
 )
-from countersign_approvals.payouts import controls
-from countersign_approvals.queue import queue_items, stats
-from countersign_approvals.staff import reviewers
+from countersign_approvals.queue import queue_items
 from countersign_approvals.tables import audit_log
 from countersign_approvals.unit_of_work import Store
 from countersign_contracts.base import Text
-from countersign_contracts.refunds import Role
 from countersign_runtime.http.internal import Peer
 
 Position = Annotated[int | None, Query(ge=1, lt=2**62)]
@@ -56,23 +53,11 @@ def record_pages(pages: Pages, store: Store, gateway: Peer, jaeger_url: str | No
             raise NotSignedIn
         return pages.render("turn", viewer, turn=found, jaeger_url=jaeger_url)
 
-    @router.get("/console/dashboard")
-    async def dashboard(viewer: Viewer, days: Days = 30) -> HTMLResponse:
-        return pages.render("dashboard", viewer, stats=await stats.gather(store, gateway, days))
-
     @router.get("/console/audit")
     async def audit(viewer: Viewer, before: Position = None) -> HTMLResponse:
         query = select(audit_log).order_by(audit_log.c.position.desc()).limit(queue_items.SHOWN)
         async with store.reading() as db:
             rows = await db.execute(query.where(audit_log.c.position < before) if before else query)
         return pages.render("audit", viewer, entries=rows.all())
-
-    @router.get("/console/admin")
-    async def admin(viewer: Viewer) -> HTMLResponse:
-        if not viewer.reviewer.role.covers(Role.ADMIN):
-            raise CannotShow(403, "This page is for admins.")
-        async with store.reading() as db:
-            people, brakes = await reviewers.everyone(db), await controls.current(db)
-        return pages.render("admin", viewer, people=people, controls=brakes, roles=list(Role))
 
     return router

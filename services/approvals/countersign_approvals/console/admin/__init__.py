@@ -1,0 +1,1 @@
+"""The pages from which an admin runs the shop and the team."""
