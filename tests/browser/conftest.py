@@ -1,6 +1,7 @@
 import pytest
 from playwright.async_api import async_playwright, expect
 
+from tests.browser.console import desk  # noqa: F401
 from tests.browser.embedding import embed, site  # noqa: F401
 from tests.support.browser import (
     DESKTOP,

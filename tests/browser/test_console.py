@@ -1,76 +1,22 @@
-"""The console on the gateway, refunds and approvals, with the test as classifier and retriever."""
-
-from dataclasses import dataclass
+"""Deciding refunds in the console, and every page's accessibility."""
 
 from playwright.async_api import expect
 
 from countersign_contracts.conversation import (
     Citation,
     Handoff,
-    MessageReceived,
     Outcome,
     PersonReplied,
     Reply,
     Step,
     Usage,
 )
+from tests.browser.console import MARKUP
 from tests.support import shop
-from tests.support.browser import (
-    DESKTOP,
-    PHONE,
-    assert_accessible,
-    browser_fixture,
-    in_browser_loop,
-)
-from tests.support.shop import booking, delivered, draft_proposal, line
+from tests.support.browser import DESKTOP, PHONE, assert_accessible, in_browser_loop
+from tests.support.shop import booking, draft_proposal
 
 pytestmark = in_browser_loop
-
-MARKUP = '<img src=x onerror="alert(1)"><b>bold</b>'
-LAMPS = delivered(
-    "A-1",
-    line("Desk lamp", "35.00", quantity=2, tax="5.40"),
-    line("Sale rug", "20.00", final_sale=True),
-    discount="9.00",
-    payments=[{"method": "card", "amount": "56.40"}, {"method": "gift_card", "amount": "30.00"}],
-)
-
-
-@dataclass
-class Desk:
-    harness: object
-    gateway: object
-    refunds: object
-    approvals: object
-
-    async def turn(self, text, reply=None, *steps):
-        """With no reply, the message goes to refunds as a request."""
-        await self.gateway.public.post(
-            "/v1/chat", json={"message": text}, headers=shop.as_customer()
-        )
-        await self.harness.settled()
-        turn = (await self.harness.events(MessageReceived))[-1].turn
-        request = shop.as_classified(turn)
-        await self.harness.publish(turn.answered(reply, *steps) if reply else request)
-        await self.harness.settled()
-
-    async def sign_in(self, page, role="admin"):
-        person = {"name": "rae", "role": role}
-        added = (await self.approvals.internal.post("/reviewers", json=person)).json()
-        await page.goto(f"{self.approvals.public.base_url}/console")
-        await assert_accessible(page)
-        await page.get_by_label("Name").fill("rae")
-        await page.get_by_label("Password").fill(added["password"])
-        await page.keyboard.press("Enter")
-        await expect(page.get_by_role("navigation", name="Queue")).to_be_visible()
-        await page.wait_for_load_state()
-
-
-@browser_fixture
-async def desk(harness):
-    refunds = await shop.start_refunds(harness, booking(), LAMPS)
-    gateway = await shop.start_gateway(harness, refunds, reply_wait_seconds=0.01)
-    return Desk(harness, gateway, refunds, await shop.start_approvals(harness, refunds, gateway))
 
 
 async def test_a_refund_arrives_live_and_is_approved_from_the_keyboard(desk, page):

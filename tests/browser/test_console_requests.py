@@ -10,15 +10,9 @@ from countersign_contracts.base import now
 from countersign_contracts.conversation import Handoff, HandoffRequested, MessageReceived, Reply
 from countersign_contracts.refunds import ApprovalRequested
 from countersign_contracts.requests import Request, Terms
-from tests.browser.test_console import MARKUP, Desk
+from tests.browser.console import MARKUP, Desk, button, look
 from tests.support import shop
-from tests.support.browser import (
-    DESKTOP,
-    PHONE,
-    assert_accessible,
-    browser_fixture,
-    in_browser_loop,
-)
+from tests.support.browser import assert_accessible, browser_fixture, in_browser_loop
 from tests.support.full_shop import COAT, HOME, opened, request, start_full_shop
 from tests.support.photos import photo
 from tests.support.shop import booking, delivered, line, order
@@ -40,25 +34,12 @@ async def desk(harness):
     return Desk(harness, gateway, refunds, await shop.start_approvals(harness, refunds, gateway))
 
 
-async def look(page):
-    await page.wait_for_load_state()
-    for viewport, scheme in ((PHONE, "dark"), (DESKTOP, "light")):
-        await page.set_viewport_size(viewport)
-        await page.emulate_media(color_scheme=scheme)
-        await assert_accessible(page)
-    assert not await page.locator("main img, main b").count()
-
-
 async def open_form(page, search, kind):
     await page.get_by_role("link", name="Orders", exact=True).click()
     await page.get_by_role("searchbox").fill(search)
     await page.keyboard.press("Enter")
     await page.get_by_role("link", name="Start a request").click()
     await page.get_by_role("link", name=kind, exact=True).click()
-
-
-def button(page, name):
-    return page.get_by_role("button", name=name, exact=True)
 
 
 async def test_an_exchange_goes_from_a_ticket_to_done(desk, page):
