@@ -12,7 +12,7 @@ from sqlalchemy import (
     Text,
     Uuid,
 )
-from sqlalchemy.dialects.postgresql import JSONB
+from sqlalchemy.dialects.postgresql import ARRAY, JSONB
 
 from countersign_runtime.store.deliveries import deliveries
 
@@ -47,6 +47,27 @@ sign_in_attempts = Table(
     Column("address", Text),
     Column("at", DateTime(timezone=True)),
 )
+
+second_factors = Table(
+    "second_factors",
+    metadata,
+    Column("reviewer", Text, primary_key=True),
+    Column("sealed_secret", Text),
+    Column("last_step", BigInteger),
+    Column("recovery_hashes", ARRAY(Text)),
+    Column("wrong_codes", BigInteger),
+)
+
+identities = Table(
+    "identities",
+    metadata,
+    Column("reviewer", Text, primary_key=True),
+    Column("issuer", Text),
+    Column("subject", Text),
+    Column("label", Text),
+)
+
+sign_in_rules = Table("sign_in_rules", metadata, Column("second_factor_required", Boolean))
 
 approvals = Table(
     "approvals",
