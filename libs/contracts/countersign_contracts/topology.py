@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
-from countersign_contracts import conversation, refunds
+from countersign_contracts import conversation, refunds, shop
 from countersign_contracts.base import Event
 
 
@@ -74,6 +74,10 @@ CHANNELS = (
     Channel("payout.reported", refunds.PayoutReported, [APPROVALS], [REFUNDS]),
     Channel("payout.controls.changed", refunds.PayoutControlsChanged, [APPROVALS], [REFUNDS]),
     Channel("policy.published", refunds.PolicyPublished, [REFUNDS], [RETRIEVER]),
+
+    Channel("policy.changed", shop.PolicyChanged, [REFUNDS], [APPROVALS]),
+    Channel("article.changed", shop.ArticleChanged, [RETRIEVER], [APPROVALS]),
+    Channel("file.imported", shop.FileImported, [REFUNDS, RETRIEVER], [APPROVALS]),
 )
 # fmt: on
 

@@ -5,6 +5,7 @@ from functools import partial
 
 from fastapi import FastAPI
 
+from countersign_approvals import shop_changes
 from countersign_approvals.alerts import Alerts
 from countersign_approvals.api.access import Access
 from countersign_approvals.api.approvals import approval_routes
@@ -51,6 +52,7 @@ from countersign_contracts.refunds import (
     RefundSettled,
     WithdrawalRequested,
 )
+from countersign_contracts.shop import ArticleChanged, FileImported, PolicyChanged
 from countersign_contracts.topology import APPROVALS, GATEWAY, REFUNDS, RETRIEVER
 from countersign_runtime.http.internal import Peer
 from countersign_runtime.process import run
@@ -74,6 +76,9 @@ def build(settings: ApprovalsSettings) -> Service:
     service.bus.on(AttentionRequested, store.once(ticketing.open_for_task))
     service.bus.on(DraftProposed, store.once(unless_erased(reviewing.open_draft)))
     service.bus.on(ConversationsErased, store.once(erase))
+    service.bus.on(PolicyChanged, store.once(shop_changes.audit_policy))
+    service.bus.on(ArticleChanged, store.once(shop_changes.audit_article))
+    service.bus.on(FileImported, store.once(shop_changes.audit_import))
     service.on_scrape.append(partial(measure, store))
     deadlines = Deadlines(store, settings)
     service.every(settings.deadline_check_seconds, deadlines.announce_overdue)

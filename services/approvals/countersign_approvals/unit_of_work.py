@@ -12,10 +12,11 @@ from countersign_approvals.alerts import Alerts
 from countersign_approvals.audit.log import Audit
 from countersign_contracts.base import Event
 from countersign_contracts.conversation import PersonReplied
+from countersign_contracts.shop import COMMAND_LINE
 from countersign_runtime.bus.jetstream import E, Handler
 from countersign_runtime.store.database import Database, UnitOfWork
 
-OPERATOR = "cli:operator"
+OPERATOR = COMMAND_LINE
 CUSTOMER = "chat:customer"
 REFUNDS_SERVICE = "service:refunds"
 CLOCK = "service:approvals"

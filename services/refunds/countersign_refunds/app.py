@@ -19,14 +19,15 @@ from countersign_contracts.refunds import (
     WithdrawalAnswered,
 )
 from countersign_contracts.topology import APPROVALS, GATEWAY, REFUNDS
-from countersign_refunds.api.article_publisher import Publisher
 from countersign_refunds.api.customers import customer_routes
 from countersign_refunds.api.demo import demo_routes
 from countersign_refunds.api.orders import import_routes, push_routes
 from countersign_refunds.api.payouts import payout_routes
 from countersign_refunds.api.policy import policy_routes
+from countersign_refunds.api.policy_publisher import Publisher
 from countersign_refunds.api.products import product_routes
 from countersign_refunds.api.review import review_routes
+from countersign_refunds.api.staff_policy import staff_policy_routes
 from countersign_refunds.api.staff_requests import staff_request_routes
 from countersign_refunds.dialogue import acting, form_turns
 from countersign_refunds.dialogue.turns import OrderTurns, forget_turns
@@ -71,6 +72,7 @@ def build(settings: RefundsSettings) -> Service:
     service.serve_internally(import_routes(database))
     service.serve_internally(product_routes(database))
     service.serve_internally(policy_routes(database, publisher))
+    service.serve_internally(staff_policy_routes(database, publisher), APPROVALS)
     service.serve_internally(review_routes(database), APPROVALS)
     service.serve_internally(staff_request_routes(database, refresh), APPROVALS)
     shop = {"shop": settings.shop_token} if settings.shop_token else {}

@@ -1,7 +1,7 @@
 """The internal port, for reads and operator commands. Each caller has a token of its own."""
 
 import hmac
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from typing import Annotated, Any
 
 import httpx2
@@ -16,6 +16,7 @@ from countersign_runtime.http.problems import unauthorized
 from countersign_runtime.telemetry.tracing import current_context
 
 OPERATOR = "operator"
+_REFUSALS = (400, 404, 409, 413, 422)
 
 Bearer = Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_error=False))]
 
@@ -67,10 +68,20 @@ class Peer:
 
     async def ask(self, path: str, body: Mapping[str, Any], seconds: float = 5) -> Any:
         """Always a POST, because addresses end up in logs and traces and bodies do not."""
+        return await self._post(path, seconds, (), json=body)
+
+    async def relay(self, path: str, seconds: float, **request: Any) -> Any:
+        """For what a person has asked: if the peer refuses it, they get its status and words."""
+        return await self._post(path, seconds, _REFUSALS, **request)
+
+    async def _post(
+        self, path: str, seconds: float, passed_on: Container[int], **request: Any
+    ) -> Any:
+        headers = {**request.pop("headers", {}), **current_context()}
         try:
-            response = await self._client.post(
-                path, json=body, headers=current_context(), timeout=seconds
-            )
+            response = await self._client.post(path, headers=headers, timeout=seconds, **request)
+            if response.status_code in passed_on:
+                raise HTTPException(response.status_code, response.json()["detail"])
             return response.raise_for_status().json()
         except httpx2.HTTPError as error:
             raise NotYet(f"{self._name} is unavailable: {describe(error)}") from error

@@ -2,7 +2,8 @@ from fastapi import APIRouter
 from pydantic import BaseModel, field_validator
 
 from countersign_contracts.base import Text
-from countersign_refunds.api.article_publisher import Publisher
+from countersign_contracts.shop import COMMAND_LINE
+from countersign_refunds.api.policy_publisher import Publisher
 from countersign_refunds.policy.policy import parse_policy
 from countersign_refunds.requests.replay import Replay, replay
 from countersign_refunds.store import policies
@@ -36,7 +37,7 @@ def policy_routes(database: Database, publisher: Publisher) -> APIRouter:
 
     @router.put("")
     async def set_policy(file: PolicyFile) -> dict[str, str]:
-        return {"version": (await publisher.set_policy(file.toml)).version}
+        return {"version": (await publisher.set_policy(file.toml, COMMAND_LINE)).version}
 
     @router.post("/replay")
     async def replay_policy(file: PolicyFile) -> Replay:

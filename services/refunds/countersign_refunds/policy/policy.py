@@ -20,7 +20,9 @@ from countersign_refunds.policy import sections
 
 
 class InvalidPolicy(ValueError):
-    pass
+    def __init__(self, *mistakes: str) -> None:
+        super().__init__("; ".join(mistakes))
+        self.mistakes = list(mistakes)
 
 
 class Policy(Strict):
@@ -84,7 +86,7 @@ def parse_policy(toml: str) -> Policy:
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise InvalidPolicy(f"not valid TOML: {error}") from None
     except ValidationError as error:
-        raise InvalidPolicy("; ".join(map(_explain, error.errors()))) from None
+        raise InvalidPolicy(*map(_explain, error.errors())) from None
 
 
 def _explain(mistake: ErrorDetails) -> str:

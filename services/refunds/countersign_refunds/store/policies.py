@@ -2,11 +2,14 @@
 
 import math
 import time
+from collections.abc import Sequence
 from functools import lru_cache
 
+from pydantic import AwareDatetime, Field
 from sqlalchemy import insert, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
+from countersign_contracts.base import Frozen
 from countersign_refunds.policy.policy import NO_POLICY, Policy, parse_policy
 from countersign_refunds.store.tables import policies
 from countersign_runtime.store.database import Database
@@ -41,7 +44,38 @@ class RecentPolicy:
         return self._policy
 
 
-async def make_current(db: AsyncConnection, toml: str) -> Policy:
-    policy = parsed(toml)
-    await db.execute(insert(policies).values(version=policy.version, toml=toml))
-    return policy
+class Revision(Frozen):
+    """One text of the policy. Two that differ only in comments or layout share a version."""
+
+    revision: int = Field(validation_alias="position")
+    version: str
+    toml: str
+    set_at: AwareDatetime
+    set_by: str | None
+    note: str
+    changes: list[str] | None
+    """None, as `set_by` is, for one that was set before these were kept."""
+
+    @property
+    def policy(self) -> Policy:
+        return parsed(self.toml)
+
+
+async def revisions(db: AsyncConnection, limit: int, before: int | None = None) -> list[Revision]:
+    """Newest first."""
+    query = select(policies).order_by(policies.c.position.desc()).limit(limit)
+    if before is not None:
+        query = query.where(policies.c.position < before)
+    return [Revision.model_validate(row) for row in (await db.execute(query)).mappings()]
+
+
+async def latest(db: AsyncConnection) -> Revision | None:
+    return next(iter(await revisions(db, limit=1)), None)
+
+
+async def make_current(
+    db: AsyncConnection, toml: str, by: str, note: str, changes: Sequence[str]
+) -> Revision:
+    row = {"version": parsed(toml).version, "toml": toml, "set_by": by, "note": note}
+    stored = await db.execute(insert(policies).values(changes=changes, **row).returning(policies))
+    return Revision.model_validate(stored.mappings().one())

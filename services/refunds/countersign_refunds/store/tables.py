@@ -44,6 +44,9 @@ policies = Table(
     Column("version", Text),
     Column("toml", Text),
     Column("set_at", DateTime(timezone=True)),
+    Column("set_by", Text),
+    Column("note", Text),
+    Column("changes", ARRAY(Text)),
 )
 
 assessments = Table(
