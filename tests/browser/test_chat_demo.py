@@ -122,7 +122,7 @@ async def test_a_visitor_can_be_any_demo_customer_and_nobody_else(demo):
     await press(demo, "Your orders")
     stranger = await demo.request.post(f"{demo.url}demo/visits", data={"customer": "a@b.example"})
 
-    await expect(demo.get_by_role("dialog")).to_contain_text("€160.00")
+    await expect(demo.get_by_role("dialog")).to_contain_text("€178.00")
     assert stranger.status == 404
 
 

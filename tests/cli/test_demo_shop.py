@@ -1,3 +1,4 @@
+import re
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from zoneinfo import ZoneInfo
@@ -59,3 +60,18 @@ def test_at_any_hour_a_booking_and_its_copies_keep_their_tier_and_working_hours(
 
             assert days * DAY + HOUR < starts_at - visited < (days + 1) * DAY
             assert 8 <= starts_at.astimezone(ZoneInfo("America/New_York")).hour < 18
+
+
+def test_the_help_center_names_the_price_of_each_service_and_shipping_charge():
+    articles = Path(demo.__file__).with_name("articles")
+    said = " ".join(path.read_text() for path in articles.iterdir()).replace("\n", " ")
+    fixed = re.findall(r"(?:costs|itself) \$(\d+)", said)
+
+    for order in demo_orders(now()):
+        if "shipping_address" in order:
+            assert order.get("shipping", "6.00").removesuffix(".00") in fixed, order["id"]
+            continue
+        [line] = order["lines"]
+        price = line["unit_price"].removesuffix(".00")
+        by_size = re.search(rf"{line['name']} (?:costs )?from \$(\d+)", said, re.IGNORECASE)
+        assert int(price) >= int(by_size[1]) if by_size else price in fixed, order["id"]

@@ -57,24 +57,23 @@ def demo_orders(now: datetime) -> list[Order]:
         # Bookings: all of it, half, nothing, and enough to need a lead.
         booking("BK-1042", MAYA, "Deep cleaning", "240.00", visit(days=4)),
         booking("BK-1043", MAYA, "Window washing", "135.00", visit(days=1)),
-        booking("BK-1044", MAYA, "Furniture assembly", "90.00", visit(days=0)),
+        booking("BK-1044", MAYA, "Furniture assembly", "80.00", visit(days=0)),
         booking("BK-1045", MAYA, "Move-out cleaning", "620.00", visit(days=11)),
         booking("BK-1046", OMAR, "Oven cleaning", "85.00", visit(days=7)),
         # A refund of finished work or of a subscription goes to a person.
-        order("BK-1031", OMAR, "completed", _line("Carpet cleaning", "180.00"),
+        order("BK-1031", OMAR, "completed", _line("Standard cleaning", "180.00"),
               placed_at=at(days=-12), starts_at=visit(days=-5)),
         order("CP-3007", MAYA, "active", _line("Care plan, monthly", "19.00"),
               placed_at=at(days=-16), renews_at=at(days=14)),
         # Already refunded elsewhere.
-        order("BK-1027", LENA, "cancelled", _line("Window washing", "110.00"),
-              placed_at=at(days=-20), starts_at=visit(days=-10), refunded="110.00"),
+        order("BK-1027", LENA, "cancelled", _line("Window washing", "135.00"),
+              placed_at=at(days=-20), starts_at=visit(days=-10), refunded="135.00"),
         # Goods inside the return window, with a discount, tax and shipping.
         delivered("BH-2210", MAYA, 6,
                   goods("cushion-oat", quantity=2, tax="5.04"), goods("teapot-small", tax="2.16"),
-                  discount="10.00", shipping="6.00", tracking_number="BHX48120937"),
+                  discount="10.00", shipping="15.00", tracking_number="BHX48120937"),
         # To report as damaged, or to exchange.
-        delivered("BH-2223", MAYA, 1, goods("table-lamp-white"),
-                  shipping="6.00", tracking_number="BHX48124406"),
+        delivered("BH-2223", MAYA, 1, goods("table-lamp-white"), tracking_number="BHX48124406"),
         # One line is refunded on receipt, and the other less restocking.
         delivered("BH-2197", MAYA, 12, goods("stool-low"), goods("kettle-steel")),
         # Too late to return, but not to exchange or to claim for.
@@ -87,15 +86,15 @@ def demo_orders(now: datetime) -> list[Order]:
                   _line("Gift card", "25.00", category="gift_card")),
         # Not shipped yet, on its way, and so long on its way that it counts as lost.
         parcel("BH-2231", MAYA, "pending", goods("side-table-natural"),
-               placed_at=at(hours=-5), shipping="12.00"),
+               placed_at=at(hours=-5), shipping="15.00"),
         parcel("BH-2226", OMAR, "shipped", goods("skillet-10-inch"), **sent(2),
                shipping="6.00", tracking_number="BHX48125511"),
         parcel("BH-2172", OMAR, "shipped", goods("teapot-large"), **sent(19),
                shipping="6.00", tracking_number="BHX48117264"),
         # Another currency, paid partly by gift card.
-        delivered("BH-2204", LENA, 10, goods("rug-medium"), currency="EUR",
+        delivered("BH-2204", LENA, 10, goods("rug-medium"), currency="EUR", shipping="18.00",
                   payments=[{"method": "gift_card", "amount": "50.00"},
-                            {"method": "card", "amount": "110.00"}]),
+                            {"method": "card", "amount": "128.00"}]),
     ]
     # fmt: on
 
