@@ -127,6 +127,34 @@ async def test_what_was_said_while_the_gateway_was_down_arrives_once(window, sit
     await expect(window.chat.locator("#notice")).to_be_empty()
 
 
+async def test_a_reply_marks_the_button_on_the_shops_other_pages_until_it_is_read(embed):
+    mail = {"smtp_url": f"smtp://127.0.0.1:{free_port()}", "mail_from": "help@shop.example"}
+    window = await embed(**mail, mail_unseen_seconds=3600)
+    page, marked = window.page, window.page.locator("button.unread")
+    assert await page.locator("iframe").get_attribute("src") is None
+    await window.launch()
+    turn = await window.exchange("Hello", "Hi.")
+    await page.wait_for_function("localStorage.getItem('countersign-chatted-at')")
+    site = page.url
+    await page.goto("about:blank")
+    reply = PersonReplied(conversation_id=turn.conversation_id, author="Rae", text="Still here.")
+    await window.harness.publish(reply)
+    await window.harness.settled()
+
+    await page.goto(f"{site}lamps")
+    await expect(marked).to_have_text("New message")
+    assert await window.harness.sql(GATEWAY, "SELECT 1 FROM unseen_messages")
+    await marked.click()
+    await expect(window.log).to_contain_text("Still here.")
+
+    async with page.expect_response("**/v1/conversations") as looked:
+        await page.goto(f"{site}rugs")
+    await (await looked.value).finished()
+    await window.chat.locator("body").evaluate("new Promise((done) => setTimeout(done))")
+    await expect(page.get_by_role("button", name="Chat with us")).to_be_visible()
+    await expect(marked).to_have_count(0)
+
+
 async def test_news_waits_to_be_mailed_until_the_chat_is_on_screen(embed):
     mail = {"smtp_url": f"smtp://127.0.0.1:{free_port()}", "mail_from": "help@shop.example"}
     window = await embed(**mail, mail_unseen_seconds=3600)

@@ -1,8 +1,10 @@
-// Puts the chat on a shop's page: a button, and a frame that loads when it is first pressed.
+// Puts the chat on a shop's page: a button, and a frame that loads when it is first pressed,
+// or unseen for someone who may be waiting for a reply.
 // <script src="https://support.example.com/static/embed.js" data-token="…" async></script>
 
 (async (script) => {
   const gateway = new URL(script.src).origin;
+  const WATCH_FOR_MS = 7 * 86_400_000;
   const STYLE = `
     :host { all: initial; }
     button, iframe { position: fixed; right: 20px; z-index: 2147483000; border: 0; }
@@ -13,6 +15,10 @@
     }
     button:hover { background: #14705b; }
     button:focus-visible { outline: 2px solid #0f5c4a; outline-offset: 3px; }
+    button.unread::after {
+      content: ""; position: absolute; top: -3px; right: 2px; width: 14px; height: 14px;
+      border: 2px solid #fff; border-radius: 50%; background: #d92d20;
+    }
     iframe {
       bottom: 84px; width: 400px; height: min(680px, 100dvh - 104px); border-radius: 16px;
       background: #fff; box-shadow: 0 0 0 1px rgb(0 0 0 / 8%), 0 12px 40px rgb(0 0 0 / 22%);
@@ -49,6 +55,16 @@
     }
   }
 
+  /** A browser may deny the page its storage. The mark then shows only on the page of the chat. */
+  function chattedAt(moment) {
+    try {
+      if (moment) localStorage.setItem("countersign-chatted-at", moment);
+      return Number(localStorage.getItem("countersign-chatted-at"));
+    } catch {
+      return 0;
+    }
+  }
+
   const inLanguage = (code) => new URLSearchParams({ language: code });
   const settings = await fetch(`${gateway}/chat/launcher?${inLanguage(document.documentElement.lang)}`).then(
     (response) => (response.ok ? response.json() : null),
@@ -67,11 +83,12 @@
   let language = settings.language;
   let ready = false;
   let holder = null;
+  let unread = false;
 
   /** Loads the chat afresh if it shows another customer than this token's, and says whether it did. */
   function forgetOthersThan(token) {
     if (!holder || holder === holderOf(token)) return false;
-    [holder, ready, language] = [null, false, settings.language];
+    [holder, ready, unread, language] = [null, false, false, settings.language];
     frame.src = address;
     relabel();
     return true;
@@ -79,10 +96,11 @@
 
   const checkWhoIsSignedIn = async () => holder && forgetOthersThan(await currentToken());
 
-  function relabel({ unread = false } = {}) {
+  function relabel() {
     const labels = settings.labels[language] ?? settings.labels.en;
     const own = frame.hidden && !unread && script.dataset.label;
     frame.title = labels.title;
+    launcher.classList.toggle("unread", unread);
     launcher.lang = own ? document.documentElement.lang : language;
     launcher.textContent = own || labels[frame.hidden ? (unread ? "unread" : "open") : "close"];
   }
@@ -90,11 +108,12 @@
   function setOpen(open) {
     frame.hidden = !open;
     launcher.setAttribute("aria-expanded", open);
+    unread = false;
     relabel();
+    if (ready) tell(open ? "shown" : "hidden");
     if (!open) return;
     if (!frame.src) frame.src = address;
     frame.focus();
-    if (ready) tell("shown");
   }
 
   addEventListener("message", async ({ source, origin, data }) => {
@@ -102,7 +121,7 @@
     switch (data?.countersign) {
       case "ready":
         ready = true;
-        if (!frame.hidden) tell("shown");
+        tell(frame.hidden ? "watch" : "shown");
         break;
       case "token-wanted": {
         const token = await currentToken();
@@ -112,7 +131,11 @@
         break;
       }
       case "reply":
-        relabel({ unread: true });
+        unread = frame.hidden;
+        relabel();
+        break;
+      case "chatted":
+        chattedAt(data.at);
         break;
       case "language":
         language = data.language;
@@ -136,5 +159,6 @@
   const sheet = new CSSStyleSheet();
   sheet.replaceSync(STYLE);
   root.adoptedStyleSheets = [sheet];
+  if (Date.now() - chattedAt() < WATCH_FOR_MS) frame.src = address;
   root.append(launcher, frame);
 })(document.currentScript);

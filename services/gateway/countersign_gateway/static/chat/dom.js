@@ -24,9 +24,7 @@ export const badge = (label, tone) => text(tone ? `span.badge.${tone}` : "span.b
 
 /** Resolves once this page is in the tab at the front, and not in a frame that is hidden. */
 export async function whenOnScreen() {
-  while (document.hidden) {
-    await new Promise((resolve) => document.addEventListener("visibilitychange", resolve, { once: true }));
-  }
+  await whenTabShows();
   await new Promise((resolve) => {
     const observer = new IntersectionObserver((entries) => {
       if (!entries.some(({ isIntersecting }) => isIntersecting)) return;
@@ -35,4 +33,10 @@ export async function whenOnScreen() {
     });
     observer.observe(document.body);
   });
+}
+
+export async function whenTabShows() {
+  while (document.hidden) {
+    await new Promise((resolve) => document.addEventListener("visibilitychange", resolve, { once: true }));
+  }
 }

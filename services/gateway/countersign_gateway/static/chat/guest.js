@@ -32,6 +32,8 @@ const customerToken = keeping("sessionStorage", "confirmed");
 /** Kept because a phone may reload the page while its owner reads their mail. */
 export const awaitedCode = keeping("sessionStorage", "code-for");
 
+export const keptToken = () => customerToken.get() ?? guestToken.get();
+
 export function forgetGuest() {
   for (const kept of [guestToken, customerToken, awaitedCode]) kept.set(null);
 }
