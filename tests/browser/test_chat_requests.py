@@ -125,6 +125,17 @@ async def test_an_address_is_changed_from_the_keyboard_and_withdrawn(with_orders
     await expect(ada.card).to_be_focused()
 
 
+async def test_a_booking_has_one_named_time_in_the_order_list_and_the_form(with_orders):
+    year = now().year + 1
+    ada = await with_orders(shop.booking() | {"starts_at": f"{year}-07-01T13:30:00Z"})
+    as_the_agent_says = f"July 1, {year} at 9:30 AM EDT"
+
+    await ada.open_orders()
+    await expect(ada.sheet).to_contain_text(as_the_agent_says)
+    await ada.sheet.get_by_role("button", name="Move the booking").click()
+    await expect(ada.sheet.get_by_text("It is booked for")).to_contain_text(as_the_agent_says)
+
+
 async def test_a_booking_is_moved_on_the_shop_s_clock(with_orders):
     ada = await with_orders(shop.booking())
     await ada.open_form("BK-7", "Move the booking")

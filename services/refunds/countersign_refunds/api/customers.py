@@ -34,13 +34,13 @@ def customer_routes(database: Database, refresh: Refresh) -> APIRouter:
     async def customer_orders(query: OrdersQuery) -> dict[str, Any]:
         async with database.reading() as db:
             account = await purchases.of_customer(db, query.email)
-            if not query.offers:
-                with speaking(query.language):
-                    return {"items": [order_for_customer(purchase) for purchase in account]}
-            account, policy = await purchases.with_catalog(db, account), await policies.current(db)
+            policy = await policies.current(db)
+            if query.offers:
+                account = await purchases.with_catalog(db, account)
         with speaking(query.language):
             orders = [
-                order_for_customer(purchase) | {"offers": forms.buttons(policy, purchase, now())}
+                order_for_customer(purchase, policy.zone)
+                | ({"offers": forms.buttons(policy, purchase, now())} if query.offers else {})
                 for purchase in account
             ]
         return {"items": orders, "time_zone": policy.time_zone}

@@ -15,7 +15,7 @@ from countersign_refunds.books.purchase import Purchase
 from countersign_refunds.orders.references import lookup_key, possible_keys
 from countersign_refunds.payouts import controls
 from countersign_refunds.payouts.split import shares
-from countersign_refunds.store import payouts, purchases, requests, tables
+from countersign_refunds.store import payouts, policies, purchases, requests, tables
 from countersign_refunds.store.tables import orders
 from countersign_runtime.store.database import Database
 
@@ -52,12 +52,12 @@ def review_routes(database: Database) -> APIRouter:
             now = await purchases.get(db, order_id)
         request = now.request(query.approval_id)
         return {
-            "order": order_for_staff(now),
+            "order": order_for_staff(now, policy.zone),
             "terms": request.terms,
             "cancels": request.grant.cancels,
             "before": then.order.model_dump(include={"shipping_address", "starts_at"}),
             "time_zone": policy.time_zone,
-            "order_changes": changes_between(then, now, request),
+            "order_changes": changes_between(then, now, request, policy.zone),
             "manual_minor": _beyond_the_card(now, query.approval_id),
         }
 
@@ -80,7 +80,8 @@ def review_routes(database: Database) -> APIRouter:
     async def matching_orders(query: OrderQuery) -> list[dict[str, Any]]:
         async with database.reading() as db:
             found = [await purchases.find(db, id) for id in await _ids_like(db, query.reference)]
-        return [order_for_staff(purchase) for purchase in found if purchase]
+            policy = await policies.current(db)
+        return [order_for_staff(purchase, policy.zone) for purchase in found if purchase]
 
     return router
 

@@ -55,7 +55,8 @@ def staff_request_routes(database: Database, refresh: Refresh) -> APIRouter:
     async def orders_of_customer(query: CustomerQuery) -> list[dict[str, Any]]:
         async with database.reading() as db:
             account = await purchases.with_catalog(db, await purchases.of_customer(db, query.email))
-        return [order_for_staff(purchase) for purchase in account]
+            policy = await policies.current(db)
+        return [order_for_staff(purchase, policy.zone) for purchase in account]
 
     @router.post("/request-form")
     async def request_form(query: OrderQuery) -> dict[str, Any] | None:
@@ -63,7 +64,7 @@ def staff_request_routes(database: Database, refresh: Refresh) -> APIRouter:
         async with database.reading() as db:
             if (purchase := await purchases.find(db, query.order_id)) is None:
                 return None
-            time_zone = (await policies.current(db)).time_zone
+            policy = await policies.current(db)
         kinds = {
             name: {
                 "needs": kind.needs,
@@ -73,7 +74,8 @@ def staff_request_routes(database: Database, refresh: Refresh) -> APIRouter:
             }
             for name, kind in KINDS.items()
         }
-        return {"order": order_for_staff(purchase), "kinds": kinds, "time_zone": time_zone}
+        order = order_for_staff(purchase, policy.zone)
+        return {"order": order, "kinds": kinds, "time_zone": policy.time_zone}
 
     @router.post("/staff-quote")
     async def staff_quote(request: Request) -> Quote | None:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from datetime import datetime
 from typing import Any, Literal
+from zoneinfo import ZoneInfo
 
 from countersign_contracts.base import Frozen
 from countersign_contracts.language import _
@@ -15,6 +16,7 @@ from countersign_refunds.kinds import forms
 from countersign_refunds.kinds.kind import Declined, Entitlement, why_a_person
 from countersign_refunds.kinds.registry import assess
 from countersign_refunds.orders.order import Line
+from countersign_refunds.orders.phrases import moment
 from countersign_refunds.policy.policy import Policy
 
 _OF_A_REQUEST = {"approval_id", "state", "amount_minor", "approved_minor", "due_minor", "asked_at"}
@@ -63,19 +65,21 @@ def quote_of(entitlement: Entitlement, currency: str) -> Quote:
     return Quote(verdict="allowed", text=text, currency=currency, **facts)
 
 
-def order_for_customer(purchase: Purchase) -> dict[str, Any]:
+def order_for_customer(purchase: Purchase, zone: ZoneInfo) -> dict[str, Any]:
     order = purchase.order
     return order.model_dump(exclude={"payments", "discrepancy"}) | {
         "status": purchase.status,
+        # A browser has its own names for zones, which would differ from the agent's.
+        "starts_in_words": order.starts_at and moment(order.starts_at, zone),
         "lines": [_line(purchase, id, line) for id, line in order.lines_by_id.items()],
         "total_minor": order.total_minor,
         "refunds": _requests(purchase, purchase.known_to_the_customer),
     }
 
 
-def order_for_staff(purchase: Purchase) -> dict[str, Any]:
+def order_for_staff(purchase: Purchase, zone: ZoneInfo) -> dict[str, Any]:
     order = purchase.order
-    return order_for_customer(purchase) | {
+    return order_for_customer(purchase, zone) | {
         **order.model_dump(include={"payments", "discrepancy"}),
         "refunds": _requests(purchase, purchase.requests),
         "paid_minor": order.paid_minor,

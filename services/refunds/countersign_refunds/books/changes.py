@@ -1,7 +1,8 @@
 """What has happened to an order, in words for staff."""
 
 from collections import Counter
-from datetime import UTC, datetime
+from datetime import datetime
+from zoneinfo import ZoneInfo
 
 from countersign_contracts.language import ENGLISH, speaking
 from countersign_contracts.money import format_money
@@ -11,8 +12,8 @@ from countersign_refunds.books.purchase import Purchase
 from countersign_refunds.orders.order import Line
 
 
-def changes_between(then: Purchase, now: Purchase, request: Request) -> list[str]:
-    return _differences(_facts(then) | _stock(then, request), _facts(now) | _stock(now, request))
+def changes_between(then: Purchase, now: Purchase, request: Request, zone: ZoneInfo) -> list[str]:
+    return _differences(*(_facts(each, zone) | _stock(each, request) for each in (then, now)))
 
 
 @speaking(ENGLISH)
@@ -79,20 +80,23 @@ def _stock(purchase: Purchase, request: Request) -> dict[str, str]:
     }
 
 
-def _facts(purchase: Purchase) -> dict[str, str]:
+def _facts(purchase: Purchase, zone: ZoneInfo) -> dict[str, str]:
     order = purchase.order
 
     def money(minor: int) -> str:
         return format_money(minor, order.currency)
 
+    def when(moment: datetime | None) -> str | None:
+        return f"{moment.astimezone(zone):%Y-%m-%d %H:%M %Z}" if moment else None
+
     facts = {
         "Status": order.status,
         "Customer": order.customer_email,
-        "Start": _moment(order.starts_at),
-        "Dispatch": _moment(order.shipped_at),
-        "Delivery": _moment(order.delivered_at),
+        "Start": when(order.starts_at),
+        "Dispatch": when(order.shipped_at),
+        "Delivery": when(order.delivered_at),
         "Address": order.shipping_address and str(order.shipping_address),
-        "Renewal": _moment(order.renews_at),
+        "Renewal": when(order.renews_at),
         "Tracking number": order.tracking_number,
         "Discount": money(order.discount_minor),
         "Shipping": money(order.shipping_minor),
@@ -115,7 +119,3 @@ def _line(line: Line, currency: str) -> str:
     worth = format_money(line.value_minor + line.tax_minor, currency)
     marks = [line.category, "final sale" if line.final_sale else None]
     return ", ".join(filter(None, [f"{line.quantity} for {worth}", *marks]))
-
-
-def _moment(moment: datetime | None) -> str | None:
-    return f"{moment.astimezone(UTC):%Y-%m-%d %H:%M} UTC" if moment else None

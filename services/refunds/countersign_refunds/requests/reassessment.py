@@ -30,7 +30,7 @@ def reassess(
 ) -> Outdated | None:
     """Under the policy and at the moment of asking, so that waiting costs the customer nothing."""
     present = _before_cancelling(then, now, request).without(request)
-    changes = changes_between(then, now, request)
+    changes = changes_between(then, now, request, policy.zone)
     if {r.approval_id for r in then.granted} != {r.approval_id for r in present.granted}:
         changes.append("Another request on this order has been settled")
 

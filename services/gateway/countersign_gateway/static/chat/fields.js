@@ -1,7 +1,7 @@
 // The parts of a request's form. Each is `{node, terms}`, and `terms` reads what it holds.
 
 import { button, element, labelled, text } from "./dom.js";
-import { inZone, money } from "./format.js";
+import { money } from "./format.js";
 import { _, language, N_ } from "./language.js";
 import { momentOf, onTheClock } from "./zones.js";
 
@@ -103,7 +103,7 @@ function countries() {
     .map((code) => option(code, names.of(code)));
 }
 
-function startField({ starts_at, time_zone: zone }) {
+function startField({ starts_in_words: time, time_zone: zone }) {
   const input = element("input", { type: "datetime-local", required: true, min: onTheClock(Date.now(), zone), max: "9999-01-01T00:00" });
   const moment = () => momentOf(input.value, zone);
   input.oninput = () => input.setCustomValidity(input.validity.rangeUnderflow || !input.value || moment() ? "" : _("The clocks skip that time. Choose another."));
@@ -113,7 +113,7 @@ function startField({ starts_at, time_zone: zone }) {
       "div",
       {},
       labelled(_("New date and time ({place} time)", { place }), input),
-      starts_at && text("p.hint", _("It is booked for {time}.", { time: inZone(starts_at, zone) })),
+      time && text("p.hint", _("It is booked for {time}.", { time })),
     ),
     terms: () => ({ starts_at: moment().toISOString() }),
   };

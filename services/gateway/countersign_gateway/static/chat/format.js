@@ -16,9 +16,4 @@ export function when(moment) {
   return day(moment) === day(Date.now()) ? time : `${day(moment)}, ${time}`;
 }
 
-export function inZone(moment, timeZone) {
-  const parts = { year: "numeric", month: "short", day: "numeric", hour: "numeric", minute: "2-digit" };
-  return new Date(moment).toLocaleString(language(), { ...parts, timeZone, timeZoneName: "short" });
-}
-
 export const capitalized = (words) => words[0].toUpperCase() + words.slice(1).replaceAll("_", " ");

@@ -3,7 +3,7 @@
 import { onOrder, standing, titleOf, withdrawButton } from "./cards.js";
 import { badge, button, element, text } from "./dom.js";
 import { requestForm } from "./form.js";
-import { day, inZone, money } from "./format.js";
+import { day, money } from "./format.js";
 import { _, N_ } from "./language.js";
 import { closingFirst, listOr, show } from "./sheet.js";
 
@@ -61,10 +61,10 @@ function offerButtons(chat, order) {
 }
 
 /** On the shop's clock, as the agent's sentences are. */
-function dateOf({ status, starts_at, ends_at, shipped_at, delivered_at, renews_at, placed_at, time_zone }) {
+function dateOf({ status, starts_in_words, ends_at, shipped_at, delivered_at, renews_at, placed_at, time_zone }) {
   const on = (what, moment) => moment && _(what, { date: day(moment, time_zone) });
   return (
-    (starts_at && inZone(starts_at, time_zone)) ||
+    starts_in_words ||
     on(new Date(ends_at) > Date.now() ? N_("Ends {date}") : N_("Ended {date}"), ends_at) ||
     on(N_("Delivered {date}"), delivered_at) ||
     on(N_("Sent {date}"), shipped_at) ||
