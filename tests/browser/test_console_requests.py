@@ -177,7 +177,7 @@ async def test_some_chairs_are_approved_and_fewer_come_back(desk, page):
     await expect(page.locator("#count")).to_contain_text("1, oldest first")
     await desk.harness.settled()
     await page.get_by_role("link", name="Dashboard").click()
-    await expect(page.locator(".figures")).to_contain_text("$90.00")
+    await expect(page.locator(".account .figures")).to_contain_text("$90.00")
 
 
 async def test_a_broken_lamp_goes_from_the_customers_photo_to_money_sent(harness, embed, page):

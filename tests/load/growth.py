@@ -34,8 +34,9 @@ CONVERSATIONS = """
         SELECT id, id, email, false, 'Where is it?', '{{}}', '{{}}', 'closed', at,
                'order_status', 0, 0
         FROM past ORDER BY at;
-    INSERT INTO messages (id, conversation_id, turn_id, role, text, citations, created_at)
-        SELECT gen_random_uuid(), id, id, role, 'Where is it?', '[]', at
+    INSERT INTO messages (id, conversation_id, turn_id, role, outcome, text, citations, created_at)
+        SELECT gen_random_uuid(), id, id, role, CASE role WHEN 'agent' THEN 'order_status' END,
+               'Where is it?', '[]', at
         FROM past, unnest('{{customer,agent}}'::text[]) role
 """
 # Copies with their words and vectors scrambled, so that none of them is an answer.

@@ -25,7 +25,9 @@ from countersign_approvals.approvals import decisions
 from countersign_approvals.audit.log import Audit
 from countersign_approvals.console.admin.payouts import payout_controls_page
 from countersign_approvals.console.admin.people import people_page
+from countersign_approvals.console.conversation import conversation_page
 from countersign_approvals.console.dashboard import dashboard_pages
+from countersign_approvals.console.figure_lists import figure_lists
 from countersign_approvals.console.orders import order_pages
 from countersign_approvals.console.pages import Pages
 from countersign_approvals.console.queue import queue_pages
@@ -33,6 +35,7 @@ from countersign_approvals.console.records import record_pages
 from countersign_approvals.console.to_do import to_do_page
 from countersign_approvals.drafts import reviewing
 from countersign_approvals.erasure import erase, unless_erased
+from countersign_approvals.figures.stats import Figures
 from countersign_approvals.payouts import tracking
 from countersign_approvals.queue.deadlines import Deadlines
 from countersign_approvals.queue.gauges import measure
@@ -67,6 +70,7 @@ def build(settings: ApprovalsSettings) -> Service:
     refunds = Peer(REFUNDS, settings.refunds_url, settings.refunds_token)
     retriever = Peer(RETRIEVER, settings.retriever_url, settings.retriever_token)
     service.on_stop += [gateway.close, refunds.close, retriever.close]
+    figures = Figures(store, gateway, refunds, retriever)
 
     service.bus.on(ApprovalRequested, store.once(decisions.open_approval))
     service.bus.on(WithdrawalRequested, store.once(decisions.withdraw))
@@ -85,9 +89,9 @@ def build(settings: ApprovalsSettings) -> Service:
     service.every(settings.deadline_check_seconds, deadlines.expire)
 
     app = service.public_app("Countersign approvals", settings.port)
-    _add_public_routes(app, settings, store, gateway, refunds)
+    _add_public_routes(app, settings, store, gateway, refunds, figures)
     app.include_router(lookup_routes(refunds, retriever))
-    service.serve_internally(operator_routes(store, gateway, demo_mode=settings.demo))
+    service.serve_internally(operator_routes(store, figures, demo_mode=settings.demo))
     service.serve_internally(operator_audit_routes(store))
     service.serve_internally(operator_payout_routes(store))
     return service
@@ -106,7 +110,12 @@ def _store(service: Service, settings: ApprovalsSettings) -> Store:
 
 
 def _add_public_routes(
-    app: FastAPI, settings: ApprovalsSettings, store: Store, gateway: Peer, refunds: Peer
+    app: FastAPI,
+    settings: ApprovalsSettings,
+    store: Store,
+    gateway: Peer,
+    refunds: Peer,
+    figures: Figures,
 ) -> None:
     signer, https = Signer(settings.signing_key), settings.console_url.startswith("https:")
     app.state.access = Access(store, demo_mode=settings.demo)
@@ -116,7 +125,7 @@ def _add_public_routes(
         payout_routes(store, refunds),
         ticket_routes(store),
         draft_routes(store),
-        insight_routes(store, gateway),
+        insight_routes(figures, gateway),
         control_routes(store),
         audit_routes(store),
         people_routes(store),
@@ -127,7 +136,9 @@ def _add_public_routes(
         add_demo(app, store, signer, gateway, https=https)
     pages = Pages(app, demo_mode=settings.demo)
     for routes in (
-        dashboard_pages(pages, store, gateway),
+        dashboard_pages(pages, figures),
+        figure_lists(pages, figures),
+        conversation_page(pages, figures),
         payout_controls_page(pages, store),
         people_page(pages, store),
         record_pages(pages, store, gateway, settings.jaeger_url),

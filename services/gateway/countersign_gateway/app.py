@@ -6,6 +6,7 @@ from functools import partial
 from countersign_contracts.conversation import HoldChanged, PersonReplied, ReplyReady
 from countersign_contracts.refunds import ApprovalDecided, ApprovalSuperseded, RefundSettled
 from countersign_contracts.topology import APPROVALS, GATEWAY, REFUNDS
+from countersign_gateway.api.figures import figure_routes
 from countersign_gateway.api.operator import operator_routes
 from countersign_gateway.api.staff import staff_routes
 from countersign_gateway.channels.core import Core
@@ -56,7 +57,8 @@ def build(settings: GatewaySettings) -> Service:
         if channel := open_channel(core, settings):
             messenger.channels[name] = channel
     service.serve_internally(operator_routes(tokens, database))
-    service.serve_internally(staff_routes(database, tokens, settings.tokens_per_day), APPROVALS)
+    service.serve_internally(staff_routes(database, tokens), APPROVALS)
+    service.serve_internally(figure_routes(database, settings.tokens_per_day), APPROVALS)
     return service
 
 

@@ -86,6 +86,7 @@ messages = Table(
     Column("focus", JSONB(none_as_null=True)),
     Column("approval_id", Uuid),
     Column("author", Text),
+    Column("rating", Text),
     Column("created_at", DateTime(timezone=True)),
 )
 
@@ -128,6 +129,7 @@ chatwoot_threads = Table(
     Column("changed_at", DateTime(timezone=True)),
     Column("resolved_by", BigInteger),
     Column("retired", Boolean),
+    Column("dry_run_at", DateTime(timezone=True)),
 )
 
 chatwoot_messages = Table(

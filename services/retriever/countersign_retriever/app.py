@@ -5,10 +5,12 @@ import structlog
 from countersign_contracts.refunds import PolicyPublished
 from countersign_contracts.topology import APPROVALS, GATEWAY, RETRIEVER
 from countersign_retriever.answering.answerer import add_answering
+from countersign_retriever.api.grouping import grouping_routes
 from countersign_retriever.api.operator import article_routes
 from countersign_retriever.api.reading import reading_routes
 from countersign_retriever.api.staff import staff_routes
 from countersign_retriever.ranking.follow_ups import FollowUps
+from countersign_retriever.ranking.grouping import Grouper
 from countersign_retriever.ranking.models.loading import load_models
 from countersign_retriever.ranking.models.published import EMBEDDER
 from countersign_retriever.ranking.readings import Readings
@@ -47,6 +49,7 @@ def build(settings: RetrieverSettings) -> Service:
     service.bus.on(PolicyPublished, help_center.publish_policy)
     service.serve_internally(article_routes(help_center, shortlister))
     service.serve_internally(staff_routes(shortlister), APPROVALS)
+    service.serve_internally(grouping_routes(Grouper(embedder)), APPROVALS)
     service.serve_internally(reading_routes(database), GATEWAY)
     # Every search checks too. This spares the first one after a start or an import the wait.
     service.every(5, help_center.catch_up)

@@ -53,7 +53,7 @@ async def test_stats_and_turns_report_what_happened(harness):
 
     stats = (await console.get("/v1/stats")).json()
 
-    assert (stats["answered_share"], stats["handoff_reasons"]) == (0.6, {"no_answer": 2})
+    assert (stats["states"]["resolved"], stats["handoff_reasons"]) == (1, {"no_answer": 2})
     assert (stats["blocked_attempts"], stats["refunded_minor"]) == (1, {"USD": 5050})
     assert (stats["cost_per_conversation_usd"], stats["budget"]["used_today"]) == (0.08, 90)
     assert [row["asked"] for row in stats["unanswered_questions"]] == [3]

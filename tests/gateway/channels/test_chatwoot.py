@@ -26,7 +26,7 @@ from countersign_gateway.masking import masker
 from countersign_runtime.store.connections import psycopg_url
 from tests.support import eventually
 from tests.support.receiver import Receiver
-from tests.support.shop import ADA, BEN, as_customer, start_gateway
+from tests.support.shop import ADA, BEN, as_customer, start_approvals, start_gateway
 
 SECRET = "the-bots-secret"
 GUEST = "visitor-1-5@chatwoot.invalid"
@@ -446,3 +446,42 @@ async def test_an_outage_answers_500_since_chatwoot_retries_nothing_else(harness
     harness.postgres.stop()
 
     assert (await chatwoot.post(message())).status_code == 500
+
+
+async def counted(chatwoot):
+    approvals = await start_approvals(chatwoot.harness, gateway=chatwoot.gateway)
+
+    async def reasons():
+        stats = (await approvals.internal.get("/stats")).json()
+        replies = stats["first_reply"]["person"]["count"]
+        return {each["reason"]: each["count"] for each in stats["reasons"]}, replies
+
+    return reasons
+
+
+async def test_a_conversation_is_counted_by_what_the_team_does_in_chatwoot(chatwoot):
+    reasons = await counted(chatwoot)
+    await chatwoot.deliver(message(), from_staff(number=2))
+    await chatwoot.agent_says()
+    assert await reasons() == ({"answered": 1}, 0)
+
+    await chatwoot.deliver(message("A person, please"))
+    await chatwoot.agent_says(HANDOFF)
+    await chatwoot.deliver(from_staff())
+    assert await reasons() == ({"open_in_chatwoot": 1}, 1)
+
+    await chatwoot.deliver({"event": "conversation_status_changed", "id": 1, "status": "resolved"})
+    assert await reasons() == ({"finished_in_chatwoot": 1}, 1)
+
+
+async def test_an_answer_that_a_dry_run_kept_from_the_customer_resolves_nothing(
+    harness, unconnected
+):
+    chatwoot = await unconnected.connect(harness, chatwoot_dry_run=True)
+    reasons = await counted(chatwoot)
+    await chatwoot.deliver(message())
+    await chatwoot.agent_says()
+    assert await reasons() == ({"open_in_chatwoot": 1}, 0)
+
+    await chatwoot.deliver(from_staff())
+    assert await reasons() == ({"finished_in_chatwoot": 1}, 0)

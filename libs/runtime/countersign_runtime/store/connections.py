@@ -18,8 +18,9 @@ _OPTIONS = {
     # So that an idle connection learns of a server that has vanished without a word.
     "keepalives_idle": 5,
     "cursor_factory": TracedCursor,
-    # A frozen replica must not hold its row locks against the others.
-    "options": "-c idle_in_transaction_session_timeout=20s -c timezone=UTC",
+    # A frozen replica must not hold its row locks against the others. Compiling the dashboard's
+    # long statements would take many times as long as running them.
+    "options": "-c idle_in_transaction_session_timeout=20s -c timezone=UTC -c jit=off",
 }
 
 

@@ -8,11 +8,11 @@ from fastapi import APIRouter, HTTPException, Query, Response
 
 from countersign_approvals.api.access import SignedIn
 from countersign_approvals.api.results import known_id
-from countersign_approvals.queue import stats
-from countersign_approvals.unit_of_work import Store
+from countersign_approvals.figures.stats import Figures
+from countersign_contracts.figures import MOST_DAYS
 from countersign_runtime.http.internal import Peer
 
-Days = Annotated[int, Query(ge=1, le=366)]
+Days = Annotated[int, Query(ge=1, le=MOST_DAYS)]
 # A customer chose these bytes, so a browser may show them and do nothing else.
 _ONLY_A_PICTURE = {
     "Content-Security-Policy": "sandbox; default-src 'none'; frame-ancestors 'none'",
@@ -20,7 +20,7 @@ _ONLY_A_PICTURE = {
 }
 
 
-def insight_routes(store: Store, gateway: Peer) -> APIRouter:
+def insight_routes(figures: Figures, gateway: Peer) -> APIRouter:
     router = APIRouter(prefix="/v1", tags=["insight"])
 
     @router.get("/turns/{id}")
@@ -41,7 +41,7 @@ def insight_routes(store: Store, gateway: Peer) -> APIRouter:
 
     @router.get("/stats")
     async def read_stats(_: SignedIn, days: Days = 30) -> dict[str, Any]:
-        return await stats.gather(store, gateway, days)
+        return await figures.stats(days)
 
     return router
 

@@ -7,16 +7,15 @@ from fastapi import APIRouter
 from countersign_approvals.api.insight import Days
 from countersign_approvals.api.people import Named, NewReviewer
 from countersign_approvals.api.results import accepted
+from countersign_approvals.figures.stats import Figures
 from countersign_approvals.payouts import controls
 from countersign_approvals.payouts.controls import Controls, ControlsChange
-from countersign_approvals.queue import stats
 from countersign_approvals.staff import reviewers
 from countersign_approvals.staff.reviewers import Credentials, ReviewerStatus
 from countersign_approvals.unit_of_work import OPERATOR, Store
-from countersign_runtime.http.internal import Peer
 
 
-def operator_routes(store: Store, gateway: Peer, *, demo_mode: bool) -> APIRouter:
+def operator_routes(store: Store, figures: Figures, *, demo_mode: bool) -> APIRouter:
     router = APIRouter()
 
     @router.get("/reviewers")
@@ -46,7 +45,7 @@ def operator_routes(store: Store, gateway: Peer, *, demo_mode: bool) -> APIRoute
 
     @router.get("/stats")
     async def read_stats(days: Days = 30) -> dict[str, Any]:
-        return await stats.gather(store, gateway, days)
+        return await figures.stats(days)
 
     if demo_mode:
 

@@ -24,6 +24,20 @@ def duration(seconds: float | None) -> str:
     return "under 1 min"
 
 
+def span(seconds: float | None) -> str:
+    """To two units, for a figure that is compared from one day to the next."""
+    if seconds is None:
+        return "none"
+    if seconds < 9.95:
+        return f"{seconds:.2g} s" if seconds >= 0.01 else "0 s"
+    rest, parts = round(seconds), list[str]()
+    for unit, size in (("d", 86400), ("h", 3600), ("min", 60), ("s", 1)):
+        number, rest = divmod(rest, size)
+        if number or parts:
+            parts.append(f"{number} {unit}" if number else "")
+    return " ".join(parts[:2]).strip()
+
+
 def moment(value: datetime | str) -> datetime:
     return datetime.fromisoformat(value) if isinstance(value, str) else value
 

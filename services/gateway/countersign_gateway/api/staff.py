@@ -5,11 +5,11 @@ from typing import Any
 from uuid import UUID
 
 from fastapi import APIRouter
-from pydantic import BaseModel, Field
+from pydantic import BaseModel
 from sqlalchemy import select
 
 from countersign_contracts.conversation import Step
-from countersign_gateway.conversations import stats, transcript, turn_store
+from countersign_gateway.conversations import transcript, turn_store
 from countersign_gateway.conversations.transcript import Message
 from countersign_gateway.identity.tokens import InvalidToken, Tokens
 from countersign_gateway.photos.album import content_of
@@ -23,15 +23,11 @@ class ById(BaseModel):
     id: UUID
 
 
-class Period(BaseModel):
-    days: int = Field(ge=1, le=366)
-
-
 class CustomerToken(BaseModel):
     token: str
 
 
-def staff_routes(database: Database, tokens: Tokens, tokens_per_day: int) -> APIRouter:
+def staff_routes(database: Database, tokens: Tokens) -> APIRouter:
     router = APIRouter()
 
     @router.post("/transcript")
@@ -76,11 +72,6 @@ def staff_routes(database: Database, tokens: Tokens, tokens_per_day: int) -> API
             "reply": reply.text if reply else None,
             "trace_id": trace_id_of(row["trace"]),
         }
-
-    @router.post("/stats")
-    async def read_stats(period: Period) -> dict[str, Any]:
-        async with database.reading() as db:
-            return await stats.of_conversations(db, period.days, tokens_per_day)
 
     @router.post("/token-holder")
     async def token_holder(given: CustomerToken) -> str | None:

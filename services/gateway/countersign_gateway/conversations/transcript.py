@@ -6,6 +6,7 @@ reader that resumes after one never misses another.
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from enum import StrEnum
 from typing import Self
 from uuid import UUID, uuid4
 
@@ -51,6 +52,11 @@ class Attachment(Frozen):
     id: UUID
 
 
+class Rating(StrEnum):
+    HELPFUL = "helpful"
+    NOT_HELPFUL = "not_helpful"
+
+
 class Message(Frozen):
     id: UUID
     turn_id: UUID | None = None
@@ -64,6 +70,7 @@ class Message(Frozen):
     attachments: tuple[Attachment, ...] = ()
     language: str = Field(ENGLISH, description="The conversation's, when this was added to it.")
     author: str | None = None
+    rating: Rating | None = Field(None, description="The customer's, of an answer.")
     created_at: AwareDatetime = Field(default_factory=now)
 
     @classmethod

@@ -42,6 +42,11 @@ class BeforeSending(BaseModel):
 def review_routes(database: Database) -> APIRouter:
     router = APIRouter()
 
+    @router.post("/time-zone")
+    async def time_zone() -> str:
+        async with database.reading() as db:
+            return (await policies.current(db)).time_zone
+
     @router.post("/approval-order")
     async def approval_order(query: ApprovalQuery) -> dict[str, Any]:
         async with database.reading() as db:

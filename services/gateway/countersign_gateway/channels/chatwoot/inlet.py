@@ -88,6 +88,8 @@ class Inlet:
             link = await threads.lock(work.db, message, writer)
             if not await threads.record(work.db, link, message, masked.text):
                 return
+            if self._dry_run:
+                await threads.note_dry_run(work.db, link.conversation_id)
             if await self._is_ours(work, link, message):
                 await self._answer(work, link.conversation_id, message, writer, masked)
             elif message.conversation.status == "pending":

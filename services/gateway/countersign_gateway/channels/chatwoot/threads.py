@@ -106,6 +106,12 @@ async def give_to(db: AsyncConnection, id: UUID, owner: Owner, **more: object) -
     await db.execute(update(chatwoot_threads).filter_by(conversation_id=id).values(change))
 
 
+async def note_dry_run(db: AsyncConnection, id: UUID) -> None:
+    """So that a reply which the customer never saw is not counted as their answer."""
+    this = update(chatwoot_threads).filter_by(conversation_id=id)
+    await db.execute(this.values(dry_run_at=func.now()))
+
+
 async def was_delivered(db: AsyncConnection, message: Message) -> bool:
     return await _has(db, message, chatwoot_messages.c.number == message.id)
 

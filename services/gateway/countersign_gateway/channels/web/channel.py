@@ -15,6 +15,7 @@ from countersign_gateway.channels.web.lookup_api import lookup_routes
 from countersign_gateway.channels.web.pages import add_chat_pages, shop_name_in
 from countersign_gateway.channels.web.photos_api import UPLOAD_BYTES, UPLOAD_PATH, photo_routes
 from countersign_gateway.channels.web.quotes import Quotes
+from countersign_gateway.channels.web.ratings_api import rating_routes
 from countersign_gateway.channels.web.requests_api import request_routes
 from countersign_gateway.channels.web.settings import WebSettings
 from countersign_gateway.channels.web.shopify.proxy import proxy_routes
@@ -39,6 +40,7 @@ class WebChat:
         turns = TurnTaking(intake, feed, settings.reply_wait_seconds)
         app.include_router(chat_routes(access, turns, feed, database, core.messenger))
         app.include_router(request_routes(access, turns, quotes))
+        app.include_router(rating_routes(access, database))
         app.include_router(photo_routes(access, core.album, database))
         core.service.larger_bodies[UPLOAD_PATH] = UPLOAD_BYTES
         app.include_router(lookup_routes(access, core.refunds, retriever))

@@ -9,6 +9,7 @@ import { _, FIRST_LANGUAGE, language, N_, speak } from "./language.js";
 import { announcement, choiceButtons, explain, messageItem, renewing, trouble, unsentItem } from "./messages.js";
 import { showOrders } from "./orders.js";
 import { isTooLarge, photoOf, whyNotTaken } from "./photos.js";
+import { drawRatings } from "./ratings.js";
 import { showArticle, showHistory } from "./reading.js";
 
 const STAGES = {
@@ -230,6 +231,7 @@ export class Chat extends EventTarget {
     const wasAtEnd = scrollHeight - scrollTop - clientHeight < 80;
     this.#followLanguage();
     this.#drawMessages();
+    drawRatings(this);
     this.#drawChoices();
     this.#drawCards();
     this.#drawUnsent();
