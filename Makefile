@@ -3,14 +3,14 @@ RECENT := import sys; sys.exit(sys.version_info < (3, 11))
 PYTHON ?= $(shell for name in python3 python3.14 python3.13 python3.12 python3.11 python; do \
 	if $$name -c '$(RECENT)' 2>/dev/null; then echo $$name; break; fi; done)
 
-.PHONY: up test chaos load test-alone lint browser models schema install constraints catalogs reader embedder
+.PHONY: up test chaos load test-alone lint browser models schema provider install constraints catalogs reader embedder
 
 up: install
 	@exec $(BIN)/countersign up $(ARGS)
 
 # Left to find plugins itself, pytest would recompile every library that offers one.
 test: install
-	@$(MAKE) --no-print-directory --jobs 3 lint browser models schema
+	@$(MAKE) --no-print-directory --jobs 3 lint browser models schema provider
 	$(BIN)/pytest --disable-plugin-autoload -p asyncio -p hypothesispytest -p xdist \
 		--override-ini tmp_path_retention_policy=failed \
 		--numprocesses 2 --dist loadgroup --no-loadscope-reorder $(ARGS)
@@ -41,6 +41,9 @@ models: install
 
 schema: install
 	@$(BIN)/python -m tests.support.shopify.schema
+
+provider: install
+	@$(BIN)/python -m tests.support.canaille.server
 
 install: .venv/installed
 

@@ -8,6 +8,7 @@ from unittest.mock import patch
 import ctranslate2
 import onnxruntime
 import pytest
+from argon2 import PasswordHasher, profiles
 from opentelemetry import trace
 from opentelemetry.sdk.trace import TracerProvider
 
@@ -89,6 +90,14 @@ def models_loaded_once():
         patch.object(onnxruntime, "InferenceSession", once(onnxruntime.InferenceSession)),
         patch.object(ctranslate2, "Encoder", once(ctranslate2.Encoder)),
     ):
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def quick_password_hashes():
+    """For services in this process. A hash is slow on purpose, and the tests make hundreds."""
+    quick = PasswordHasher.from_parameters(profiles.CHEAPEST)
+    with patch("countersign_approvals.staff.passwords._argon2", quick):
         yield
 
 

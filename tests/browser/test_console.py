@@ -59,7 +59,7 @@ async def test_approving_less_survives_a_refresh_and_a_slip(desk, page):
 
 async def test_what_someone_else_decides_changes_in_place(desk, page):
     await desk.turn("Cancel BK-7")
-    await desk.sign_in(page)
+    await desk.sign_in(page, "lead")
     await page.get_by_role("link", name="BK-7").click()
     await expect(page.get_by_role("button", name="Reject")).to_be_visible()
     url = f"/v1/approvals/{page.url.rpartition('/')[2]}/decision"

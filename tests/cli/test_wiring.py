@@ -40,6 +40,7 @@ def test_no_service_gets_an_owner_s_password(wiring):
         ("ANTHROPIC_API_KEY", ["classifier", "retriever", "refunds"]),
         ("COUNTERSIGN_CHATWOOT_API_TOKEN", ["gateway"]),
         ("COUNTERSIGN_JWT_SECRET", ["gateway"]),
+        ("COUNTERSIGN_OIDC_CLIENT_SECRET", ["approvals"]),
         ("COUNTERSIGN_WEAVIATE_URL", ["retriever"]),
         ("COUNTERSIGN_SIGNING_KEY", []),
         ("COUNTERSIGN_DATABASE_URL", []),

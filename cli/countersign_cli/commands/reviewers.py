@@ -9,6 +9,8 @@ from countersign_cli.output import json_option, print_rows
 from countersign_contracts.refunds import Role
 from countersign_contracts.topology import APPROVALS
 
+_ROLES = click.Choice([role.value for role in Role])
+
 
 @click.group("reviewers")
 def command() -> None:
@@ -17,7 +19,7 @@ def command() -> None:
 
 @command.command()
 @click.argument("name")
-@click.option("--role", type=click.Choice([role.value for role in Role]), default="reviewer")
+@click.option("--role", type=_ROLES, default="reviewer")
 @json_option
 def add(name: str, role: str, as_json: bool) -> None:
     """Add a person, and print their password and API token."""
@@ -29,7 +31,11 @@ def add(name: str, role: str, as_json: bool) -> None:
 @click.argument("name")
 @json_option
 def reset(name: str, as_json: bool) -> None:
-    """Replace a person's password and token, and enable them if they were disabled."""
+    """Replace a person's password and token.
+
+    This also ends their sessions, removes their second factor and their link to the OIDC
+    provider, lifts a lockout, and enables them if they were disabled.
+    """
     person = {"name": name}
     _show_once(Stack.current().call(APPROVALS, "POST", "/reviewers/reset", json=person), as_json)
 
@@ -42,10 +48,27 @@ def disable(name: str) -> None:
     click.echo(f"{name} is disabled.")
 
 
+@command.command()
+@click.argument("name")
+def enable(name: str) -> None:
+    """Let a disabled person in again, with the password and token that they had."""
+    Stack.current().call(APPROVALS, "PATCH", "/reviewers", json={"name": name, "enabled": True})
+    click.echo(f"{name} is enabled.")
+
+
+@command.command("role")
+@click.argument("name")
+@click.argument("role", type=_ROLES)
+def change_role(name: str, role: str) -> None:
+    """Change a person's role, at once."""
+    Stack.current().call(APPROVALS, "PATCH", "/reviewers", json={"name": name, "role": role})
+    click.echo(f"{name}'s role is {role}.")
+
+
 @command.command("list")
 @json_option
 def list_reviewers(as_json: bool) -> None:
-    """Print everyone, with their role."""
+    """Print everyone, with their role, who has a second factor and who is locked out."""
     print_rows(Stack.current().call(APPROVALS, "GET", "/reviewers"), as_json)
 
 

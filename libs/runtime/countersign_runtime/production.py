@@ -19,6 +19,7 @@ _ISSUED_ELSEWHERE = (
     "chatwoot_",
     "mail_oauth_",
     "mcp_",
+    "oidc_",
     "shopify_",
     "stripe_",
     "woocommerce_",

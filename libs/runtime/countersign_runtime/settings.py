@@ -1,5 +1,6 @@
 """Settings come from environment variables that begin `COUNTERSIGN_`."""
 
+from ipaddress import ip_address
 from typing import Literal, TypeVar
 
 from pydantic import Field, SecretStr, ValidationError
@@ -34,6 +35,13 @@ class ServiceSettings(Settings):
 
 class DatabaseSettings(Settings):
     database_url: SecretStr
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
 
 
 S = TypeVar("S", bound=Settings)

@@ -17,14 +17,12 @@ from countersign_approvals.api.insight import insight_routes
 from countersign_approvals.api.lookups import lookup_routes
 from countersign_approvals.api.operator import operator_routes
 from countersign_approvals.api.payouts import operator_payout_routes, payout_routes
-from countersign_approvals.api.people import people_routes
-from countersign_approvals.api.sessions import session_routes
+from countersign_approvals.api.people import operator_people_routes
 from countersign_approvals.api.staff_requests import staff_request_routes
 from countersign_approvals.api.tickets import ticket_routes
 from countersign_approvals.approvals import decisions
 from countersign_approvals.audit.log import Audit
 from countersign_approvals.console.admin.payouts import payout_controls_page
-from countersign_approvals.console.admin.people import people_page
 from countersign_approvals.console.conversation import conversation_page
 from countersign_approvals.console.dashboard import dashboard_pages
 from countersign_approvals.console.figure_lists import figure_lists
@@ -32,6 +30,7 @@ from countersign_approvals.console.orders import order_pages
 from countersign_approvals.console.pages import Pages
 from countersign_approvals.console.queue import queue_pages
 from countersign_approvals.console.records import record_pages
+from countersign_approvals.console.staff import add_staff
 from countersign_approvals.console.to_do import to_do_page
 from countersign_approvals.drafts import reviewing
 from countersign_approvals.erasure import erase, unless_erased
@@ -41,6 +40,7 @@ from countersign_approvals.queue.deadlines import Deadlines
 from countersign_approvals.queue.gauges import measure
 from countersign_approvals.settings import ApprovalsSettings
 from countersign_approvals.signing import Signer
+from countersign_approvals.staff.second_factor import Requirement
 from countersign_approvals.tickets import ticketing
 from countersign_approvals.unit_of_work import Store
 from countersign_contracts.conversation import (
@@ -94,6 +94,7 @@ def build(settings: ApprovalsSettings) -> Service:
     service.serve_internally(operator_routes(store, figures, demo_mode=settings.demo))
     service.serve_internally(operator_audit_routes(store))
     service.serve_internally(operator_payout_routes(store))
+    service.serve_internally(operator_people_routes(store))
     return service
 
 
@@ -117,8 +118,9 @@ def _add_public_routes(
     refunds: Peer,
     figures: Figures,
 ) -> None:
-    signer, https = Signer(settings.signing_key), settings.console_url.startswith("https:")
-    app.state.access = Access(store, demo_mode=settings.demo)
+    signer = Signer(settings.signing_key)
+    second_factor = Requirement(by_default=not settings.console_is_private)
+    app.state.access = Access(store, second_factor, demo_mode=settings.demo)
     for routes in (
         approval_routes(store, signer, refunds),
         staff_request_routes(store, refunds, gateway),
@@ -128,19 +130,17 @@ def _add_public_routes(
         insight_routes(figures, gateway),
         control_routes(store),
         audit_routes(store),
-        people_routes(store),
-        session_routes(store, demo_mode=settings.demo, https=https),
     ):
         app.include_router(routes)
     if settings.demo:
-        add_demo(app, store, signer, gateway, https=https)
+        add_demo(app, store, signer, gateway, https=settings.https)
     pages = Pages(app, demo_mode=settings.demo)
+    add_staff(app, pages, store, settings, second_factor)
     for routes in (
         dashboard_pages(pages, figures),
         figure_lists(pages, figures),
         conversation_page(pages, figures),
         payout_controls_page(pages, store),
-        people_page(pages, store),
         record_pages(pages, store, gateway, settings.jaeger_url),
         order_pages(pages, store, refunds),
         to_do_page(pages, store, refunds),

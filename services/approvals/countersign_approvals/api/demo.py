@@ -34,7 +34,7 @@ def add_demo(app: FastAPI, store: Store, signer: Signer, gateway: Peer, *, https
         """Opens the console on what one conversation led to, unless someone is signed in."""
         response = RedirectResponse("/console", 303)
         response.set_cookie(TOUR_COOKIE, str(conversation or ""), httponly=True, secure=https)
-        if await access.session(request) is None:
+        if await access.any_session(request) is None:
             async with store.transaction() as work:
                 await reviewers.demo_persona(work.db, DEMO_TOUR, Role.REVIEWER)
                 set_cookie(response, await sessions.start(work.db, DEMO_TOUR), https=https)

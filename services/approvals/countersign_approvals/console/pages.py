@@ -24,11 +24,18 @@ class NotSignedIn(Exception):
     pass
 
 
+class MustEnrol(Exception):
+    def __init__(self, session: Session) -> None:
+        self.session = session
+
+
 async def _session(request: Request) -> Session:
     access: Access = request.app.state.access
-    if session := await access.session(request):
-        return session
-    raise NotSignedIn
+    if (session := await access.any_session(request)) is None:
+        raise NotSignedIn
+    if session.must_enrol:
+        raise MustEnrol(session)
+    return session
 
 
 ViewerOrTour = Annotated[Session, Depends(_session)]
@@ -111,6 +118,13 @@ class Pages:
         async def say_why(_request: Request, error: CannotShow) -> HTMLResponse:
             page = self._templates.get_template("notice.html").render(message=error.detail)
             return HTMLResponse(page, error.status_code)
+
+    def share(self, **values: Any) -> None:
+        """With every page."""
+        self._templates.globals |= values
+
+    def render_signed_out(self, name: str, status: int = 200, **values: Any) -> HTMLResponse:
+        return HTMLResponse(self._templates.get_template(f"{name}.html").render(**values), status)
 
     def render(self, name: str, viewer: Session, status: int = 200, **values: Any) -> HTMLResponse:
         me = viewer.reviewer

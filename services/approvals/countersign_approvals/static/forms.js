@@ -3,7 +3,7 @@
 import { call } from "./api.js";
 import { chosenLines, leavesLinesOut } from "./some-lines.js";
 
-const FLAGS = ["paused", "in_shop_records"];
+const FLAGS = ["enabled", "second_factor_required", "paused", "in_shop_records"];
 
 export function sendForms(refresh) {
   document.addEventListener("submit", async (event) => {
@@ -39,12 +39,11 @@ function objection(form, button) {
 async function send(form, button, refresh) {
   const [method, url] = (button?.dataset.call ?? form.dataset.call).split(" ");
   const { answer, trouble } = await call(method, url, fields(form, button));
+  // A page's own module may take it from here. On the document, as the form may have left the page.
+  const detail = { form, answer, trouble };
+  if (!document.dispatchEvent(new CustomEvent("answered", { cancelable: true, detail }))) return;
   if (trouble) return trouble;
   if (form.dataset.then === "reload") return location.reload();
-  if (form.dataset.then === "show") {
-    form.querySelector("output").textContent =
-      `Shown only now.\nPassword: ${answer.password}\nAPI token: ${answer.token}`;
-  }
   if (!button?.dataset.without) form.reset();
   await refresh();
 }

@@ -2,9 +2,10 @@
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
-from ipaddress import ip_address
 from typing import Self
 from urllib.parse import unquote, urlsplit
+
+from countersign_runtime.settings import is_loopback
 
 # A scheme that ends in `s` speaks TLS from the start. The others switch to it.
 PORTS = {"smtp": 587, "smtps": 465, "imap": 143, "imaps": 993}
@@ -48,10 +49,3 @@ class MailServer:
     @property
     def must_start_tls(self) -> bool:
         return not (self.begins_with_tls or is_loopback(self.host))
-
-
-def is_loopback(host: str) -> bool:
-    try:
-        return ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"

@@ -4,8 +4,8 @@ from typing import Self
 from pydantic import Field, HttpUrl, SecretStr, field_validator, model_validator
 
 from countersign_gateway.mail.message import mailbox
-from countersign_gateway.mail.server import MailServer, is_loopback
-from countersign_runtime.settings import Settings
+from countersign_gateway.mail.server import MailServer
+from countersign_runtime.settings import Settings, is_loopback
 
 
 class MailSettings(Settings):

@@ -2,8 +2,9 @@ from typing import Self
 
 from pydantic import Field, HttpUrl, SecretStr, field_validator, model_validator
 
-from countersign_gateway.mail.server import MailServer, is_loopback
+from countersign_gateway.mail.server import MailServer
 from countersign_gateway.mail.settings import MailSettings
+from countersign_runtime.settings import is_loopback
 
 
 class EmailSettings(MailSettings):

@@ -1,0 +1,1 @@
+"""A real OIDC provider for the tests."""

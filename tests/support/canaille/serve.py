@@ -1,0 +1,39 @@
+"""Runs in Canaille's environment: one process that holds its accounts in memory."""
+
+import json
+import sys
+
+from canaille import create_app
+from canaille.app import models
+
+
+def serve(host, port, client, accounts):
+    settings = {"DATABASE": "memory", "CAPTCHA_ENABLED": False, "JAVASCRIPT": False, "HTMX": False}
+    app = create_app(
+        {
+            "SECRET_KEY": "only-for-tests",
+            "SERVER_NAME": f"{host}:{port}",
+            "PREFERRED_URL_SCHEME": "http",
+            "CANAILLE": settings | {"LANGUAGE": "en"},
+            "CANAILLE_OIDC": {},
+        }
+    )
+    with app.app_context():
+        for account in accounts:
+            app.backend.save(models.User(**account))
+        console = models.Client(
+            **client,
+            client_name="Countersign",
+            grant_types=["authorization_code"],
+            response_types=["code"],
+            scope=["openid", "email", "profile"],
+            token_endpoint_auth_method="client_secret_basic",
+        )
+        app.backend.save(console)
+        console.audience = [console]  # or its tokens would have no `aud`
+        app.backend.save(console)
+    app.run(host, port)
+
+
+if __name__ == "__main__":
+    serve(**json.loads(sys.argv[1]))
