@@ -35,7 +35,6 @@ async def desk(harness):
 
 
 async def open_form(page, search, kind):
-    await page.get_by_role("link", name="Orders", exact=True).click()
     await page.get_by_role("searchbox").fill(search)
     await page.keyboard.press("Enter")
     await page.get_by_role("link", name="Start a request").click()

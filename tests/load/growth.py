@@ -146,5 +146,5 @@ def console(scratch):
             ]
             return percentiles(times)["p50_ms"]
 
-        pages = ("", "/history", "/history?search=old-5000", "/dashboard")
+        pages = ("", "/history", "/search?q=old-5000", "/dashboard")
         return {f"/console{page}": median(f"/console{page}") for page in pages}

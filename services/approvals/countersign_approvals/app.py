@@ -18,12 +18,14 @@ from countersign_approvals.api.lookups import lookup_routes
 from countersign_approvals.api.operator import operator_routes
 from countersign_approvals.api.payouts import operator_payout_routes, payout_routes
 from countersign_approvals.api.people import operator_people_routes
+from countersign_approvals.api.search import search_routes
 from countersign_approvals.api.staff_requests import staff_request_routes
 from countersign_approvals.api.tickets import ticket_routes
 from countersign_approvals.approvals import decisions
 from countersign_approvals.audit.log import Audit
 from countersign_approvals.console.admin.payouts import payout_controls_page
 from countersign_approvals.console.conversation import conversation_page
+from countersign_approvals.console.customers import customer_pages
 from countersign_approvals.console.dashboard import dashboard_pages
 from countersign_approvals.console.figure_lists import figure_lists
 from countersign_approvals.console.orders import order_pages
@@ -130,6 +132,7 @@ def _add_public_routes(
         insight_routes(figures, gateway),
         control_routes(store),
         audit_routes(store),
+        search_routes(store, refunds, gateway),
     ):
         app.include_router(routes)
     if settings.demo:
@@ -142,6 +145,7 @@ def _add_public_routes(
         conversation_page(pages, figures),
         payout_controls_page(pages, store),
         record_pages(pages, store, gateway, settings.jaeger_url),
+        customer_pages(pages, store, refunds, gateway),
         order_pages(pages, store, refunds),
         to_do_page(pages, store, refunds),
         queue_pages(pages, store, gateway, refunds),

@@ -6,6 +6,7 @@ from functools import partial
 from countersign_contracts.conversation import HoldChanged, PersonReplied, ReplyReady
 from countersign_contracts.refunds import ApprovalDecided, ApprovalSuperseded, RefundSettled
 from countersign_contracts.topology import APPROVALS, GATEWAY, REFUNDS
+from countersign_gateway.api.customers import customer_routes
 from countersign_gateway.api.figures import figure_routes
 from countersign_gateway.api.operator import operator_routes
 from countersign_gateway.api.staff import staff_routes
@@ -59,6 +60,7 @@ def build(settings: GatewaySettings) -> Service:
     service.serve_internally(operator_routes(tokens, database))
     service.serve_internally(staff_routes(database, tokens), APPROVALS)
     service.serve_internally(figure_routes(database, settings.tokens_per_day), APPROVALS)
+    service.serve_internally(customer_routes(database), APPROVALS)
     return service
 
 

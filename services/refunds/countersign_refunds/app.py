@@ -27,6 +27,7 @@ from countersign_refunds.api.policy import policy_routes
 from countersign_refunds.api.policy_publisher import Publisher
 from countersign_refunds.api.products import product_routes
 from countersign_refunds.api.review import review_routes
+from countersign_refunds.api.search import search_routes
 from countersign_refunds.api.staff_policy import staff_policy_routes
 from countersign_refunds.api.staff_requests import staff_request_routes
 from countersign_refunds.dialogue import acting, form_turns
@@ -74,6 +75,7 @@ def build(settings: RefundsSettings) -> Service:
     service.serve_internally(policy_routes(database, publisher))
     service.serve_internally(staff_policy_routes(database, publisher), APPROVALS)
     service.serve_internally(review_routes(database), APPROVALS)
+    service.serve_internally(search_routes(database), APPROVALS)
     service.serve_internally(staff_request_routes(database, refresh), APPROVALS)
     shop = {"shop": settings.shop_token} if settings.shop_token else {}
     service.internal_app.include_router(

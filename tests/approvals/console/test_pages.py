@@ -69,7 +69,7 @@ async def test_orders_are_for_staff_and_take_only_their_own_customers_conversati
     browser, own = approvals.public, await ticket_of(harness, approvals, conversation_id=talk)
     guests = await ticket_of(harness, approvals, "visitor-1@chatwoot.invalid", uuid4())
     form = "/console/orders/request?order=A-1"
-    paths = [f"/console/tickets/{own}", f"/console/orders?search={ADA}", form]
+    paths = [f"/console/tickets/{own}", f"/console/customers?email={ADA}", form]
 
     await browser.get("/demo/tour", params={"conversation": str(talk)})
     assert not [path for path in paths if "Coat" in (await browser.get(path)).text]
@@ -102,10 +102,11 @@ async def test_with_the_other_services_down_every_page_says_so_as_a_page(harness
         f"tickets/{ticket}": "orders cannot be shown",
         "to-send": "cannot be checked",
         "history": "Send it on",
-        "orders?search=A-1": "orders cannot be shown",
+        "search?q=A-1": "orders cannot be shown",
+        f"customers?email={ADA}": "conversations cannot be shown",
         "orders/request?order=A-1": "cannot be reached",
         "dashboard": "cannot be reached",
-        "orders?search=%00": "no page at that address",
+        "search?q=%00": "no page at that address",
         "history?kind=nothing": "no page at that address",
     }
 

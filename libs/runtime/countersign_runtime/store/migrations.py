@@ -25,3 +25,17 @@ def upgrade(service: ServiceName, owner_url: str) -> None:
 def run_sql(script: str) -> None:
     """For a revision written in plain SQL, where `%` and `:` mean what they mean to Postgres."""
     op.get_bind().exec_driver_sql(script, execution_options={"no_parameters": True})
+
+
+def index_for_search(table: str, *columns: str) -> None:
+    """Speeds up finding a part of these columns. Revisions run this, so it never changes.
+
+    Red Hat packages `pg_trgm` apart from Postgres. Without it, the same queries read the table.
+    """
+    available = "SELECT 1 FROM pg_available_extensions WHERE name = 'pg_trgm'"
+    if op.get_bind().exec_driver_sql(available).scalar():
+        trigrams = ", ".join(f"{column} gin_trgm_ops" for column in columns)
+        run_sql(f"""
+            CREATE EXTENSION IF NOT EXISTS pg_trgm;
+            CREATE INDEX {table}_by_part ON {table} USING gin ({trigrams});
+        """)

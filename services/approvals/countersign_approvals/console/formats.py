@@ -10,8 +10,8 @@ from countersign_contracts.conversation import is_guest
 _TONES = {
     "good": {"approved", "edited", "succeeded", "resolved", "paid", "answered"},
     "warn": {"pending", "open", "held", "submitted", "to_send", "P2", "handoff", "in_review"},
-    "info": {"awaiting_return"},
-    "bad": {"rejected", "failed", "expired", "P1"},
+    "info": {"awaiting_return", "under_way"},
+    "bad": {"rejected", "failed", "called_off", "expired", "P1"},
 }
 
 

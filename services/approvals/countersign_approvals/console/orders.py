@@ -1,36 +1,24 @@
-"""A customer's orders, and the form that starts a request on one."""
+"""The form that starts a request on an order."""
 
 from typing import Annotated
 from uuid import UUID, uuid4
 
 from fastapi import APIRouter, Query
 from fastapi.responses import HTMLResponse
-from pydantic import TypeAdapter, ValidationError
 
-from countersign_approvals.console.pages import CannotShow, PageRoute, Pages, Viewer, if_reachable
+from countersign_approvals.console.pages import CannotShow, PageRoute, Pages, Viewer
 from countersign_approvals.tickets import ticketing
 from countersign_approvals.tickets.ticket import Ticket
 from countersign_approvals.unit_of_work import Store
-from countersign_contracts.base import Email, Text
+from countersign_contracts.base import Text
 from countersign_contracts.requests import REFUND, Reason
 from countersign_runtime.http.internal import Peer
 
 Typed = Annotated[Text, Query(max_length=600)]
-_EMAIL = TypeAdapter(Email)
 
 
 def order_pages(pages: Pages, store: Store, refunds: Peer) -> APIRouter:
     router = APIRouter(prefix="/console/orders", route_class=PageRoute)
-
-    @router.get("")
-    async def find(viewer: Viewer, search: Typed = "", ticket: UUID | None = None) -> HTMLResponse:
-        if email := _as_email(search):
-            orders = await if_reachable(refunds, "/staff-orders", email=email)
-        elif search.strip():
-            orders = await if_reachable(refunds, "/matching-orders", reference=search)
-        else:
-            orders = []
-        return pages.render("orders", viewer, search=search.strip(), orders=orders, ticket=ticket)
 
     @router.get("/request")
     async def new_request(
@@ -53,10 +41,3 @@ def order_pages(pages: Pages, store: Store, refunds: Peer) -> APIRouter:
         return pages.render("new_request", viewer, **form | shown, asked=asked)
 
     return router
-
-
-def _as_email(text: str) -> str | None:
-    try:
-        return _EMAIL.validate_python(text)
-    except ValidationError:
-        return None

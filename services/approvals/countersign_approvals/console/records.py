@@ -16,11 +16,12 @@ from countersign_approvals.console.pages import (
     ViewerOrTour,
 )
 from countersign_approvals.queue import queue_items
+from countersign_approvals.records import history
 from countersign_approvals.tables import audit_log
 from countersign_approvals.unit_of_work import Store
-from countersign_contracts.base import Text
 from countersign_runtime.http.internal import Peer
 
+ON_A_PAGE = 100
 Position = Annotated[int | None, Query(ge=1, lt=2**62)]
 
 
@@ -32,16 +33,30 @@ def record_pages(pages: Pages, store: Store, gateway: Peer, jaeger_url: str | No
         return RedirectResponse("/console")
 
     @router.get("/console/history")
-    async def history(
+    async def past_items(
         viewer: ViewerOrTour,
         kind: queue_items.Kind = "refunds",
+        status: str = "",
         before: Position = None,
-        search: Text = "",
     ) -> HTMLResponse:
+        query, standings = history.records(kind, viewer.tour), history.STANDINGS[kind]
+        if status and status not in standings:
+            raise CannotShow(404, f"No {queue_items.NOUNS[kind]} can have that status.")
+        if status:
+            query = query.where(standings[status])
+        if before:
+            query = query.where(query.selected_columns.position < before)
         async with store.reading() as db:
-            items = await queue_items.history(db, kind, before, search.strip(), viewer.tour)
-        older = items[-1].position if len(items) == queue_items.SHOWN else None
-        return pages.render("history", viewer, kind=kind, items=items, search=search, older=older)
+            items = await history.read(db, query, ON_A_PAGE + 1)
+        return pages.render(
+            "history",
+            viewer,
+            kind=kind,
+            chosen=status,
+            statuses=list(standings),
+            items=items[:ON_A_PAGE],
+            older=items[ON_A_PAGE - 1].position if items[ON_A_PAGE:] else None,
+        )
 
     @router.get("/console/turns/{id}")
     async def turn(id: str, viewer: ViewerOrTour) -> HTMLResponse:

@@ -23,7 +23,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from countersign_approvals.staff.tour import Tour
 from countersign_approvals.tables import approvals, drafts, tickets
-from countersign_contracts.base import Frozen, fold_case
+from countersign_contracts.base import Frozen
 from countersign_contracts.conversation import Priority
 from countersign_contracts.requests import Method, Reason
 
@@ -124,22 +124,3 @@ async def queue(db: AsyncConnection, tour: Tour | None = None) -> tuple[list[Ite
         .all()
     )
     return [Item.model_validate(row) for row in rows], rows[0]["total"] if rows else 0
-
-
-async def history(
-    db: AsyncConnection, kind: Kind, before: int | None, search: str, tour: Tour | None
-) -> list[Item]:
-    """Newest first. `search` is a customer's address or, for requests, an order's id."""
-    source = SOURCES[kind]
-    row, query = source.table.c, source.items(tour)
-    if before:
-        query = query.where(row.position < before)
-    if search:
-        by_order = kind == "refunds" and "@" not in search
-        query = query.where(
-            func.lower(row.order_id) == search.lower()
-            if by_order
-            else row.customer_email == fold_case(search)
-        )
-    rows = await db.execute(query.order_by(row.position.desc()).limit(SHOWN))
-    return [Item.model_validate(row) for row in rows.mappings()]

@@ -11,6 +11,7 @@ from countersign_contracts.refunds import ApprovalRequested
 from countersign_contracts.requests import LineTerms, Request
 from countersign_refunds.api.views import Quote, order_for_staff, quote, quote_of
 from countersign_refunds.kinds.registry import KINDS
+from countersign_refunds.orders.references import lookup_key
 from countersign_refunds.requests.freshness import Refresh, ShopIsDown, before_assessing
 from countersign_refunds.requests.narrowing import narrowed
 from countersign_refunds.requests.opening import Origin, open_request
@@ -20,6 +21,8 @@ from countersign_runtime.store.database import Database
 
 class CustomerQuery(BaseModel):
     email: Email
+    first: Text = ""
+    """The id of one to list first, however old it is."""
 
 
 class OrderQuery(BaseModel):
@@ -54,7 +57,8 @@ def staff_request_routes(database: Database, refresh: Refresh) -> APIRouter:
     @router.post("/staff-orders")
     async def orders_of_customer(query: CustomerQuery) -> list[dict[str, Any]]:
         async with database.reading() as db:
-            account = await purchases.with_catalog(db, await purchases.of_customer(db, query.email))
+            theirs = await purchases.of_customer(db, query.email, [lookup_key(query.first)])
+            account = await purchases.with_catalog(db, theirs)
             policy = await policies.current(db)
         return [order_for_staff(purchase, policy.zone) for purchase in account]
 

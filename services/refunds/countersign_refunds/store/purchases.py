@@ -61,6 +61,13 @@ async def find(db: AsyncConnection, order_id: str) -> Purchase | None:
     return purchase
 
 
+async def with_ids(db: AsyncConnection, ids: Sequence[str]) -> list[Purchase]:
+    """In that order."""
+    rows = await db.execute(PURCHASES.where(orders.c.id.in_(ids)))
+    found = [current.with_changes_made(from_row(row)) for row in rows.mappings()]
+    return sorted(found, key=lambda purchase: ids.index(purchase.order.id))
+
+
 async def with_catalog(db: AsyncConnection, account: Sequence[Purchase]) -> list[Purchase]:
     """What an assessment needs, and a status does not."""
     sold = await products.of_orders(db, (purchase.order for purchase in account))

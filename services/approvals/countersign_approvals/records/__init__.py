@@ -1,0 +1,1 @@
+"""Looks back: search, history and a customer's story."""
