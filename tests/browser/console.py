@@ -47,6 +47,7 @@ class Desk:
         await page.keyboard.press("Enter")
         await expect(page.get_by_role("navigation", name="Queue")).to_be_visible()
         await page.wait_for_load_state()
+        return {"name": name, "password": added["password"]}
 
 
 @browser_fixture

@@ -49,8 +49,7 @@ async def test_approving_less_survives_a_refresh_and_a_slip(desk, page):
 
     await page.get_by_role("button", name="Approve $120.00").click()
     await expect(page.get_by_role("alert")).to_contain_text("a lower amount")
-    await page.get_by_role("button", name="Approve this amount").click()
-    await expect(page.get_by_role("alert")).to_contain_text("decimals")
+    await expect(page.get_by_label("The amount as it is read")).to_contain_text("decimals")
     await page.get_by_label("Amount in USD").fill("40.25")
     await page.get_by_role("button", name="Approve this amount").click()
 
@@ -117,6 +116,6 @@ async def test_every_page_is_accessible_and_shows_text_as_text(desk, page, tmp_p
         await expect(page.get_by_role("heading", level=1)).to_have_text(name)
         await look(name)
     await page.get_by_role("button", name="Pause payouts").click()
-    await expect(page.get_by_role("button", name="Resume payouts")).to_be_visible()
+    await expect(page.get_by_role("button", name="Resume payouts")).to_be_enabled()
     await page.emulate_media(color_scheme="dark")
     await assert_accessible(page)

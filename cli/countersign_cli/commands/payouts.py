@@ -8,9 +8,10 @@ import click
 
 from countersign_cli.client import Stack
 from countersign_cli.output import json_option, print_rows
-from countersign_contracts.money import format_money, known_currency, to_minor
+from countersign_contracts.money import format_money, known_currency
 from countersign_contracts.requests import REFUND
 from countersign_contracts.topology import APPROVALS, REFUNDS
+from countersign_contracts.typed_money import read_amount
 
 HELD_AFTER_RESTORE = (
     "Payouts are held, because a restored backup has forgotten what was sent since. Import the "
@@ -93,7 +94,7 @@ def resume(note: str) -> None:
     _change_controls(paused=False, note=note)
 
 
-@command.command()
+@command.command(context_settings={"ignore_unknown_options": True})  # so that -5 is an amount
 @click.argument("currency")
 @click.argument("amount")
 @note_option
@@ -101,9 +102,11 @@ def cap(currency: str, amount: str, note: str) -> None:
     """Pay at most AMOUNT a day in CURRENCY, such as `USD 2500`. `none` lifts the cap."""
     try:
         currency = known_currency(currency)
-        minor = None if amount.lower() == "none" else to_minor(amount, currency)
+        minor = None if amount.lower() == "none" else read_amount(amount, currency)
     except ValueError as error:
         raise click.ClickException(str(error)) from None
+    if minor == 0:
+        raise click.ClickException("A cap is more than zero. To pay nothing, pause payouts.")
     _change_controls(daily_caps={currency: minor}, note=note)
 
 

@@ -434,6 +434,30 @@ class HoldChanged(Event):
     """Grows with each change, because events can arrive out of order."""
 
 
+class Condition(Frozen):
+    """The state that something is in, such as a payout that is held."""
+
+    subject: str
+    state: str
+    revision: int
+    """Grows with each change, because events can arrive out of order."""
+
+    @classmethod
+    def of_payout(cls, approval_id: UUID, status: str, revision: int) -> Self:
+        """`refund.settled` tells of its changes."""
+        return cls(subject=f"payout {approval_id}", state=status, revision=revision)
+
+    def has_ended(self, state: str, revision: int) -> bool:
+        return revision > self.revision and state != self.state
+
+
+class ConditionChanged(Event):
+    """A ticket about the subject's earlier state needs nobody any more."""
+
+    condition: Condition
+    note: str
+
+
 class AttentionRequested(Event):
     """Something outside a turn needs a person, such as a payout that failed."""
 
@@ -442,6 +466,8 @@ class AttentionRequested(Event):
     reason: str
     priority: Priority
     note: str
+    condition: Condition | None = None
+    """If it needs a person only while this lasts."""
 
 
 class ConversationsErased(Event):

@@ -59,6 +59,7 @@ CHANNELS = (
     Channel("draft.proposed", conversation.DraftProposed, [GATEWAY], [APPROVALS]),
     Channel("attention.requested", conversation.AttentionRequested,
             [GATEWAY, REFUNDS], [APPROVALS]),
+    Channel("condition.changed", conversation.ConditionChanged, [GATEWAY, REFUNDS], [APPROVALS]),
     Channel("person.replied", conversation.PersonReplied, [APPROVALS], [GATEWAY]),
     Channel("hold.changed", conversation.HoldChanged, [APPROVALS], [GATEWAY]),
 

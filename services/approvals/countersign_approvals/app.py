@@ -8,6 +8,7 @@ from fastapi import FastAPI
 from countersign_approvals import shop_changes
 from countersign_approvals.alerts import Alerts
 from countersign_approvals.api.access import Access
+from countersign_approvals.api.amounts import amount_routes
 from countersign_approvals.api.approvals import approval_routes
 from countersign_approvals.api.audit import audit_routes, operator_audit_routes
 from countersign_approvals.api.controls import control_routes
@@ -24,6 +25,7 @@ from countersign_approvals.api.tickets import ticket_routes
 from countersign_approvals.approvals import decisions
 from countersign_approvals.audit.log import Audit
 from countersign_approvals.console.admin.payouts import payout_controls_page
+from countersign_approvals.console.audit import audit_page
 from countersign_approvals.console.conversation import conversation_page
 from countersign_approvals.console.customers import customer_pages
 from countersign_approvals.console.dashboard import dashboard_pages
@@ -43,10 +45,11 @@ from countersign_approvals.queue.gauges import measure
 from countersign_approvals.settings import ApprovalsSettings
 from countersign_approvals.signing import Signer
 from countersign_approvals.staff.second_factor import Requirement
-from countersign_approvals.tickets import ticketing
+from countersign_approvals.tickets import conditions, ticketing
 from countersign_approvals.unit_of_work import Store
 from countersign_contracts.conversation import (
     AttentionRequested,
+    ConditionChanged,
     ConversationsErased,
     DraftProposed,
     HandoffRequested,
@@ -79,7 +82,8 @@ def build(settings: ApprovalsSettings) -> Service:
     service.bus.on(ApprovalSuperseded, store.once(decisions.supersede))
     service.bus.on(RefundSettled, store.once(tracking.note_progress))
     service.bus.on(HandoffRequested, store.once(unless_erased(ticketing.open_for_handoff)))
-    service.bus.on(AttentionRequested, store.once(ticketing.open_for_task))
+    service.bus.on(AttentionRequested, store.once(conditions.open_ticket))
+    service.bus.on(ConditionChanged, store.once(conditions.note_change))
     service.bus.on(DraftProposed, store.once(unless_erased(reviewing.open_draft)))
     service.bus.on(ConversationsErased, store.once(erase))
     service.bus.on(PolicyChanged, store.once(shop_changes.audit_policy))
@@ -131,6 +135,7 @@ def _add_public_routes(
         draft_routes(store),
         insight_routes(figures, gateway),
         control_routes(store),
+        amount_routes(),
         audit_routes(store),
         search_routes(store, refunds, gateway),
     ):
@@ -145,6 +150,7 @@ def _add_public_routes(
         conversation_page(pages, figures),
         payout_controls_page(pages, store),
         record_pages(pages, store, gateway, settings.jaeger_url),
+        audit_page(pages, store),
         customer_pages(pages, store, refunds, gateway),
         order_pages(pages, store, refunds),
         to_do_page(pages, store, refunds),

@@ -133,6 +133,7 @@ tickets = Table(
     Column("note", Text),
     Column("closest_articles", JSONB),
     Column("forms", JSONB),
+    Column("condition", JSONB(none_as_null=True)),
     Column("silences_agent", Boolean),
     Column("opened_at", DateTime(timezone=True)),
     Column("taken_by", Text),
@@ -161,6 +162,15 @@ drafts = Table(
     Column("decided_by", Text),
     Column("decided_at", DateTime(timezone=True)),
     Column("overdue", Boolean),
+)
+
+conditions = Table(
+    "conditions",
+    metadata,
+    Column("subject", Text, primary_key=True),
+    Column("state", Text),
+    Column("revision", BigInteger),
+    Column("note", Text),
 )
 
 hold_revisions = Sequence("hold_revisions", metadata=metadata)

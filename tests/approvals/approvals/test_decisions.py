@@ -180,6 +180,8 @@ async def test_lists_filter_and_page(harness, approvals):
 async def test_a_typed_amount_is_read_in_the_currencys_own_decimals(harness, approvals):
     request = await opened(harness, approval_request(60000, currency="JPY"))
 
-    for wrong in ("500.5", "0", "1,000", "60001"):
+    for wrong in ("500.5", "0", "1.000", "1e1", "60001"):
         assert (await decide(approvals, request, amount_major=wrong)).status_code == 422
-    assert (await decide(approvals, request, amount_major="500")).json()["approved_minor"] == 500
+    assert (await decide(approvals, request, amount_major="¥1,500")).json()[
+        "approved_minor"
+    ] == 1500

@@ -7,9 +7,9 @@ import pytest
 from fastapi import FastAPI, Request, Response
 from standardwebhooks import Webhook
 
-from countersign_contracts.conversation import AttentionRequested
+from countersign_contracts.conversation import AttentionRequested, ConditionChanged
 from countersign_contracts.refunds import PayoutControlsChanged
-from tests.support.shop import booking, command_for, line, request_refund, start_refunds
+from tests.support.shop import booking, command_for, delivered, line, request_refund, start_refunds
 from tests.support.stripe_stand_in import StripeStandIn, on_loopback, paid_by_card
 from tests.support.waiting import eventually
 
@@ -62,6 +62,21 @@ async def test_after_an_outage_the_shop_hears_everything_in_order(shop, harness)
     kinds = [event["type"] for event in shop.told]
     assert kinds == ["order.cancelled", "payout.succeeded", "payout.failed"]
     assert shop.told[0]["data"]["whole_order"]
+    ended = [event.condition.state for event in await harness.events(ConditionChanged)]
+    assert "told" not in ended, "it may have been shipped meanwhile"
+
+
+async def test_a_ticket_about_late_news_of_a_payout_ends_when_the_shop_has_it(shop, harness):
+    shop.status = 503
+    lamp = delivered("A-1", line("Lamp", "35.00"))
+    await start_refunds(harness, lamp, first_retry_seconds=0.01, **shop.settings)
+    await harness.publish(command_for(await request_refund(harness, "Return A-1")))
+    failing = (await harness.event(AttentionRequested, reason="shop_webhook_failing")).condition
+
+    shop.status = 204
+
+    told = (await harness.event(ConditionChanged)).condition
+    assert told.subject == failing.subject and failing.has_ended(told.state, told.revision)
 
 
 async def test_giving_up_opens_a_ticket_and_lets_the_next_event_go(shop, harness):

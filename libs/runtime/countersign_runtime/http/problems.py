@@ -15,6 +15,7 @@ from countersign_runtime.failures import NotYet, describe
 log = structlog.get_logger(__name__)
 
 MEDIA_TYPE = "application/problem+json"
+FAULT = "Something went wrong on our side. It has been logged."
 
 
 class Problem(BaseModel):
@@ -59,4 +60,4 @@ def answer_errors_with_problems(app: FastAPI) -> None:
 
     @app.exception_handler(Exception)
     async def failed(_request: Request, _error: Exception) -> JSONResponse:
-        return problem(500, "Something went wrong on our side. It has been logged.")
+        return problem(500, FAULT)

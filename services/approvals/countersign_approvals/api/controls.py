@@ -1,11 +1,13 @@
 from fastapi import APIRouter, HTTPException
 
 from countersign_approvals.api.access import Admin, SignedIn
+from countersign_approvals.api.results import accepted
+from countersign_approvals.approvals.decision import typed_amount
 from countersign_approvals.payouts import controls
 from countersign_approvals.payouts.controls import Controls, ControlsChange
 from countersign_approvals.unit_of_work import Store
 from countersign_contracts.base import Strict, Text
-from countersign_contracts.money import Currency, to_minor
+from countersign_contracts.money import Currency
 
 
 class TypedCap(Strict):
@@ -30,10 +32,8 @@ def control_routes(store: Store) -> APIRouter:
     @router.post("/cap")
     async def set_cap(cap: TypedCap, admin: Admin) -> Controls:
         """The same for one cap, written as people write it. No amount lifts the cap."""
-        try:
-            minor = to_minor(cap.amount_major, cap.currency) if cap.amount_major else None
-        except ValueError as error:
-            raise HTTPException(422, f"{error}.") from None
+        typed = cap.amount_major
+        minor = accepted(typed_amount(None, typed, cap.currency)) if typed else None
         if minor == 0:
             raise HTTPException(422, "A cap is more than zero. To pay nothing, pause payouts.")
         return await change_controls(ControlsChange(daily_caps={cap.currency: minor}), admin)

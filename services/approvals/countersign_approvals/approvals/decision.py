@@ -6,9 +6,10 @@ from pydantic import Field
 
 from countersign_approvals.refusals import Cause, Refusal
 from countersign_contracts.base import Frozen, Strict, Text
-from countersign_contracts.money import PositiveMinor, format_money, to_minor
+from countersign_contracts.money import PositiveMinor, format_money
 from countersign_contracts.refunds import PricedRequest, Translations
 from countersign_contracts.requests import LineTerms, Terms
+from countersign_contracts.typed_money import read_amount
 
 SomeLines = Annotated[tuple[LineTerms, ...], Field(min_length=1, max_length=500)]
 
@@ -59,6 +60,6 @@ def typed_amount(minor: int | None, major: str | None, currency: str) -> int | R
     if minor:
         return Refusal(Cause.NOT_ALLOWED, "Give amount_minor or amount_major, not both.")
     try:
-        return to_minor(major, currency)
+        return read_amount(major, currency)
     except ValueError as error:
         return Refusal(Cause.NOT_ALLOWED, f"{error}.")

@@ -1,6 +1,7 @@
 """Renders a page for whoever is signed in."""
 
 from collections.abc import Callable, Coroutine
+from contextlib import suppress
 from typing import Annotated, Any
 
 from fastapi import Depends, FastAPI, HTTPException, Request, Response
@@ -10,6 +11,7 @@ from fastapi.routing import APIRoute
 
 from countersign_approvals.api.access import Access
 from countersign_approvals.console import formats
+from countersign_approvals.console.error_pages import ErrorPages
 from countersign_approvals.queue.queue_items import NOUNS
 from countersign_approvals.staff.sessions import Session
 from countersign_contracts.conversation import is_guest
@@ -65,7 +67,7 @@ AdminViewer = Annotated[Session, Depends(_admin_session)]
 
 
 class PageRoute(APIRoute):
-    """A person gets a page where the API would answer with a problem document."""
+    """Words a bad address or an outage for a person, not for a program."""
 
     def get_route_handler(self) -> Callable[[Request], Coroutine[Any, Any, Response]]:
         handle = super().get_route_handler()
@@ -73,12 +75,17 @@ class PageRoute(APIRoute):
         async def handle_for_a_person(request: Request) -> Response:
             try:
                 return await handle(request)
-            except RequestValidationError:
-                raise CannotShow(404, "There is no page at that address.") from None
+            except RequestValidationError as error:
+                raise CannotShow(404, _no_such_page(error.errors()[0])) from None
             except NotYet:
                 raise CannotShow(503, "A service that this page needs cannot be reached.") from None
 
         return handle_for_a_person
+
+
+def _no_such_page(mistake: dict[str, Any]) -> str:
+    cause = f"\n{mistake['loc'][-1]}: {mistake['msg'].removeprefix('Value error, ')}."
+    return "There is no page at that address." + (cause if mistake["loc"][0] == "query" else "")
 
 
 async def if_reachable(peer: Peer, path: str, **query: object) -> Any:
@@ -93,6 +100,7 @@ async def if_reachable(peer: Peer, path: str, **query: object) -> Any:
 
 class Pages:
     def __init__(self, app: FastAPI, *, demo_mode: bool) -> None:
+        app.add_middleware(ErrorPages, self._explain)  # first, so that the security headers wrap it
         self._templates = add_pages(app, "countersign_approvals")
         shown: tuple[str, ...] = (
             "age",
@@ -114,10 +122,14 @@ class Pages:
             # In place, so that signing in leads on to the page that was asked for.
             return HTMLResponse(self._templates.get_template("sign_in.html").render())
 
-        @app.exception_handler(CannotShow)
-        async def say_why(_request: Request, error: CannotShow) -> HTMLResponse:
-            page = self._templates.get_template("notice.html").render(message=error.detail)
-            return HTMLResponse(page, error.status_code)
+    async def _explain(self, request: Request, status: int, detail: str) -> HTMLResponse:
+        message, _, cause = detail.partition("\n")
+        shown = {"code": status, "message": message, "cause": cause}
+        # After a fault or in an outage, looking the session up could fail too.
+        with suppress(NotYet):
+            if status < 500 and (viewer := await request.app.state.access.session(request)):
+                return self.render("notice", viewer, status, **shown)
+        return HTMLResponse(self._templates.get_template("notice.html").render(shown), status)
 
     def share(self, **values: Any) -> None:
         """With every page."""

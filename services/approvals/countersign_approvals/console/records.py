@@ -1,10 +1,9 @@
-"""The pages that look back: history, a turn and the audit log."""
+"""The pages that look back: history, and a turn."""
 
 from typing import Annotated
 
 from fastapi import APIRouter, HTTPException, Query
 from fastapi.responses import HTMLResponse, RedirectResponse
-from sqlalchemy import select
 
 from countersign_approvals.api.insight import find_turn
 from countersign_approvals.console.pages import (
@@ -12,12 +11,10 @@ from countersign_approvals.console.pages import (
     NotSignedIn,
     PageRoute,
     Pages,
-    Viewer,
     ViewerOrTour,
 )
 from countersign_approvals.queue import queue_items
 from countersign_approvals.records import history
-from countersign_approvals.tables import audit_log
 from countersign_approvals.unit_of_work import Store
 from countersign_runtime.http.internal import Peer
 
@@ -67,12 +64,5 @@ def record_pages(pages: Pages, store: Store, gateway: Peer, jaeger_url: str | No
         if viewer.tour and not viewer.tour.shows(found["conversation_id"], found["customer_email"]):
             raise NotSignedIn
         return pages.render("turn", viewer, turn=found, jaeger_url=jaeger_url)
-
-    @router.get("/console/audit")
-    async def audit(viewer: Viewer, before: Position = None) -> HTMLResponse:
-        query = select(audit_log).order_by(audit_log.c.position.desc()).limit(queue_items.SHOWN)
-        async with store.reading() as db:
-            rows = await db.execute(query.where(audit_log.c.position < before) if before else query)
-        return pages.render("audit", viewer, entries=rows.all())
 
     return router

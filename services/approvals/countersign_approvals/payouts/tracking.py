@@ -9,8 +9,10 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from countersign_approvals.refusals import Cause, Refusal
 from countersign_approvals.tables import approvals
+from countersign_approvals.tickets import conditions
 from countersign_approvals.unit_of_work import REFUNDS_SERVICE, Work
 from countersign_contracts.base import Frozen, Strict, Text, derived_id
+from countersign_contracts.conversation import Condition, ConditionChanged
 from countersign_contracts.money import format_money
 from countersign_contracts.refunds import GoodsReceived, PayoutReported, PayoutStatus, RefundSettled
 from countersign_contracts.requests import LineTerms
@@ -93,6 +95,9 @@ async def note_progress(event: RefundSettled, work: Work) -> None:
         amount = format_money(event.by_hand_minor, event.currency)
         task = f"Send {amount}" if event.is_refund else f"Do the {event.kind.replace('_', ' ')}"
         await work.alert("refunds", event.approval_id, f"{task} for {event.order_id}")
+    state = Condition.of_payout(event.approval_id, event.status, event.revision)
+    news = f"The payout's status has become “{event.status.replace('_', ' ')}”. {event.detail}"
+    await conditions.note_change(ConditionChanged(condition=state, note=news.strip()), work)
     await work.record(
         REFUNDS_SERVICE,
         f"payout.{event.status}",

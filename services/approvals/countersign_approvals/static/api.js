@@ -1,20 +1,52 @@
-const csrfToken = document.querySelector('meta[name="csrf-token"]').content;
+const tokenIn = (page) => page.querySelector('meta[name="csrf-token"]');
+const token = tokenIn(document);
+
+const UNREACHABLE = "The server could not be reached. Check what happened before you try again.";
+const FAULT = "Something went wrong on the server. Check what happened before you try again.";
+const SIGNED_OUT = "Your session has ended, so nothing was done. Sign in again in a new tab, then try again here.";
 
 /** Gives the JSON API's `answer`, or else the `trouble` in words. */
 export async function call(method, url, body, headers = {}) {
-  let response;
-  try {
-    response = await fetch(url, {
+  const send = () =>
+    fetch(url, {
       method,
-      headers: { "Content-Type": "application/json", "X-CSRF-Token": csrfToken, ...headers },
+      headers: { "Content-Type": "application/json", "X-CSRF-Token": token.content, ...headers },
       body: JSON.stringify(body),
     });
+  let response;
+  try {
+    response = await send();
+    if (token.content && [401, 403].includes(response.status)) {
+      const session = followSession(await thisPageAfresh());
+      if (session === "ended") return { trouble: SIGNED_OUT };
+      if (session === "renewed") response = await send();
+    }
   } catch {
-    return { trouble: "The server could not be reached. Check what happened before you try again." };
+    return { trouble: UNREACHABLE };
   }
   const answer = await response.json().catch(() => ({}));
   if (response.ok) return { answer };
-  return { trouble: answer.detail ?? `The server answered ${response.status}.` };
+  return { trouble: response.status === 500 || !answer.detail ? FAULT : answer.detail };
+}
+
+async function thisPageAfresh() {
+  const response = await fetch(location.href);
+  if (response.status >= 500) throw new Error("the page says nothing of the session");
+  return new DOMParser().parseFromString(await response.text(), "text/html");
+}
+
+/**
+ * Learns from a fresh copy of the page whether the session is the "same", "ended" or "renewed".
+ * Signing in again in another tab renews it, so that nobody has to reload and lose their words.
+ */
+export function followSession(page) {
+  const fresh = tokenIn(page);
+  const hasEnded = !fresh.content || fresh.dataset.holder !== token.dataset.holder;
+  document.getElementById("signed-out")?.toggleAttribute("hidden", !hasEnded);
+  if (hasEnded) return "ended";
+  if (fresh.content === token.content) return "same";
+  token.content = fresh.content;
+  return "renewed";
 }
 
 const latest = new WeakMap();
@@ -32,6 +64,6 @@ export async function foretell(box, describe) {
   const { text, allowed = false } = await describe();
   if (latest.get(box) !== describe) return;
   output.textContent = text;
-  output.className = `callout ${allowed ? "good" : "warn"}`;
+  output.className = text && `callout ${allowed ? "good" : "warn"}`;
   button.disabled = !allowed;
 }

@@ -1,3 +1,4 @@
+import { readAmountsBack } from "./amounts.js";
 import { sendForms } from "./forms.js";
 import { useKeys } from "./keys.js";
 import { keepLive, showLocalTimes } from "./live.js";
@@ -10,4 +11,5 @@ sendForms(keepLive());
 useKeys();
 useSearchKey();
 previewSomeLines();
+readAmountsBack();
 quoteAndStart();

@@ -1,5 +1,7 @@
 // Keeps the parts of a page that are marked `data-live` level with the server.
 
+import { followSession } from "./api.js";
+
 const EVERY_MS = 1500;
 const localTime = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
 
@@ -31,7 +33,7 @@ export function keepLive() {
     const page = await fetchPage();
     if (mine !== latest) return;
     document.getElementById("connection").hidden = page !== null;
-    if (page?.querySelector(".sign-in")) return location.reload();
+    if (page && followSession(page) === "ended") return reloadUnlessTyping();
     if (page) update(page);
   }
 
@@ -45,6 +47,12 @@ export function keepLive() {
     document.addEventListener("visibilitychange", refresh);
   }
   return refresh;
+}
+
+/** To the sign-in form. Only fields with `data-keep` would outlast that. */
+function reloadUnlessTyping() {
+  const fields = [...document.querySelectorAll("main :read-write:not([data-keep])")];
+  if (fields.every((field) => field.value === field.defaultValue)) location.reload();
 }
 
 async function fetchPage() {

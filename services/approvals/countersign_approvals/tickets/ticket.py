@@ -10,6 +10,7 @@ from countersign_contracts.base import Frozen
 from countersign_contracts.conversation import (
     AttentionRequested,
     Citation,
+    Condition,
     HandoffRequested,
     Priority,
 )
@@ -39,6 +40,8 @@ class Ticket(Frozen):
     closest_articles: tuple[Citation, ...] = ()
     forms: tuple[Request, ...] = ()
     """What the customer last asked of each order, for staff to start from. None is open."""
+    condition: Condition | None = None
+    """When it ends, the ticket is resolved, with no `resolved_by`."""
     silences_agent: bool = False
     opened_at: AwareDatetime
     taken_by: str | None = None

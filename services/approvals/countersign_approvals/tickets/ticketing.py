@@ -71,6 +71,14 @@ async def resolve(work: Work, id: UUID, reviewer: Reviewer) -> Ticket | Refusal:
     return await _change(work, ticket, reviewer, "resolved", **resolved)
 
 
+async def note_ending(work: Work, ticket: Ticket, *, resolve: bool) -> None:
+    """For a ticket whose condition has ended. The caller holds its lock."""
+    resolved = {"status": TicketStatus.RESOLVED, "resolved_at": now()}
+    await _save(work.db, ticket.model_copy(update=resolved) if resolve else ticket)
+    if resolve and ticket.conversation_id and ticket.silences_agent:
+        await _report_hold(work, ticket.conversation_id)
+
+
 async def _change(
     work: Work, ticket: Ticket, reviewer: Reviewer, action: str, **changes: object
 ) -> Ticket:
@@ -96,7 +104,8 @@ async def _lock_open(db: AsyncConnection, id: UUID) -> Ticket | Refusal:
     await lock(db, conversation_id or id)
     ticket = await find(db, id)
     if isinstance(ticket, Ticket) and ticket.status is TicketStatus.RESOLVED:
-        return Refusal(Cause.ALREADY_SETTLED, f"{ticket.resolved_by} has resolved this ticket.")
+        by = ticket.resolved_by or "The end of its cause"
+        return Refusal(Cause.ALREADY_SETTLED, f"{by} has resolved this ticket.")
     return ticket
 
 

@@ -7,7 +7,12 @@ import httpx2
 from standardwebhooks import Webhook
 
 from countersign_contracts.base import derived_id, now
-from countersign_contracts.conversation import AttentionRequested, Priority
+from countersign_contracts.conversation import (
+    AttentionRequested,
+    Condition,
+    ConditionChanged,
+    Priority,
+)
 from countersign_contracts.refunds import PayoutStatus
 from countersign_refunds.books.payout import Payout
 from countersign_refunds.books.purchase import Purchase
@@ -81,16 +86,30 @@ class ShopWebhook:
             reason = f"the shop could not be reached ({type(error).__name__})"
         else:
             if response.is_success:
-                return
+                return await self._note_told(delivery)
             reason = f"the shop answered {response.status_code}"
         if delivery.attempts == WARN_AT_ATTEMPT:
             async with self._database.transaction() as work:
-                work.emit(_ticket(delivery, "shop_webhook_failing", reason, "Retries go on."))
+                ticket = _ticket(delivery, "shop_webhook_failing", reason, "Retries go on.")
+                work.emit(ticket.model_copy(update={"condition": _condition(delivery, "failing")}))
         raise NotYet(reason)
+
+    async def _note_told(self, delivery: Delivery) -> None:
+        # A cancellation that the shop hears of late may have been shipped, so a person must look.
+        if delivery.attempts > WARN_AT_ATTEMPT and delivery.body["type"] != "order.cancelled":
+            told = _condition(delivery, "told")
+            async with self._database.transaction() as work:
+                work.emit(ConditionChanged(condition=told, note="The shop has been told."))
 
 
 async def _give_up(work: UnitOfWork, delivery: Delivery, reason: str) -> None:
     work.emit(_ticket(delivery, "shop_webhook_failed", reason, "It will not be sent again."))
+    note = "The retries have ended, and a new ticket says so."
+    work.emit(ConditionChanged(condition=_condition(delivery, "given up"), note=note))
+
+
+def _condition(delivery: Delivery, state: str) -> Condition:
+    return Condition(subject=f"shop webhook {delivery.id}", state=state, revision=delivery.attempts)
 
 
 def _ticket(delivery: Delivery, kind: str, reason: str, outlook: str) -> AttentionRequested:

@@ -1,7 +1,7 @@
 """What a person is asked to do about a payout."""
 
 from countersign_contracts.base import derived_id
-from countersign_contracts.conversation import AttentionRequested, Priority
+from countersign_contracts.conversation import AttentionRequested, Condition, Priority
 from countersign_contracts.refunds import PayoutStatus
 from countersign_refunds.books.payout import LEDGER, Payout
 from countersign_refunds.books.purchase import Purchase
@@ -26,12 +26,12 @@ def still_pending(
         f"{_approved(payout)} has not reached the customer. {payout.detail} See the {what} in "
         f"{where}, and do not also refund it by hand."
     )
-    return _ticket(purchase, payout, "payout_pending", Priority.P2, note)
+    return _while_it_lasts(purchase, payout, "payout_pending", Priority.P2, note)
 
 
 def over_the_cap(purchase: Purchase, payout: Payout) -> AttentionRequested:
     note = f"{_approved(payout)} is held until an admin raises the cap. {payout.detail}"
-    return _ticket(purchase, payout, "payout_over_cap", Priority.P2, note)
+    return _while_it_lasts(purchase, payout, "payout_over_cap", Priority.P2, note)
 
 
 def stuck(purchase: Purchase, payout: Payout, why: str) -> AttentionRequested:
@@ -39,7 +39,7 @@ def stuck(purchase: Purchase, payout: Payout, why: str) -> AttentionRequested:
         f"{_approved(payout)} is not confirmed. {why} It stays reserved and goes on by itself "
         "once that is mended, so do not also refund it by hand."
     )
-    return _ticket(purchase, payout, "payout_stuck", Priority.P1, note)
+    return _while_it_lasts(purchase, payout, "payout_stuck", Priority.P1, note)
 
 
 def unconfirmed(purchase: Purchase, payout: Payout) -> AttentionRequested:
@@ -47,7 +47,7 @@ def unconfirmed(purchase: Purchase, payout: Payout) -> AttentionRequested:
         f"{_approved(payout)} may or may not have been carried out, and is not tried again. "
         f"{payout.detail} Then mark it as sent on the To do page, or call it off."
     )
-    return _ticket(purchase, payout, "payout_unconfirmed", Priority.P1, note)
+    return _while_it_lasts(purchase, payout, "payout_unconfirmed", Priority.P1, note)
 
 
 def loose_end(purchase: Purchase, payout: Payout, left_to_do: str) -> AttentionRequested:
@@ -69,6 +69,15 @@ def unexpected_refund(
 def _approved(payout: Payout) -> str:
     what = payout.money(payout.amount_minor) if payout.amount_minor else "request"
     return f"The approved {what} for {payout.order_id}"
+
+
+def _while_it_lasts(
+    purchase: Purchase, payout: Payout, reason: str, priority: Priority, note: str
+) -> AttentionRequested:
+    """It closes at the next status. One that needs a person has a ticket or a to-do of its own."""
+    condition = Condition.of_payout(payout.approval_id, payout.status, payout.revision)
+    ticket = _ticket(purchase, payout, reason, priority, note)
+    return ticket.model_copy(update={"condition": condition})
 
 
 def _ticket(

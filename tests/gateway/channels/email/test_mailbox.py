@@ -17,6 +17,7 @@ from countersign_contracts.base import now
 from countersign_contracts.clauses import Act
 from countersign_contracts.conversation import (
     AttentionRequested,
+    ConditionChanged,
     HandoffRequested,
     Outcome,
     PersonReplied,
@@ -29,6 +30,7 @@ from countersign_contracts.refunds import ApprovalRequested
 from countersign_contracts.topology import GATEWAY
 from countersign_gateway.channels.email import imap, poller
 from countersign_gateway.photos import album
+from countersign_runtime.failures import NotYet
 from tests.gateway.channels.email.mails import all_is_sent, approved, mail
 from tests.support import eventually, shop
 from tests.support.dovecot import PASSWORD, dovecot_server
@@ -194,6 +196,24 @@ async def test_a_mail_that_the_server_refuses_is_tried_again_but_not_for_ever(
 
     assert [turn.text for turn in await chat.dispatched()] == ["Refused once", "Last"]
     await harness.event(AttentionRequested, reason="mail_unreadable")
+
+
+async def test_a_mailbox_that_comes_back_ends_its_ticket(desk, harness, monkeypatch):
+    await desk.open()
+
+    async def unreachable(_):
+        raise NotYet("The mailbox cannot be reached")
+
+    with monkeypatch.context() as outage:
+        outage.setattr(poller, "LONGEST_OUTAGE", timedelta(0))
+        outage.setattr(imap.Mailbox, "open", unreachable)
+        down = (await harness.event(AttentionRequested, reason="mailbox_unreachable")).condition
+
+    async def has_ended():
+        news = [event.condition for event in await harness.events(ConditionChanged)]
+        return any(down.has_ended(each.state, each.revision) for each in news)
+
+    await eventually(has_ended)
 
 
 async def test_mail_spends_only_the_guests_half_of_the_days_tokens(desk, harness):

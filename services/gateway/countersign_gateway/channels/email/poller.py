@@ -17,6 +17,7 @@ from countersign_gateway.channels.email.letter import Letter
 from countersign_gateway.tables import mail_receipts, mailboxes
 from countersign_runtime.failures import NotYet, describe
 from countersign_runtime.store.database import Database
+from countersign_runtime.store.outages import Outage
 
 log = structlog.get_logger(__name__)
 
@@ -35,6 +36,7 @@ class Poller:
     def __init__(self, database: Database, mailbox: Mailbox, inlet: Inlet) -> None:
         self._database, self._mailbox, self._inlet = database, mailbox, inlet
         self._worked_at = now()
+        self._outage = Outage(database, "mailbox_unreachable", "The mailbox can be read again.")
         self._refusals: Counter[int] = Counter()
 
     async def poll(self) -> None:
@@ -60,12 +62,10 @@ class Poller:
             numbering = await self._mailbox.open()
         except NotYet as error:
             if now() - self._worked_at > LONGEST_OUTAGE:
-                self._worked_at = now()
-                note = f"No mail is being answered. {describe(error)}."
-                async with self._database.transaction() as work:
-                    work.emit(_once_a_day("mailbox_unreachable", Priority.P1, note))
+                await self._outage.report(f"No mail is being answered. {describe(error)}.")
             raise
         self._worked_at = now()
+        await self._outage.end()
         return numbering
 
     async def _place(self, numbering: Numbering) -> tuple[int, datetime]:
@@ -116,9 +116,9 @@ class Poller:
             await work.db.execute(moving)
             if left and left is not Left.NEEDS_NO_REPLY:
                 note = f"Please look at the unread mail in the support mailbox. {left.value}"
-                work.emit(_once_a_day(f"mail_{left.name.lower()}", Priority.P3, note))
+                work.emit(_once_a_day(f"mail_{left.name.lower()}", note))
 
 
-def _once_a_day(reason: str, priority: Priority, note: str) -> AttentionRequested:
+def _once_a_day(reason: str, note: str) -> AttentionRequested:
     id = uuid5(NAMESPACE_OID, f"{reason} {now():%F}")
-    return AttentionRequested(id=id, reason=reason, priority=priority, note=note)
+    return AttentionRequested(id=id, reason=reason, priority=Priority.P3, note=note)

@@ -4,28 +4,17 @@ import re
 from decimal import Decimal
 from functools import lru_cache
 
-from babel.numbers import get_currency_name, is_currency
-
+from countersign_contracts.currency_signs import SIGN, currency_of, shared_by
 from countersign_refunds.orders.importing.reading import Ambiguous, DecimalMark
 
-_SIGN = r"[A-Z]{0,2}\$|[€£¥￥₹₩₪₺₽₫₱฿]|[A-Z]{3}|kr\.?|zł|Kč|Ft|Fr\.|lei"
 _NUMBER = re.compile(
-    rf"(?P<minus>[-−(])?\+?\s*(?P<before>{_SIGN})?\s*(?P<inner>[-−(])?\s*"
+    rf"(?P<minus>[-−(])?\+?\s*(?P<before>{SIGN})?\s*(?P<inner>[-−(])?\s*"
     rf"(?P<digits>[.,]?[0-9](?:[0-9.,'’\s]*[0-9])?)(?P<power>[eE][-+]?[0-9]{{1,2}})?"
-    rf"\s*(?P<after>{_SIGN})?(?P<trailing>[-)])?"
+    rf"\s*(?P<after>{SIGN})?(?P<trailing>[-)])?"
 )
-_ACCOUNTING_ZERO = re.compile(rf"(?:{_SIGN})?\s*[-–—]\s*(?:{_SIGN})?")
+_ACCOUNTING_ZERO = re.compile(rf"(?:{SIGN})?\s*[-–—]\s*(?:{SIGN})?")
 _GROUPED = re.compile(r"[0-9]*|[1-9][0-9]{0,2}(?:_[0-9]{2,3})*_[0-9]{3}")
 _EITHER = re.compile(r"[1-9][0-9]{0,2}[.,][0-9]{3}")
-_CURRENCY_OF_SIGN = {
-    "€": "EUR", "£": "GBP", "₹": "INR", "₩": "KRW", "₪": "ILS", "₺": "TRY", "zł": "PLN",
-    "Kč": "CZK", "US$": "USD", "CA$": "CAD", "A$": "AUD", "NZ$": "NZD", "R$": "BRL",
-    "₽": "RUB", "₫": "VND", "₱": "PHP", "฿": "THB", "Ft": "HUF",
-}  # fmt: skip
-_NAMES_SHARING_SIGN = {
-    "$": "dollar|peso|real|córdoba|pataca", "¥": "yen|yuan", "￥": "yen|yuan",
-    "kr": "kr[oó]n", "Fr": "franc", "lei": "leu",
-}  # fmt: skip
 
 
 def mark_shown_by(text: str) -> DecimalMark | None:
@@ -42,20 +31,15 @@ def mark_shown_by(text: str) -> DecimalMark | None:
 
 @lru_cache(maxsize=4096)
 def currency_shown_by(text: str) -> str | None:
-    """None for a sign that many currencies share, such as $."""
-    sign = _sign(text)
-    return sign if is_currency(sign) else _CURRENCY_OF_SIGN.get(sign)
+    return currency_of(_sign(text))
 
 
 def check_sign(text: str, currency: str) -> None:
-    """A shared sign names no currency, but it rules most out."""
     if shown := currency_shown_by(text):
         if shown != currency:
             raise Ambiguous(f"{text!r} is in {shown}, but the currency is {currency}")
-    elif sign := _sign(text):
-        names = _NAMES_SHARING_SIGN.get("$" if "$" in sign else sign.rstrip("."))
-        if names and not re.search(names, get_currency_name(currency, locale="en").lower()):
-            raise Ambiguous(f"{text!r} is not in {currency}; name its currency, as with --currency")
+    elif (sign := _sign(text)) and shared_by(sign, currency) is False:
+        raise Ambiguous(f"{text!r} is not in {currency}; name its currency, as with --currency")
 
 
 def _sign(text: str) -> str:

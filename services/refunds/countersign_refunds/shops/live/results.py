@@ -51,7 +51,9 @@ class Results:
         if seen.status is PayoutStatus.PENDING:
             async with self._database.transaction() as work:
                 purchase, payout = await sending.lock(work, seen)
-                work.emit(tickets.stuck(purchase, payout, f"{self._shop.title} cannot be used."))
+                if payout.status is PayoutStatus.PENDING:
+                    why = f"{self._shop.title} cannot be used."
+                    work.emit(tickets.stuck(purchase, payout, why))
 
     async def _apply(
         self, work: UnitOfWork, purchase: Purchase, before: Payout, outcome: Outcome

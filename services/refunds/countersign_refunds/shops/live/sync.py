@@ -3,10 +3,8 @@
 import asyncio
 from datetime import datetime
 from typing import get_args
-from uuid import NAMESPACE_URL
 
-from countersign_contracts.base import derived_id, now
-from countersign_contracts.conversation import AttentionRequested, Priority
+from countersign_contracts.base import now
 from countersign_refunds.requests import superseding
 from countersign_refunds.shops.live.cursors import Cursors, Position
 from countersign_refunds.shops.live.links import Subject
@@ -15,6 +13,7 @@ from countersign_refunds.shops.live.shop import AccessRefused, LiveShop, Throttl
 from countersign_runtime.failures import describe
 from countersign_runtime.store.database import Database
 from countersign_runtime.store.deliveries import Backoff
+from countersign_runtime.store.outages import Outage
 
 TRIES_FOR_A_PAGE = 4
 LOOK_AGAIN_SECONDS = 0.25
@@ -26,6 +25,7 @@ class Sync:
     ) -> None:
         self._database, self._shop, self._mirror, self._backoff = database, shop, mirror, backoff
         self.cursors = Cursors(shop)
+        self._refusal = Outage(database, "shop_access_refused", "The shop can be read again.")
 
     async def catch_up(self) -> None:
         """Returns once all that had changed by now is stored, by this replica or another."""
@@ -34,6 +34,7 @@ class Sync:
         # Products first, since an order is assessed by their categories.
         for subject in get_args(Subject):
             await self._catch_up_on(subject, asked_at)
+        await self._refusal.end()
 
     async def _catch_up_on(self, subject: Subject, moment: datetime) -> None:
         failures = 0
@@ -81,14 +82,6 @@ class Sync:
     async def _fail(self, held: Position, error: Exception) -> None:
         async with self._database.transaction() as work:
             await self.cursors.fail(work.db, held, describe(error))
-            if isinstance(error, AccessRefused):
-                work.emit(_once_a_day(error))
-
-
-def _once_a_day(error: AccessRefused) -> AttentionRequested:
-    return AttentionRequested(
-        id=derived_id(NAMESPACE_URL, f"shop access refused {now().date()}"),
-        reason="shop_access_refused",
-        priority=Priority.P1,
-        note=f"{error} Until that is mended, what changes in the shop is not seen here.",
-    )
+        if isinstance(error, AccessRefused):
+            unseen = "Until that is mended, what changes in the shop is not seen here."
+            await self._refusal.report(f"{error} {unseen}")

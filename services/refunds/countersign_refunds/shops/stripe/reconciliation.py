@@ -3,13 +3,11 @@
 from collections.abc import Awaitable, Callable, Sequence
 from datetime import timedelta
 from typing import Any
-from uuid import NAMESPACE_URL
 
 import structlog
 from sqlalchemy import or_, select
 
-from countersign_contracts.base import derived_id, now
-from countersign_contracts.conversation import AttentionRequested, Priority
+from countersign_contracts.base import now
 from countersign_contracts.refunds import PayoutStatus
 from countersign_refunds.books.request import UNDECIDED, RequestState
 from countersign_refunds.orders.order import Order
@@ -22,6 +20,7 @@ from countersign_refunds.shops.stripe.objects import DISPUTE_CLEARED, DISPUTE_LO
 from countersign_refunds.shops.stripe.routing import STRIPE
 from countersign_refunds.store import payouts, purchases, tables
 from countersign_runtime.store.database import Database
+from countersign_runtime.store.outages import Outage
 
 log = structlog.get_logger(__name__)
 
@@ -37,6 +36,7 @@ class Reconciliation:
     ) -> None:
         self._patience = patience
         self._database, self._stripe, self._news = database, stripe, news
+        self._refusal = Outage(database, "stripe_key_refused", "Stripe accepts the key again.")
 
     async def run(self) -> Reconciled:
         """All that is recent in the account, then each open matter that this did not show."""
@@ -64,7 +64,11 @@ class Reconciliation:
             for reference, order_id in await self._open_matters(set(seen)):
                 await review(payment_filter(reference), order_id)
         except KeyRefused as error:
-            await self._report_key(error)
+            log.error("Stripe refuses the API key", reason=str(error))
+            stopped = "Until it is replaced, no refund is sent or checked."
+            await self._refusal.report(f"{error} {stopped}")
+        if not any(problem.startswith("Listing refunds") for problem in problems):
+            await self._refusal.end()
         await self._report_the_long_pending()
         if problems:
             log.warning("reconciliation was incomplete", problems=sorted(problems))
@@ -103,16 +107,3 @@ class Reconciliation:
             for payout in await payouts.matching(work.db, late):
                 purchase = await purchases.get(work.db, payout.order_id)
                 work.emit(tickets.still_pending(purchase, payout))
-
-    async def _report_key(self, error: KeyRefused) -> None:
-        log.error("Stripe refuses the API key", reason=str(error))
-        once_a_day = derived_id(NAMESPACE_URL, f"stripe key refused {now().date()}")
-        async with self._database.transaction() as work:
-            work.emit(
-                AttentionRequested(
-                    id=once_a_day,
-                    reason="stripe_key_refused",
-                    priority=Priority.P1,
-                    note=f"{error} Until it is replaced, no refund is sent or checked.",
-                )
-            )
