@@ -1,29 +1,30 @@
 """What `orders import` and `products import` share: their options, and reading the file."""
 
-import gc
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import wraps
 from io import BytesIO
 from pathlib import Path
-from typing import Any, BinaryIO, TypeVar
-from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+from typing import Any
+from zoneinfo import ZoneInfo
 
 import click
 
 from countersign_cli.client import Stack
-from countersign_cli.output import json_option
+from countersign_cli.output import json_option, print_rows
 from countersign_contracts.money import known_currency
 from countersign_contracts.topology import REFUNDS
-from countersign_refunds.orders.catalog import Product
-from countersign_refunds.orders.importing.reading import DateOrder, DecimalMark, Reading
+from countersign_refunds.orders.importing.importers import Importer, Item
+from countersign_refunds.orders.importing.reading import (
+    DECIMAL_MARKS,
+    DateOrder,
+    InvalidFile,
+    Reading,
+    known_zone,
+)
 from countersign_refunds.orders.importing.record import json_line
-from countersign_refunds.orders.order import Order
 
 PROGRESS_EVERY = 10_000
-_MARKS: dict[str, DecimalMark] = {"point": ".", "comma": ",", ".": ".", ",": ","}
-
-Item = TypeVar("Item")
 
 
 @dataclass(frozen=True)
@@ -34,29 +35,30 @@ class Import:
     """None in a dry run."""
     as_json: bool
 
-    def read(
-        self, reader: Callable[[BinaryIO, Reading], Iterator[Item]], noun: str
-    ) -> Iterator[Item]:
+    def read(self, importer: Importer[Item]) -> Iterator[Item]:
         """Reports progress and every assumption on standard error."""
-        count, name = 0, self.path.name
-        gc.disable()  # it would scan the rows again and again, and they hold no cycles
-        try:
-            with self.path.open("rb") as file:
-                items = reader(file if file.seekable() else BytesIO(file.read()), self.reading)
-                for count, item in enumerate(items, 1):
+        with self.path.open("rb") as file:
+            seekable = file if file.seekable() else BytesIO(file.read())
+            try:
+                for count, item in enumerate(
+                    importer.read(seekable, self.path.name, self.reading), 1
+                ):
                     if count % PROGRESS_EVERY == 0:
-                        click.echo(f"Read {count:,} {noun}s...", err=True)
+                        click.echo(f"Read {count:,} {importer.noun}s...", err=True)
                     yield item
-        except ValueError as error:
-            raise click.ClickException(f"No {noun} was imported: {name}: {error}") from None
-        finally:
-            gc.enable()
-        for note, times in self.reading.notes.items():
-            click.echo(f"Note: {note}" + (f" ({times:,} times)" if times > 1 else ""), err=True)
-        for trouble in self.reading.troubles:
-            click.echo(trouble, err=True)
-        if not count:
-            raise click.ClickException(f"{name} holds no {noun} to import.")
+            except InvalidFile as error:
+                raise click.ClickException(str(error)) from None
+        for remark in (*self.reading.assumptions, *self.reading.troubles):
+            click.echo(remark, err=True)
+
+    def print_dry_run(self, importer: Importer[Item]) -> None:
+        """Nothing is printed of a file that is refused at its end."""
+        items = self.read(importer)
+        if self.as_json:
+            for line in [json_line(item) for item in items]:
+                click.echo(line)
+        else:
+            print_rows((row for item in items for row in importer.rows_of(item)), as_json=False)
 
 
 def import_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -65,7 +67,7 @@ def import_options(command: Callable[..., None]) -> Callable[..., None]:
     @click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
     @click.option("--date-order", type=click.Choice(["dmy", "mdy"]), help="How to read 01/02/2027.")
     @click.option(
-        "--decimal", type=click.Choice(list(_MARKS)), help="The decimal mark, as in 1.234."
+        "--decimal", type=click.Choice(list(DECIMAL_MARKS)), help="The decimal mark, as in 1.234."
     )
     @click.option(
         "--currency",
@@ -75,7 +77,7 @@ def import_options(command: Callable[..., None]) -> Callable[..., None]:
     )
     @click.option(
         "--time-zone",
-        type=_zone,
+        type=known_zone,
         metavar="ZONE",
         help="For times without an offset. [the policy's]",
     )
@@ -94,25 +96,12 @@ def import_options(command: Callable[..., None]) -> Callable[..., None]:
     ) -> None:
         stack = _stack_if_running() if dry_run else Stack.current()
         policy = stack.call(REFUNDS, "GET", "/policy") if stack else {}
-        zone = time_zone or _zone(policy.get("time_zone", "UTC"))
-        mark = _MARKS.get(decimal or "")
+        zone = time_zone or known_zone(policy.get("time_zone", "UTC"))
+        mark = DECIMAL_MARKS.get(decimal or "")
         reading = Reading(zone, date_order, mark, currency, policy.get("currency"))
         command(Import(file, reading, None if dry_run else stack, as_json), **own)
 
     return run
-
-
-def print_records(items: Iterable[Order | Product]) -> None:
-    """Nothing is printed of a file that is refused at its end."""
-    for line in [json_line(item) for item in items]:
-        click.echo(line)
-
-
-def _zone(name: str) -> ZoneInfo:
-    try:
-        return ZoneInfo(name)
-    except (ZoneInfoNotFoundError, ValueError, OSError):
-        raise ValueError(f"{name!r} is not a time zone such as Europe/Paris") from None
 
 
 def _stack_if_running() -> Stack | None:

@@ -9,11 +9,10 @@ from countersign_cli.client import Stack
 from countersign_cli.output import json_option, print_rows, texts_from_stdin
 from countersign_contracts.topology import RETRIEVER
 from countersign_retriever.articles.article import ImportRequest, ImportSummary
+from countersign_retriever.articles.importing import Prepared, console_work, outcome, prepare
 from countersign_retriever.articles.readers.entries import Unreadable
-from countersign_retriever.articles.readers.files import Found, read_articles
 
 _NAMES_SHOWN = 5
-_ALL_PAGES = "Put all its pages in one folder and import that"
 
 
 @click.group("articles")
@@ -24,27 +23,25 @@ def command() -> None:
 @command.command("import")
 @click.argument("path", type=click.Path(path_type=Path))
 @click.option("--replace", is_flag=True, help="Also remove every article that is not in PATH.")
+@click.option("--overwrite", is_flag=True, help="Also undo what was done in the console.")
 @json_option
-def import_command(path: Path, replace: bool, as_json: bool) -> None:
+def import_command(path: Path, replace: bool, overwrite: bool, as_json: bool) -> None:
     """Add or update articles, all or nothing.
 
     PATH is a folder, or a file of Markdown, HTML or JSON Lines, or an export of Zendesk,
     Intercom or Chatwoot.
     """
-    stack, found = Stack.current(), _read(path, replace)
-    for reason, names in found.skipped.items():
-        _note(f"{reason} left out", names)
-    for gap in found.missing_pages:
-        click.echo(f"Warning: {gap}. {_ALL_PAGES}.", err=True)
-    _note("Pages with template values or conditions that were left out", found.unfilled)
-    _note("Files of other formats left out", [str(file) for file in found.other_files])
-    with Console(stderr=True).status(f"Indexing {len(found.articles):,} articles"):
-        summary = _send(stack, found, replace)
+    stack, prepared = Stack.current(), _read(path, replace, overwrite)
+    for remark in prepared.remarks:
+        click.echo(remark, err=True)
+    with Console(stderr=True).status(f"Indexing {len(prepared.request.articles):,} articles"):
+        summary = _send(stack, prepared.request)
+    for remark in console_work(summary, _NAMES_SHOWN):
+        click.echo(remark, err=True)
     if as_json:
-        print_rows([summary.model_dump()], as_json)
+        print_rows([summary.model_dump(exclude_defaults=True)], as_json)
     else:
-        counts = ", ".join(f"{count:,} {change}" for change, count in summary)
-        click.echo(f"Articles: {counts}.")
+        click.echo(outcome(summary))
 
 
 @command.command("search")
@@ -64,39 +61,19 @@ def search_command(as_json: bool) -> None:
 
 def import_articles(stack: Stack, path: Path, replace: bool = False) -> ImportSummary:
     """Returns once the articles are searchable."""
-    return _send(stack, _read(path, replace), replace)
+    return _send(stack, _read(path, replace, overwrite=False).request)
 
 
-def _read(path: Path, replace: bool) -> Found:
+def _read(path: Path, replace: bool, overwrite: bool) -> Prepared:
     try:
-        found = read_articles(path)
+        return prepare(path, replace=replace, overwrite=overwrite, names_shown=_NAMES_SHOWN)
     except Unreadable as error:
-        raise _refusal(str(error)) from None
-    if replace and found.missing_pages:
-        gap = found.missing_pages[0]
-        raise _refusal(f"{gap}, and --replace would remove the rest. {_ALL_PAGES}")
-    if replace and not found.articles:
-        raise _refusal(f"{path} holds no public article with text, so --replace would remove all")
-    return found
+        raise click.ClickException(f"{error}. Nothing was changed.") from None
 
 
-def _refusal(cause: str) -> click.ClickException:
-    return click.ClickException(f"{cause}. Nothing was changed.")
-
-
-def _send(stack: Stack, found: Found, replace: bool) -> ImportSummary:
-    skipped = [name for names in found.skipped.values() for name in names]
-    request = ImportRequest(
-        articles=found.articles, drafts=[*skipped, *found.former_ids], replace=replace
-    )
+def _send(stack: Stack, request: ImportRequest) -> ImportSummary:
     # Embedding takes as long as the help center is large.
     reply = stack.call(
         RETRIEVER, "POST", "/articles/import", json=request.model_dump(), timeout=None
     )
     return ImportSummary.model_validate(reply)
-
-
-def _note(what: str, names: list[str]) -> None:
-    if names:
-        shown = ", ".join(names[:_NAMES_SHOWN]) + ", …" * (len(names) > _NAMES_SHOWN)
-        click.echo(f"{what} ({len(names):,}): {shown}", err=True)

@@ -7,6 +7,8 @@ from countersign_contracts.base import Event
 COMMAND_LINE = "cli:operator"
 """Who made a change that came with the operator's token."""
 
+ArticleChange = Literal["written", "edited", "deleted", "restored", "purged"]
+
 
 class PolicyChanged(Event):
     """The policy's text has been replaced."""
@@ -25,7 +27,7 @@ class ArticleChanged(Event):
     """An admin has changed one article of the help center."""
 
     by: str
-    change: Literal["written", "edited", "deleted", "restored"]
+    change: ArticleChange
     article_id: str
     title: str
 

@@ -45,6 +45,8 @@ class Service:
         self.on_stop: list[Job] = []
         self.larger_bodies: dict[str, int] = {}
         """The public paths that have a limit of their own, in bytes."""
+        self.streamed_bodies: set[str] = set()
+        """Those whose handlers read and limit the body, once they know who is sending it."""
         self._settings = settings
         self._jobs: list[tuple[float, Job, asyncio.Event]] = []
         self.internal_app = self._app(f"Countersign {name} (internal)")
@@ -58,7 +60,7 @@ class Service:
 
     def public_app(self, title: str, port: int) -> FastAPI:
         app = self._ports[port] = self._app(title)
-        app.add_middleware(BodyLimit, limit=PUBLIC_BODY_LIMIT, larger=self.larger_bodies)
+        app.add_middleware(BodyLimit, PUBLIC_BODY_LIMIT, self.larger_bodies, self.streamed_bodies)
         app.add_middleware(Admission, self._settings.max_requests, self._settings.max_streams)
         return app
 

@@ -7,6 +7,7 @@ from fastapi import FastAPI
 
 from countersign_approvals import shop_changes
 from countersign_approvals.alerts import Alerts
+from countersign_approvals.api import articles, uploads
 from countersign_approvals.api.access import Access
 from countersign_approvals.api.amounts import amount_routes
 from countersign_approvals.api.approvals import approval_routes
@@ -19,12 +20,16 @@ from countersign_approvals.api.lookups import lookup_routes
 from countersign_approvals.api.operator import operator_routes
 from countersign_approvals.api.payouts import operator_payout_routes, payout_routes
 from countersign_approvals.api.people import operator_people_routes
+from countersign_approvals.api.policy import policy_routes
 from countersign_approvals.api.search import search_routes
 from countersign_approvals.api.staff_requests import staff_request_routes
 from countersign_approvals.api.tickets import ticket_routes
 from countersign_approvals.approvals import decisions
 from countersign_approvals.audit.log import Audit
+from countersign_approvals.console.admin.articles import article_pages
 from countersign_approvals.console.admin.payouts import payout_controls_page
+from countersign_approvals.console.admin.policy import policy_page
+from countersign_approvals.console.admin.uploads import upload_page
 from countersign_approvals.console.audit import audit_page
 from countersign_approvals.console.conversation import conversation_page
 from countersign_approvals.console.customers import customer_pages
@@ -95,7 +100,9 @@ def build(settings: ApprovalsSettings) -> Service:
     service.every(settings.deadline_check_seconds, deadlines.expire)
 
     app = service.public_app("Countersign approvals", settings.port)
-    _add_public_routes(app, settings, store, gateway, refunds, figures)
+    service.larger_bodies |= articles.BODY_LIMITS
+    service.streamed_bodies |= uploads.PATHS
+    _add_public_routes(app, settings, store, gateway, refunds, retriever, figures)
     app.include_router(lookup_routes(refunds, retriever))
     service.serve_internally(operator_routes(store, figures, demo_mode=settings.demo))
     service.serve_internally(operator_audit_routes(store))
@@ -122,6 +129,7 @@ def _add_public_routes(
     store: Store,
     gateway: Peer,
     refunds: Peer,
+    retriever: Peer,
     figures: Figures,
 ) -> None:
     signer = Signer(settings.signing_key)
@@ -136,6 +144,9 @@ def _add_public_routes(
         insight_routes(figures, gateway),
         control_routes(store),
         amount_routes(),
+        policy_routes(refunds),
+        articles.article_routes(retriever),
+        uploads.upload_routes(refunds, retriever),
         audit_routes(store),
         search_routes(store, refunds, gateway),
     ):
@@ -148,6 +159,9 @@ def _add_public_routes(
         dashboard_pages(pages, figures),
         figure_lists(pages, figures),
         conversation_page(pages, figures),
+        policy_page(pages, refunds),
+        article_pages(pages, retriever),
+        upload_page(pages, store),
         payout_controls_page(pages, store),
         record_pages(pages, store, gateway, settings.jaeger_url),
         audit_page(pages, store),

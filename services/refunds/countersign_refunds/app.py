@@ -21,15 +21,16 @@ from countersign_contracts.refunds import (
 from countersign_contracts.topology import APPROVALS, GATEWAY, REFUNDS
 from countersign_refunds.api.customers import customer_routes
 from countersign_refunds.api.demo import demo_routes
-from countersign_refunds.api.orders import import_routes, push_routes
+from countersign_refunds.api.orders import OrderIntake, import_routes, push_routes
 from countersign_refunds.api.payouts import payout_routes
 from countersign_refunds.api.policy import policy_routes
 from countersign_refunds.api.policy_publisher import Publisher
-from countersign_refunds.api.products import product_routes
+from countersign_refunds.api.products import ProductIntake, product_routes
 from countersign_refunds.api.review import review_routes
 from countersign_refunds.api.search import search_routes
 from countersign_refunds.api.staff_policy import staff_policy_routes
 from countersign_refunds.api.staff_requests import staff_request_routes
+from countersign_refunds.api.staff_uploads import staff_upload_routes
 from countersign_refunds.dialogue import acting, form_turns
 from countersign_refunds.dialogue.turns import OrderTurns, forget_turns
 from countersign_refunds.payouts import controls
@@ -70,8 +71,10 @@ def build(settings: RefundsSettings) -> Service:
     service.bus.on(ApprovalDecided, partial(note_decision, database))
     service.bus.on(ConversationsErased, database.once(forget_turns))
 
-    service.serve_internally(import_routes(database))
-    service.serve_internally(product_routes(database))
+    orders, products = OrderIntake(database), ProductIntake(database)
+    service.serve_internally(import_routes(orders))
+    service.serve_internally(product_routes(products))
+    service.serve_internally(staff_upload_routes(database, orders, products), APPROVALS)
     service.serve_internally(policy_routes(database, publisher))
     service.serve_internally(staff_policy_routes(database, publisher), APPROVALS)
     service.serve_internally(review_routes(database), APPROVALS)
@@ -79,7 +82,7 @@ def build(settings: RefundsSettings) -> Service:
     service.serve_internally(staff_request_routes(database, refresh), APPROVALS)
     shop = {"shop": settings.shop_token} if settings.shop_token else {}
     service.internal_app.include_router(
-        push_routes(database), dependencies=[only_callers(shop, "shop")]
+        push_routes(OrderIntake(database)), dependencies=[only_callers(shop, "shop")]
     )
     service.serve_internally(customer_routes(database, refresh), GATEWAY)
     if settings.demo:

@@ -9,6 +9,8 @@ from countersign_retriever.api.grouping import grouping_routes
 from countersign_retriever.api.operator import article_routes
 from countersign_retriever.api.reading import reading_routes
 from countersign_retriever.api.staff import staff_routes
+from countersign_retriever.api.staff_articles import staff_article_routes
+from countersign_retriever.api.staff_uploads import staff_upload_routes
 from countersign_retriever.ranking.follow_ups import FollowUps
 from countersign_retriever.ranking.grouping import Grouper
 from countersign_retriever.ranking.models.loading import load_models
@@ -16,6 +18,7 @@ from countersign_retriever.ranking.models.published import EMBEDDER
 from countersign_retriever.ranking.readings import Readings
 from countersign_retriever.ranking.reranker import Reranker
 from countersign_retriever.ranking.shortlist import Shortlister
+from countersign_retriever.search.editing import Editor
 from countersign_retriever.search.help_center import HelpCenter
 from countersign_retriever.search.index import Index
 from countersign_retriever.search.local_index import LocalIndex
@@ -50,6 +53,9 @@ def build(settings: RetrieverSettings) -> Service:
     service.serve_internally(article_routes(help_center, shortlister))
     service.serve_internally(staff_routes(shortlister), APPROVALS)
     service.serve_internally(grouping_routes(Grouper(embedder)), APPROVALS)
+    editor = Editor(database, store, help_center)
+    service.serve_internally(staff_article_routes(database, editor, help_center), APPROVALS)
+    service.serve_internally(staff_upload_routes(help_center), APPROVALS)
     service.serve_internally(reading_routes(database), GATEWAY)
     # Every search checks too. This spares the first one after a start or an import the wait.
     service.every(5, help_center.catch_up)

@@ -31,7 +31,12 @@ articles = Table(
     Column("title", Text),
     Column("url", Text),
     Column("body", Text),
+    Column("imported", Boolean),
+    Column("edited_by", Text),
+    Column("edited_at", DateTime(timezone=True)),
 )
+
+deleted_articles = articles.to_metadata(metadata, name="deleted_articles")
 
 chunks = Table(
     "chunks",

@@ -1,7 +1,7 @@
 """Refuses an oversized request, chunked or not, before any handler sees it."""
 
 import asyncio
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from fnmatch import fnmatchcase
 
 from starlette.datastructures import Headers
@@ -22,12 +22,14 @@ LARGE_AT_ONCE = 16
 class BodyLimit:
     """Starlette's own limit answers in plain text, and only once the handler has started."""
 
-    def __init__(self, app: ASGIApp, limit: int, larger: Mapping[str, int]) -> None:
-        self._app, self._limit, self._larger = app, limit, larger
+    def __init__(
+        self, app: ASGIApp, limit: int, larger: Mapping[str, int], streamed: Container[str] = ()
+    ) -> None:
+        self._app, self._limit, self._larger, self._streamed = app, limit, larger, streamed
         self._room_for_large = asyncio.Semaphore(LARGE_AT_ONCE)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] != "http":
+        if scope["type"] != "http" or scope["path"] in self._streamed:
             return await self._app(scope, receive, send)
         paths = (pattern for pattern in self._larger if fnmatchcase(scope["path"], pattern))
         limit = self._larger.get(next(paths, ""))

@@ -9,6 +9,7 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from pydantic import BaseModel
 from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
 
 from countersign_runtime.failures import NotYet, describe
 
@@ -52,6 +53,10 @@ def answer_errors_with_problems(app: FastAPI) -> None:
             for mistake in error.errors()[:5]
         )
         return problem(422, "; ".join(mistakes))
+
+    @app.exception_handler(ClientDisconnect)
+    async def cut_short(_request: Request, _error: ClientDisconnect) -> JSONResponse:
+        return problem(400, "The request body was cut short.")
 
     @app.exception_handler(NotYet)
     async def unavailable(_: Request, error: NotYet) -> JSONResponse:

@@ -1,11 +1,14 @@
 """Takes orders from the command line and from the shop's backend."""
 
 import asyncio
+from collections.abc import Iterable, Iterator
+from io import BytesIO
 
 from fastapi import APIRouter, HTTPException, Request
 
-from countersign_refunds.api.uploads import IMPORT_LIMIT, MEGABYTE, Reader, Upload
+from countersign_refunds.api.uploads import MEGABYTE, Counts, News, Reader, received, validated
 from countersign_refunds.orders.importing.json_lines import read_orders
+from countersign_refunds.orders.importing.reading import Reading
 from countersign_refunds.orders.order import Order
 from countersign_refunds.requests import superseding
 from countersign_refunds.store import orders
@@ -14,46 +17,55 @@ from countersign_runtime.store.database import Database
 PUSH_LIMIT = 4 * MEGABYTE
 
 
-class Intake:
+def as_stored(lines: Iterable[str], _: Reading) -> Iterator[Order]:
+    """For orders that have been read and checked already, which halves a long import."""
+    return map(Order.model_validate_json, lines)
+
+
+class OrderIntake:
     """Takes a request's orders, all or nothing."""
 
-    def __init__(self, database: Database, limit: int) -> None:
-        self._database, self._limit = database, limit
+    def __init__(self, database: Database) -> None:
+        self._database = database
         # Writers queue here, because waiting in Postgres would use up the chat's connections.
         self._turn = asyncio.Lock()
 
-    async def take(self, request: Request, read: Reader[Order] = read_orders) -> dict[str, int]:
-        upload = Upload(self._database, request, "order", self._limit)
-        prepared = await upload.validated(read, orders.Prepared.of)
+    async def take(
+        self, body: BytesIO, read: Reader[Order] = read_orders, news: News | None = None
+    ) -> Counts:
+        prepared = await validated(self._database, body, "order", read, orders.Prepared.of)
         async with self._turn, self._database.transaction() as work:
             written = await orders.upsert(work.db, prepared)
             await superseding.reassess_waiting(work, written.revised)
-        return {"orders": len(prepared), "changed": written.added + len(written.revised)}
+            counts = {"orders": len(prepared), "changed": written.added + len(written.revised)}
+            if news:
+                work.emit(news(counts))
+        return counts
 
 
-def import_routes(database: Database) -> APIRouter:
-    router, intake = APIRouter(), Intake(database, IMPORT_LIMIT)
+def import_routes(intake: OrderIntake) -> APIRouter:
+    router = APIRouter()
 
     @router.post("/orders")
-    async def import_orders(request: Request) -> dict[str, int]:
+    async def import_orders(request: Request) -> Counts:
         """Takes JSON Lines. All or nothing."""
-        return await intake.take(request)
+        return await intake.take(await received(request, "order"))
 
     @router.post("/orders/as-stored")
-    async def import_read_orders(request: Request) -> dict[str, int]:
-        """Takes orders that the command line has read and checked, which halves a long import."""
-        return await intake.take(request, lambda lines, _: map(Order.model_validate_json, lines))
+    async def import_read_orders(request: Request) -> Counts:
+        """Takes what the command line has read."""
+        return await intake.take(await received(request, "order"), as_stored)
 
     return router
 
 
-def push_routes(database: Database) -> APIRouter:
-    router, intake = APIRouter(), Intake(database, PUSH_LIMIT)
+def push_routes(intake: OrderIntake) -> APIRouter:
+    router = APIRouter()
 
     @router.post("/v1/orders")
-    async def push_orders(request: Request) -> dict[str, int]:
+    async def push_orders(request: Request) -> Counts:
         """Takes one order, an array or JSON Lines. All or nothing."""
-        counts = await intake.take(request)
+        counts = await intake.take(await received(request, "order", PUSH_LIMIT))
         if not counts["orders"]:
             raise HTTPException(422, "The request holds no order.")
         return counts

@@ -6,14 +6,17 @@ from fastapi import APIRouter, HTTPException
 from pydantic import Field
 
 from countersign_contracts.base import Frozen, Text
+from countersign_contracts.shop import COMMAND_LINE
 from countersign_retriever.articles.article import ImportRequest, ImportSummary
 from countersign_retriever.ranking.gate import first_opinion
 from countersign_retriever.ranking.questions import without_pleasantries
 from countersign_retriever.ranking.shortlist import Shortlister
-from countersign_retriever.search.help_center import HelpCenter, NotIndexed
+from countersign_retriever.search.help_center import NOT_INDEXED, HelpCenter, NotIndexed
 from countersign_retriever.search.index import Ranking
 
 ARTICLES_SHOWN = 5
+IMPORT_PATIENCE_SECONDS = 120
+"""The reranker can take an hour over a large help center, which no import should wait for."""
 
 
 class SearchRequest(Frozen):
@@ -39,14 +42,15 @@ class SearchResult(Frozen):
 def article_routes(help_center: HelpCenter, shortlister: Shortlister) -> APIRouter:
     router = APIRouter(prefix="/articles")
 
-    @router.post("/import")
+    @router.post("/import", response_model_exclude_defaults=True)
     async def import_articles(request: ImportRequest) -> ImportSummary:
         """All or nothing. Every replica searches the new articles once this returns."""
+        summary = await help_center.import_articles(request, COMMAND_LINE)
         try:
-            return await help_center.import_articles(request)
+            await help_center.make_searchable(IMPORT_PATIENCE_SECONDS)
         except NotIndexed as error:
-            saved = "The articles are saved, and will be searchable once the index is back."
-            raise HTTPException(503, f"{saved} {error}") from None
+            raise HTTPException(503, f"{NOT_INDEXED} {error}") from None
+        return summary
 
     @router.post("/search")
     async def search(request: RankedSearchRequest) -> SearchResult:

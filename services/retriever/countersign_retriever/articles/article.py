@@ -53,6 +53,8 @@ class Article(Frozen):
 class ImportRequest(Frozen):
     articles: list[Article]
     replace: bool = False
+    overwrite: bool = False
+    """Whether it also undoes what was written, edited or deleted in the console."""
     drafts: list[Text] = []
     """Ids that are not public. Any that were imported earlier are removed."""
 
@@ -77,3 +79,13 @@ class ImportSummary(Frozen):
     updated: int
     unchanged: int
     removed: int
+
+    # The ids of those that someone had worked on in the console.
+    kept: list[str] = []
+    still_deleted: list[str] = []
+    overwritten: list[str] = []
+    taken_down: list[str] = []
+
+    @property
+    def counts(self) -> dict[str, int]:
+        return self.model_dump(include={"added", "updated", "unchanged", "removed"})

@@ -19,6 +19,7 @@ from countersign_runtime.failures import NotYet
 from countersign_runtime.models.embedding import Embedder
 
 ARTICLES_FOUND = 8
+NOT_INDEXED = "The articles are saved, and will be searchable once the index is back."
 
 # Embedding everything again can take minutes, so its progress is saved as it goes.
 _ARTICLES_AT_ONCE = 100
@@ -27,7 +28,7 @@ _SEARCH_ATTEMPTS = 4
 
 
 class NotIndexed(Exception):
-    """The import is stored, but the index could not take it yet."""
+    """The change is stored, but the index could not take it yet."""
 
 
 class HelpCenter:
@@ -43,18 +44,22 @@ class HelpCenter:
         self._reranker_vectors = reranker_vectors
         self._loading: asyncio.Task[None] | None = None
 
-    async def import_articles(self, request: ImportRequest) -> ImportSummary:
+    async def import_articles(
+        self, request: ImportRequest, by: str, file: str = ""
+    ) -> ImportSummary:
         """Embeds first and then writes in one transaction, so the old articles serve meanwhile."""
         known = await self._store.embedded_digests()
-        embedded = await self._embed(a for a in request.articles if a.digest not in known)
-        summary = await self._store.save(request, embedded)
+        embedded = await self.embed(a for a in request.articles if a.digest not in known)
+        return await self._store.save(request, embedded, by, file)
+
+    async def make_searchable(self, patience_seconds: float = 3) -> None:
+        """Follows a change. The patience is for the reranker, which then goes on by itself."""
         try:
             await self.catch_up()
         except NotYet as error:
             raise NotIndexed(str(error)) from error
         if self._reranker_vectors:
-            await self._reranker_vectors.make_for_a_while()
-        return summary
+            await self._reranker_vectors.make_for(patience_seconds)
 
     async def publish_policy(self, event: PolicyPublished) -> None:
         article = (
@@ -90,10 +95,10 @@ class HelpCenter:
     async def _load(self) -> None:
         while not await self._index.holds(revision := await self._store.revision()):
             while missing := await self._store.unembedded(_ARTICLES_AT_ONCE):
-                await self._store.add_chunks(await self._embed(missing))
+                await self._store.add_chunks(await self.embed(missing))
             await self._index.load(revision)
 
-    async def _embed(self, articles: Iterable[Article]) -> Embedded:
+    async def embed(self, articles: Iterable[Article]) -> Embedded:
         return {
             article.digest: await asyncio.to_thread(embed_article, self._embedder, article)
             for article in articles

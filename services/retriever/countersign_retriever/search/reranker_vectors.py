@@ -13,9 +13,6 @@ from countersign_retriever.tables import articles, chunks
 from countersign_runtime.models.embedding import Vectors
 from countersign_runtime.store.database import Database
 
-IMPORT_PATIENCE_SECONDS = 120
-"""A large help center can take an hour, which no import should wait for."""
-
 _STORED_FLOAT = "<f2"
 _AT_ONCE = 32
 
@@ -37,9 +34,9 @@ class RerankerVectors:
             rows = await db.execute(query)
         return {passage_of(row): np.frombuffer(row.reranker_vector, _STORED_FLOAT) for row in rows}
 
-    async def make_for_a_while(self) -> None:
+    async def make_for(self, seconds: float) -> None:
         with suppress(TimeoutError):
-            async with asyncio.timeout(IMPORT_PATIENCE_SECONDS):
+            async with asyncio.timeout(seconds):
                 await self.make()
 
     async def make(self) -> None:

@@ -1,12 +1,13 @@
 """Articles and their embedded chunks in Postgres."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence, Set
 from itertools import islice
 from typing import Any
 
 import numpy as np
 from sqlalchemy import (
     ARRAY,
+    ColumnElement,
     Exists,
     Row,
     Table,
@@ -22,6 +23,8 @@ from sqlalchemy import (
 from sqlalchemy.dialects.postgresql import insert
 from sqlalchemy.ext.asyncio import AsyncConnection
 
+from countersign_contracts.base import now
+from countersign_contracts.shop import FileImported
 from countersign_retriever.articles.article import (
     POLICY_ARTICLE,
     Article,
@@ -29,8 +32,9 @@ from countersign_retriever.articles.article import (
     ImportSummary,
 )
 from countersign_retriever.articles.chunks import Chunk
+from countersign_retriever.articles.merging import Held, Merge, merge
 from countersign_retriever.search.index import NEIGHBOURS, Hit, Passage, Snapshot
-from countersign_retriever.tables import articles, chunks, help_center
+from countersign_retriever.tables import articles, chunks, deleted_articles, help_center
 from countersign_runtime.models.embedding import Vectors
 from countersign_runtime.store.database import Database
 
@@ -98,33 +102,32 @@ class ArticleStore:
                 hits.append(Hit(passage_of(row), similarity, [passage_of(r) for r in around if r]))
         return hits
 
-    async def save(self, request: ImportRequest, embedded: Embedded) -> ImportSummary:
-        given = {article.id: article for article in request.articles}
+    async def save(
+        self, request: ImportRequest, embedded: Embedded, by: str, file: str
+    ) -> ImportSummary:
         async with self._database.transaction() as work:
             db = work.db
-            await db.execute(_REVISION.with_for_update())  # one writer at a time
-            rows = await db.execute(select(articles.c.id, articles.c.digest, articles.c.url))
-            held = {row.id: row for row in rows}
-            added = given.keys() - held.keys()
-            left_out = held.keys() - given.keys() - {POLICY_ARTICLE}
-            removed = left_out if request.replace else left_out & set(request.drafts)
-            kept = given.keys() & held.keys()
-            rewritten = {name for name in kept if held[name].digest != given[name].digest}
-            moved = {name for name in kept - rewritten if held[name].url != given[name].url}
-
-            doomed = literal(list(removed | rewritten), ARRAY(Text))
-            await db.execute(delete(articles).where(articles.c.id == any_(doomed)))
-            new = (given[name] for name in added | rewritten)
-            await _insert(db, articles, (a.model_dump() | {"digest": a.digest} for a in new))
-            for name in moved:
-                await db.execute(update(articles).filter_by(id=name).values(url=given[name].url))
-            await self._insert_chunks(db, embedded)
-            if added or removed or rewritten or moved:
-                await db.execute(update(help_center).values(revision=help_center.c.revision + 1))
-        updated = len(rewritten | moved)
-        return ImportSummary(
-            added=len(added), updated=updated, unchanged=len(kept) - updated, removed=len(removed)
-        )
+            await take_turn(db)
+            held = await db.execute(select(*(articles.c[name] for name in Held._fields)))
+            deleted = set(await db.scalars(select(deleted_articles.c.id)))
+            merged = merge(request, (Held(*row) for row in held), deleted)
+            await _apply(db, merged, {article.id: article for article in request.articles}, by)
+            passed_over = merged.kept | merged.still_deleted
+            taken = (a.digest for a in request.articles if a.id not in passed_over)
+            await self.insert_chunks(db, {key: embedded[key] for key in taken if key in embedded})
+            summary = merged.summary
+            if merged.changes_anything:
+                await note_change(db)
+            if merged.changes_anything or file:
+                options = request.model_dump(
+                    include={"replace", "overwrite"}, exclude_defaults=True
+                )
+                work.emit(
+                    FileImported(
+                        by=by, holds="articles", file=file, counts=summary.counts, options=options
+                    )
+                )
+        return summary
 
     async def save_policy_article(self, article: Article | None, revision: int) -> None:
         """The next load embeds it. An older revision that arrives late changes nothing."""
@@ -141,21 +144,21 @@ class ArticleStore:
                 await db.execute(
                     insert(articles), article.model_dump() | {"digest": article.digest}
                 )
-            await db.execute(update(help_center).values(revision=help_center.c.revision + 1))
+            await note_change(db)
 
     async def add_chunks(self, embedded: Embedded) -> None:
         """For articles that are already stored. Any that has changed since is passed over."""
         async with self._database.transaction() as work:
-            await work.db.execute(_REVISION.with_for_update())
+            await take_turn(work.db)
             digests = select(articles.c.digest).where(articles.c.digest.in_(embedded))
             current = await work.db.scalars(digests)
-            await self._insert_chunks(work.db, {digest: embedded[digest] for digest in current})
+            await self.insert_chunks(work.db, {digest: embedded[digest] for digest in current})
 
     @property
     def _has_chunks(self) -> Exists:
         return exists().where(self._is_ours)
 
-    async def _insert_chunks(self, db: AsyncConnection, embedded: Embedded) -> None:
+    async def insert_chunks(self, db: AsyncConnection, embedded: Embedded) -> None:
         rows = (
             {
                 "article_digest": digest,
@@ -170,6 +173,44 @@ class ArticleStore:
             for position, chunk in enumerate(pieces)
         )
         await _insert(db, chunks, rows)
+
+
+async def take_turn(db: AsyncConnection) -> None:
+    """One writer at a time."""
+    await db.execute(_REVISION.with_for_update())
+
+
+async def note_change(db: AsyncConnection) -> None:
+    """Every replica's index is then behind, and catches up."""
+    await db.execute(update(help_center).values(revision=help_center.c.revision + 1))
+
+
+async def set_aside(db: AsyncConnection, ids: Set[str], by: str) -> None:
+    """Moves them to the deleted articles."""
+    taken = await db.execute(delete(articles).where(_among(articles, ids)).returning(articles))
+    deletion = {"edited_by": by, "edited_at": now()}
+    await _insert(db, deleted_articles, (dict(row) | deletion for row in taken.mappings()))
+
+
+async def _apply(db: AsyncConnection, merged: Merge, given: Mapping[str, Article], by: str) -> None:
+    await set_aside(db, merged.removed & merged.edited, by)
+    await db.execute(delete(articles).where(_among(articles, merged.removed | merged.rewritten)))
+    await db.execute(delete(deleted_articles).where(_among(deleted_articles, merged.added)))
+    new = (given[name] for name in merged.added | merged.rewritten)
+    await _insert(db, articles, (a.model_dump() | {"digest": a.digest} for a in new))
+    # An edited article that its source has caught up with is the import's again.
+    for name in merged.moved | (merged.unchanged & merged.edited):
+        as_imported = {
+            "url": given[name].url,
+            "imported": True,
+            "edited_by": None,
+            "edited_at": None,
+        }
+        await db.execute(update(articles).filter_by(id=name).values(as_imported))
+
+
+def _among(table: Table, ids: Set[str]) -> ColumnElement[bool]:
+    return table.c.id == any_(literal(list(ids), ARRAY(Text)))
 
 
 async def _insert(db: AsyncConnection, table: Table, rows: Iterator[dict[str, Any]]) -> None:

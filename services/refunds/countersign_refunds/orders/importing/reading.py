@@ -4,13 +4,13 @@ from collections import Counter
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal
-from zoneinfo import ZoneInfo
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from countersign_contracts.base import now
 
 DateOrder = Literal["dmy", "mdy"]
 DecimalMark = Literal[".", ","]
-
+DECIMAL_MARKS: dict[str, DecimalMark] = {"point": ".", "comma": ",", ".": ".", ",": ","}
 
 NO_CURRENCY = "names no currency; add one, give --currency, or set `currency` in the policy"
 
@@ -44,3 +44,17 @@ class Reading:
 
     def note(self, assumption: str) -> None:
         self.notes[assumption] += 1
+
+    @property
+    def assumptions(self) -> list[str]:
+        return [
+            f"Note: {note}" + (f" ({times:,} times)" if times > 1 else "")
+            for note, times in self.notes.items()
+        ]
+
+
+def known_zone(name: str) -> ZoneInfo:
+    try:
+        return ZoneInfo(name)
+    except (ZoneInfoNotFoundError, ValueError, OSError):
+        raise ValueError(f"{name!r} is not a time zone such as Europe/Paris") from None
