@@ -11,10 +11,14 @@ import numpy as np
 from countersign_retriever.ranking.questions import without_pleasantries
 from countersign_runtime.models.embedding import Embedder, Vectors
 
-ALIKE = 0.5
+ALIKE = 0.4
 """The mean similarity from which two groups are one. docs/dashboard.md has the measurement."""
 REMEMBERED = 5000
 _AT_ONCE = 8
+
+
+def meanings_of(embedder: Embedder, questions: Sequence[str]) -> Vectors:
+    return embedder.embed([without_pleasantries(text).casefold() for text in questions])
 
 
 def groups_of(vectors: Vectors, alike: float = ALIKE) -> list[list[int]]:
@@ -60,13 +64,10 @@ class Grouper:
         new = [key for key in texts if key not in self._known]
         for start in range(0, len(new), _AT_ONCE):
             some, began = new[start : start + _AT_ONCE], time.monotonic()
-            vectors = await asyncio.to_thread(self._embed, [texts[key] for key in some])
+            vectors = await asyncio.to_thread(meanings_of, self._embedder, [texts[key] for key in some])
             self._known.update(zip(some, vectors, strict=True))
             await asyncio.sleep(time.monotonic() - began)
         for key in texts:
             self._known.move_to_end(key)
         while len(self._known) > REMEMBERED:
             self._known.popitem(last=False)
-
-    def _embed(self, texts: Sequence[str]) -> Vectors:
-        return self._embedder.embed([without_pleasantries(text).casefold() for text in texts])
