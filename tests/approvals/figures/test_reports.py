@@ -67,6 +67,7 @@ async def test_questions_are_grouped_by_meaning_and_by_words_without_the_retriev
     # None of these calls for an article.
     await (await support.talk().say("Do you ship?", SUGGESTED)).rate("helpful")
     await (await support.talk().say("Where is A-1?", about("A-1"))).rate("not_helpful")
+    await support.talk().say("That didn't help", SUGGESTED)
     await support.talk().say("Who won the match?", OFF_TOPIC)
 
     wrapping, discount = (await support.stats())["unanswered_questions"]

@@ -81,6 +81,7 @@ async def goodwill(talk):
 CONVERSATIONS = [
     ("resolved answered", ASKS),
     ("resolved answered", ("Hello", YOURE_WELCOME), ASKS, THANKS),
+    ("resolved answered", ASKS, ("No thanks", YOURE_WELCOME, step(label="no"))),
     ("resolved answered", ASKS, ("What does it cost?", answer(section="Prices"))),
     ("resolved answered", ASKS, rates("not_helpful"), rates("helpful")),
     ("resolved answered", ("Where is it?", about("A-1", "needs_details", True)), where_is("A-1")),
@@ -112,7 +113,7 @@ CONVERSATIONS = [
 
     ("abandoned rated_badly", ASKS, rates("not_helpful"), THANKS),
     ("abandoned objected", ASKS, ("That's wrong", answer("returns"))),
-    ("abandoned objected", ASKS, ("no", YOURE_WELCOME)),
+    ("abandoned objected", ASKS, ("Hardly", YOURE_WELCOME, step(label="no"))),
     ("abandoned objected", ASKS, ("Wow. Bye.", YOURE_WELCOME, step(sentiment="negative"))),
     ("abandoned request_lapsed", refund("E-1", "approve", "failed", cause="never_arrived")),
     ("abandoned only_suggested", ("Is it vegan?", SUGGESTED), rates("helpful"), THANKS),

@@ -25,7 +25,7 @@ from countersign_contracts.figures import Team
 from countersign_gateway.channels.chatwoot.threads import CHATWOOT, Owner
 from countersign_gateway.conversations.ratings import ANSWERS
 from countersign_gateway.conversations.transcript import CHAT, Rating
-from countersign_gateway.figures.objections import OBJECTION
+from countersign_gateway.figures.objections import A_CONTENTED_NO, OBJECTION
 from countersign_gateway.tables import (
     chatwoot_messages,
     chatwoot_threads,
@@ -170,7 +170,12 @@ person_seconds = seconds_of(
 
 def _objected() -> ColumnElement[bool]:
     """A complaint that the classifier knows for one is a handoff. These are the rest."""
-    sour = turns.c.steps.contains([{"result": {"sentiment": Sentiment.NEGATIVE}}])
+
+    def was_read_as(**result: str) -> ColumnElement[bool]:
+        return turns.c.steps.contains([{"result": result}])
+
+    says_no = was_read_as(label="no") & ~_M.text.regexp_match(A_CONTENTED_NO, flags="i")
+    sour = says_no | was_read_as(sentiment=Sentiment.NEGATIVE)
     objection = exists().where(
         _M.conversation_id == _C.id,
         _M.position > said.first_served,

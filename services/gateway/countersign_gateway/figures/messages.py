@@ -11,6 +11,7 @@ from countersign_contracts.conversation import Outcome
 from countersign_contracts.figures import MOST_QUESTIONS, QUOTED_CHARACTERS, MessageFilter, Period
 from countersign_gateway.conversations.transcript import Rating
 from countersign_gateway.figures.facts import LEAVES_A_QUESTION_OPEN
+from countersign_gateway.figures.objections import ONLY_AN_OBJECTION
 from countersign_gateway.tables import messages, token_days, turns
 from countersign_runtime.store.counting import page_of, within
 
@@ -108,9 +109,10 @@ async def unanswered(db: AsyncConnection, period: Period) -> dict[str, Any]:
         | _T.handoff_reason.startswith(_FAILED_A_CHECK, autoescape=True)
         | (_T.outcome.in_((Outcome.SUGGESTED, Outcome.ANSWERED)) & only_suggested)
     )
+    asks = ~_T.text.regexp_match(ONLY_AN_OBJECTION, flags="i")
     of_the_help_center = _M.outcome.in_((Outcome.ANSWERED, Outcome.SUGGESTED))
     every = union_all(
-        select(*_ASKED, literal(False).label("rated_badly")).where(_closed_in(period), failed),
+        select(*_ASKED, literal(False).label("rated_badly")).where(_closed_in(period), failed, asks),
         _rated(period, Rating.NOT_HELPFUL).add_columns(literal(True)).where(of_the_help_center),
     ).subquery()
     newest = select(every).order_by(every.c.created_at.desc(), every.c.turn_id)

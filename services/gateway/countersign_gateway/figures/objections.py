@@ -27,6 +27,9 @@ _PHRASES = (
     r"pas (aidée?|utile|vrai|correct|ça|marché|fonctionné|compris|ma question|ce que)",
     r"est faux|inutile|mauvaise réponse",
 )
-_A_BARE_NO = r"^\W*(no|nope|nah|not really|wrong|nein|falsch|non|faux)\W*$"
+_A_BARE_NO = r"^\W*(no|nope|nah|meh|ugh|not really|wrong|nein|falsch|non|faux)\W*$"
 
 OBJECTION = rf"({'|'.join(_PHRASES)})\M|{_A_BARE_NO}"
+ONLY_AN_OBJECTION = rf"^(?=.{{0,40}}$)(?=\W*(that|this|it|not?|eso|das|ça)\M).*({OBJECTION})"
+"""Not "my lamp doesn't work", which asks something."""
+A_CONTENTED_NO = r"thank|thx|(that.?s|is) (all|it)|all good|gracias|es todo|danke|merci|est tout"
