@@ -54,7 +54,9 @@ async def test_more_than_the_dashboard_sends_is_refused(harness):
         return (await retriever.internal.post("/question-groups", **asked)).status_code
 
     assert [await status(texts) for texts in ([], [""], ["?", "?"])] == [200] * 3
-    assert [await status(texts) for texts in (["a"] * (MOST_QUESTIONS + 1), ["a" * 301])] == [422] * 2
+    assert [await status(texts) for texts in (["a"] * (MOST_QUESTIONS + 1), ["a" * 301])] == [
+        422
+    ] * 2
 
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ from typing import Any
 from countersign_runtime.failures import NotYet
 from countersign_runtime.http.internal import Peer
 
-PATIENCE_SECONDS = 10
+PATIENCE_SECONDS = 7
 """The retriever goes on reading after that, and remembers, so a later look finds it ready."""
 
 Asking = dict[str, Any]

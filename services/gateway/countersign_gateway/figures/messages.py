@@ -3,7 +3,7 @@
 from collections import Counter
 from typing import Any
 
-from sqlalchemy import ColumnElement, Select, exists, func, literal, select, union_all
+from sqlalchemy import ColumnElement, Select, case, func, literal, select, union_all
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from countersign_contracts.base import now
@@ -98,21 +98,23 @@ async def listed(
 
 async def unanswered(db: AsyncConnection, period: Period) -> dict[str, Any]:
     """The newest questions that the help center failed, and how many there are in all."""
-    only_suggested = exists().where(
-        _M.conversation_id == _T.conversation_id,
-        _M.turn_id == _T.id,
-        LEAVES_A_QUESTION_OPEN,
-        _M.rating.is_(None),
+    # Not EXISTS, for which Postgres would read every message that there has ever been.
+    only_suggested = (
+        select(func.bool_or(LEAVES_A_QUESTION_OPEN & _M.rating.is_(None)))
+        .where(_M.conversation_id == _T.conversation_id, _M.turn_id == _T.id)
+        .scalar_subquery()
     )
     failed = (
         _T.handoff_reason.in_(_NO_ANSWER)
         | _T.handoff_reason.startswith(_FAILED_A_CHECK, autoescape=True)
         | (_T.outcome.in_((Outcome.SUGGESTED, Outcome.ANSWERED)) & only_suggested)
     )
-    asks = ~_T.text.regexp_match(ONLY_AN_OBJECTION, flags="i")
+    asks_in_vain = case((failed, ~_T.text.regexp_match(ONLY_AN_OBJECTION, flags="i")))
     of_the_help_center = _M.outcome.in_((Outcome.ANSWERED, Outcome.SUGGESTED))
     every = union_all(
-        select(*_ASKED, literal(False).label("rated_badly")).where(_closed_in(period), failed, asks),
+        select(*_ASKED, literal(False).label("rated_badly")).where(
+            _closed_in(period), asks_in_vain
+        ),
         _rated(period, Rating.NOT_HELPFUL).add_columns(literal(True)).where(of_the_help_center),
     ).subquery()
     newest = select(every).order_by(every.c.created_at.desc(), every.c.turn_id)

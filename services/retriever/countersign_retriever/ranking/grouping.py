@@ -64,7 +64,9 @@ class Grouper:
         new = [key for key in texts if key not in self._known]
         for start in range(0, len(new), _AT_ONCE):
             some, began = new[start : start + _AT_ONCE], time.monotonic()
-            vectors = await asyncio.to_thread(meanings_of, self._embedder, [texts[key] for key in some])
+            vectors = await asyncio.to_thread(
+                meanings_of, self._embedder, [texts[key] for key in some]
+            )
             self._known.update(zip(some, vectors, strict=True))
             await asyncio.sleep(time.monotonic() - began)
         for key in texts:
