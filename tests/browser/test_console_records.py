@@ -45,6 +45,12 @@ async def test_a_search_leads_to_a_story_and_an_amount_is_read_back_and_audited(
         await expect(approve).to_be_enabled(enabled=typed == "50,50")
     await approve.click()
     await expect(page.locator("#decision")).to_contain_text("Approved $50.50")
+    await expect(page.locator("#decision")).to_contain_text("To send")
+
+    await follow(page, "History")
+    await follow(page, "To send or do")
+    await expect(page.locator("main li")).to_contain_text(["$50.50 · BK-7"])
+    await look(page)
 
     await follow(page, "Audit log")
     await page.get_by_role("combobox", name="Person").select_option("rae")

@@ -15,9 +15,19 @@ from countersign_approvals.console.pages import PageRoute, Pages, Viewer
 from countersign_approvals.console.records import ON_A_PAGE, Position
 from countersign_approvals.unit_of_work import Store
 from countersign_contracts.money import format_money
+from countersign_contracts.refunds import Role
 
-_PAGES = dict.fromkeys(("approval", "payout", "return"), "refunds")
-_PAGES |= {"ticket": "tickets", "draft": "drafts"}
+_PAGES = {
+    **dict.fromkeys(("approval", "payout", "return"), "/console/refunds/{}"),
+    "ticket": "/console/tickets/{}",
+    "draft": "/console/drafts/{}",
+}
+_WITH_ADMINS_PAGES = _PAGES | {
+    **dict.fromkeys(("reviewer", "staff"), "/console/admin/people"),
+    "payouts": "/console/admin",
+    "policy": "/console/admin/policy",
+    "article": "/console/admin/articles/edit?id={}",
+}
 
 
 class Detail(NamedTuple):
@@ -31,7 +41,7 @@ def audit_page(pages: Pages, store: Store) -> APIRouter:
 
     @router.get("/console/audit")
     async def audit(viewer: Viewer, wanted: Filter, before: Position = None) -> HTMLResponse:
-        log = wanted.entries()
+        log, role = wanted.entries(), viewer.reviewer.role
         query = select(log).order_by(log.c.position.desc()).limit(ON_A_PAGE + 1)
         async with store.reading() as db:
             rows = (
@@ -42,7 +52,7 @@ def audit_page(pages: Pages, store: Store) -> APIRouter:
             "audit",
             viewer,
             entries=[
-                (row, _page_of(row.action, row.subject), list(_details(row.details)))
+                (row, _page_of(row.action, row.subject, role), list(_details(row.details)))
                 for row in rows[:ON_A_PAGE]
             ],
             older=rows[ON_A_PAGE - 1].position if rows[ON_A_PAGE:] else None,
@@ -54,9 +64,10 @@ def audit_page(pages: Pages, store: Store) -> APIRouter:
     return router
 
 
-def _page_of(action: str, subject: str) -> str | None:
-    kind = _PAGES.get(action.partition(".")[0])
-    return kind and f"/console/{kind}/{quote(subject, safe='')}"
+def _page_of(action: str, subject: str, role: Role) -> str | None:
+    pages = _WITH_ADMINS_PAGES if role.covers(Role.ADMIN) else _PAGES
+    page = pages.get(action.partition(".")[0])
+    return page and page.format(quote(subject, safe=""))
 
 
 def _details(details: Mapping[str, Any], currency: str | None = None) -> Iterator[Detail]:

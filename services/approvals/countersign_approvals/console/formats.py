@@ -1,5 +1,6 @@
 """How figures are written for people, on pages and in the terminal."""
 
+import re
 from collections.abc import Mapping
 from datetime import datetime
 from zoneinfo import ZoneInfo
@@ -77,6 +78,11 @@ def words(name: str) -> str:
 
 def capital(text: str) -> str:
     return text[:1].upper() + text[1:]
+
+
+def shortened(id: str) -> str:
+    """The start of a UUID is enough to tell it by, and to search for."""
+    return re.sub(r"(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}$", "", id)
 
 
 def tone(state: str) -> str:

@@ -111,7 +111,7 @@ class Pages:
             "tone",
             "words",
         )
-        shown += ("address", "capital", "in_zone", "span", "who")
+        shown += ("address", "capital", "in_zone", "shortened", "span", "who")
         self._templates.filters |= {name: getattr(formats, name) for name in shown}
         self._templates.filters |= {"money": format_money, "major": to_major}
         self._templates.tests["guest"] = is_guest
