@@ -54,7 +54,8 @@ def from_drafts(drafts: Iterable[Mapping[str, Any]]) -> dict[str, list[Sample]]:
         (draft["confidence"], draft["status"])
         for draft in drafts
         # No threshold would have sent one that failed a check.
-        if draft["status"] in ("approved", "edited", "rejected") and not draft["failed_checks"]
+        if draft["status"] in ("approved", "edited", "rejected")
+        and not (draft.get("original") or draft)["failed_checks"]
     ]
     return {
         CONFIDENCE: [Sample(score, status == "rejected") for score, status in decided],

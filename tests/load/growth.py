@@ -61,6 +61,27 @@ APPROVED = """
         now() - n * interval '5 min', '', 8000, 'bench', now() - n * interval '5 min', 'succeeded'
     FROM generate_series({first} / 10, {last} / 10) n
 """
+WAITING = """
+    INSERT INTO approvals (id, order_id, customer_email, currency, amount_minor, rule, breakdown,
+        policy_version, required_role, requested_at, traceparent, summary, kind, assigned_to)
+    SELECT gen_random_uuid(), 'NEW-' || n, 'new' || n || '@example.com', 'USD', 1000 + n, 'Rule',
+        '[]', 'v', CASE n % 20 WHEN 0 THEN 'lead' ELSE 'reviewer' END, now() - n * interval '1 s',
+        '', 'change NEW-' || n, CASE n % 7 WHEN 0 THEN 'exchange' ELSE 'refund' END,
+        CASE n % 50 WHEN 0 THEN 'viewer' END
+    FROM generate_series(1, 6000) n;
+    INSERT INTO tickets (id, status, customer_email, reason, priority, note, closest_articles,
+        silences_agent, opened_at, taken_by)
+    SELECT gen_random_uuid(), 'open', 'new' || n || '@example.com', 'no_answer', 'P' || 1 + n % 3,
+        repeat('Where is it? ', 40), '[]', false, now() - n * interval '2 s',
+        CASE n % 50 WHEN 0 THEN 'viewer' END
+    FROM generate_series(1, 3000) n;
+    INSERT INTO drafts (id, status, conversation_id, turn_id, customer_email, question, text,
+        sources, confidence, failed_checks, proposed_at)
+    SELECT gen_random_uuid(), 'pending', gen_random_uuid(), gen_random_uuid(),
+        'new' || n || '@example.com', 'Where is it?', 'On its way.', '[]', 0.5, '[]',
+        now() - n * interval '6 s'
+    FROM generate_series(1, 1000) n
+"""
 
 
 def run():
@@ -87,7 +108,7 @@ def run():
                 f"{round(last, -3):,} orders and messages, {last // 100:,} articles",
                 latencies(shop),
             )
-        yield "console with 100,000 past refunds", console(scratch)
+        yield "console with 100,000 past refunds and 10,000 waiting items", console(scratch)
 
 
 def latencies(shop):
@@ -135,6 +156,10 @@ def console(scratch):
     person = scratch.stack.call(
         APPROVALS, "POST", "/reviewers", json={"name": "viewer", "role": "admin"}
     )
+    with psycopg.connect(admin_url(scratch, APPROVALS), autocommit=True) as db:
+        db.execute(WAITING)
+        db.execute("VACUUM ANALYZE")
+        [ticket] = db.execute("SELECT id FROM tickets LIMIT 1").fetchone()
     with httpx2.Client(
         base_url=scratch.stack.approvals_url, trust_env=False, timeout=60
     ) as browser:
@@ -147,4 +172,5 @@ def console(scratch):
             return percentiles(times)["p50_ms"]
 
         pages = ("", "/history", "/search?q=old-5000", "/dashboard")
+        pages += ("?owner=me", "?kind=exchange", "?lead=true", "?page=100", f"/tickets/{ticket}")
         return {f"/console{page}": median(f"/console{page}") for page in pages}

@@ -4,7 +4,7 @@ import click
 
 from countersign_cli.client import Stack
 from countersign_cli.output import json_option, print_rows
-from countersign_contracts.topology import GATEWAY
+from countersign_contracts.topology import APPROVALS, GATEWAY
 
 
 @click.command("erase")
@@ -12,8 +12,10 @@ from countersign_contracts.topology import GATEWAY
 @click.confirmation_option(prompt="This cannot be undone. Erase their conversations?")
 @json_option
 def command(email: str, as_json: bool) -> None:
-    """Erase one customer's conversations, tickets and drafts. The financial record stays."""
-    result = Stack.current().call(GATEWAY, "POST", "/erase", json={"email": email}, timeout=None)
+    """Erase one customer's conversations, tickets, drafts and notes. The financial record stays."""
+    stack, customer = Stack.current(), {"email": email}
+    result = stack.call(GATEWAY, "POST", "/erase", json=customer, timeout=None)
+    stack.call(APPROVALS, "POST", "/notes/erase", json=customer)
     if as_json:
         print_rows([result], as_json)
     else:

@@ -12,6 +12,7 @@ from countersign_approvals.api.access import Access
 from countersign_approvals.api.amounts import amount_routes
 from countersign_approvals.api.approvals import approval_routes
 from countersign_approvals.api.audit import audit_routes, operator_audit_routes
+from countersign_approvals.api.batches import batch_routes
 from countersign_approvals.api.controls import control_routes
 from countersign_approvals.api.demo import add_demo
 from countersign_approvals.api.drafts import draft_routes
@@ -21,8 +22,10 @@ from countersign_approvals.api.operator import operator_routes
 from countersign_approvals.api.payouts import operator_payout_routes, payout_routes
 from countersign_approvals.api.people import operator_people_routes
 from countersign_approvals.api.policy import policy_routes
+from countersign_approvals.api.saved_replies import saved_reply_routes
 from countersign_approvals.api.search import search_routes
 from countersign_approvals.api.staff_requests import staff_request_routes
+from countersign_approvals.api.teamwork import teamwork_routes
 from countersign_approvals.api.tickets import ticket_routes
 from countersign_approvals.approvals import decisions
 from countersign_approvals.audit.log import Audit
@@ -31,6 +34,7 @@ from countersign_approvals.console.admin.payouts import payout_controls_page
 from countersign_approvals.console.admin.policy import policy_page
 from countersign_approvals.console.admin.uploads import upload_page
 from countersign_approvals.console.audit import audit_page
+from countersign_approvals.console.batches import batch_page
 from countersign_approvals.console.conversation import conversation_page
 from countersign_approvals.console.customers import customer_pages
 from countersign_approvals.console.dashboard import dashboard_pages
@@ -39,12 +43,14 @@ from countersign_approvals.console.orders import order_pages
 from countersign_approvals.console.pages import Pages
 from countersign_approvals.console.queue import queue_pages
 from countersign_approvals.console.records import record_pages
+from countersign_approvals.console.saved_replies import saved_replies_page
 from countersign_approvals.console.staff import add_staff
 from countersign_approvals.console.to_do import to_do_page
 from countersign_approvals.drafts import reviewing
 from countersign_approvals.erasure import erase, unless_erased
 from countersign_approvals.figures.stats import Figures
 from countersign_approvals.payouts import tracking
+from countersign_approvals.queue import notes
 from countersign_approvals.queue.deadlines import Deadlines
 from countersign_approvals.queue.gauges import measure
 from countersign_approvals.settings import ApprovalsSettings
@@ -98,6 +104,8 @@ def build(settings: ApprovalsSettings) -> Service:
     deadlines = Deadlines(store, settings)
     service.every(settings.deadline_check_seconds, deadlines.announce_overdue)
     service.every(settings.deadline_check_seconds, deadlines.expire)
+    if settings.retention_days:
+        service.every(3600, partial(notes.erase_old, store, settings.retention_days))
 
     app = service.public_app("Countersign approvals", settings.port)
     service.larger_bodies |= articles.BODY_LIMITS
@@ -140,8 +148,11 @@ def _add_public_routes(
         staff_request_routes(store, refunds, gateway),
         payout_routes(store, refunds),
         ticket_routes(store),
-        draft_routes(store),
+        draft_routes(store, retriever),
         insight_routes(figures, gateway),
+        teamwork_routes(store, demo_mode=settings.demo),
+        saved_reply_routes(store),
+        batch_routes(store, signer),
         control_routes(store),
         amount_routes(),
         policy_routes(refunds),
@@ -168,7 +179,9 @@ def _add_public_routes(
         customer_pages(pages, store, refunds, gateway),
         order_pages(pages, store, refunds),
         to_do_page(pages, store, refunds),
-        queue_pages(pages, store, gateway, refunds),
+        batch_page(pages, store, refunds),
+        saved_replies_page(pages, store),
+        queue_pages(pages, store, gateway, refunds, demo_mode=settings.demo),
     ):
         app.include_router(routes, include_in_schema=False)
 

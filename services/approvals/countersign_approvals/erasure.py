@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from sqlalchemy import delete, func, update
 
-from countersign_approvals.tables import drafts, tickets
+from countersign_approvals.tables import drafts, notes, tickets
 from countersign_approvals.tickets import ticketing
 from countersign_approvals.tickets.ticket import QUOTING, REPLY_NOT_DELIVERED
 from countersign_approvals.unit_of_work import CLOCK, OPERATOR, Work
@@ -31,6 +31,7 @@ def unless_erased(
 async def erase(event: ConversationsErased, work: Work) -> None:
     erased = event.conversation_ids
     await forget_sent(work.db, erased)
+    await work.db.execute(delete(notes).where(notes.c.conversation_id.in_(erased)))
     # In this order, each step waits for work in hand that could add to what the next one removes.
     await work.db.execute(delete(drafts).where(drafts.c.conversation_id.in_(erased)))
     for conversation_id in erased:

@@ -29,6 +29,7 @@ class ApprovalsSettings(ServiceSettings, DatabaseSettings, McpSettings):
     first_retry_seconds: float = Field(1, gt=0)
     overdue_after_hours: float = Field(4, gt=0)
     expire_after_hours: float = Field(168, gt=0)
+    retention_days: int | None = Field(None, gt=0)
     deadline_check_seconds: float = Field(15, gt=0)
 
     @field_validator("signing_key")

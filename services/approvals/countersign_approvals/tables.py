@@ -116,6 +116,7 @@ approvals = Table(
     Column("reported_by", Text),
     Column("reported_at", DateTime(timezone=True)),
     Column("sent_reference", Text),
+    Column("assigned_to", Text),
     Column("overdue", Boolean),
 )
 
@@ -159,6 +160,7 @@ drafts = Table(
     Column("failed_checks", JSONB),
     Column("proposed_at", DateTime(timezone=True)),
     Column("sent_text", Text),
+    Column("original", JSONB(none_as_null=True)),
     Column("decided_by", Text),
     Column("decided_at", DateTime(timezone=True)),
     Column("overdue", Boolean),
@@ -171,6 +173,29 @@ conditions = Table(
     Column("state", Text),
     Column("revision", BigInteger),
     Column("note", Text),
+)
+
+notes = Table(
+    "notes",
+    metadata,
+    Column("position", BigInteger, primary_key=True),
+    Column("item_id", Uuid),
+    Column("conversation_id", Uuid),
+    Column("customer_email", Text),
+    Column("author", Text),
+    Column("text", Text),
+    Column("written_at", DateTime(timezone=True)),
+)
+
+saved_replies = Table(
+    "saved_replies",
+    metadata,
+    Column("id", Uuid, primary_key=True),
+    Column("position", BigInteger),
+    Column("title", Text),
+    Column("text", Text),
+    Column("changed_by", Text),
+    Column("changed_at", DateTime(timezone=True)),
 )
 
 hold_revisions = Sequence("hold_revisions", metadata=metadata)

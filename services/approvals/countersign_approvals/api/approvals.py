@@ -9,6 +9,8 @@ from countersign_approvals.approvals.approval import Approval
 from countersign_approvals.approvals.decision import Decision, Part, SomeLines
 from countersign_approvals.payouts import tracking
 from countersign_approvals.payouts.tracking import Payout
+from countersign_approvals.queue import notes
+from countersign_approvals.queue.notes import Note
 from countersign_approvals.signing import Signer
 from countersign_approvals.tables import approvals
 from countersign_approvals.unit_of_work import Store
@@ -18,7 +20,11 @@ from countersign_runtime.failures import NotYet
 from countersign_runtime.http.internal import Peer
 
 
-class ApprovalInContext(Approval):
+class ApprovalWithNotes(Approval):
+    notes: list[Note]
+
+
+class ApprovalInContext(ApprovalWithNotes):
     """These are null while the refunds service cannot be reached."""
 
     order: dict[str, Any] | None = None
@@ -40,22 +46,26 @@ def approval_routes(store: Store, signer: Signer, refunds: Peer) -> APIRouter:
         paging: Annotated[Paging, Depends()],
         conversation_id: str | None = None,
         status: ApprovalStatus | None = None,
-    ) -> Page[Approval]:
+    ) -> Page[ApprovalWithNotes]:
         talk = known_id(conversation_id) if conversation_id else None
         async with store.reading() as db:
-            return await paging.page(db, approvals, Approval, conversation_id=talk, status=status)
+            page = await paging.page(db, approvals, Approval, conversation_id=talk, status=status)
+            noted = await notes.on_items(db, [approval.id for approval in page.items])
+        items = [ApprovalWithNotes(**dict(each), notes=noted[each.id]) for each in page.items]
+        return Page(items=items, next=page.next)
 
     @router.get("/{id}")
     async def read_approval(id: str, _: SignedIn) -> ApprovalInContext:
         async with store.reading() as db:
             approval = accepted(await decisions.find(db, known_id(id)))
+            noted = await notes.on_item(db, approval.id)
         try:
             context = await refunds.ask("/approval-order", {"approval_id": str(approval.id)})
         except NotYet:
             context = {}
         if approval.terms.lines:
             context.pop("terms", None)  # only an approval from format 1 lacks its own
-        return ApprovalInContext.model_validate(dict(approval) | context)
+        return ApprovalInContext.model_validate(dict(approval) | context | {"notes": noted})
 
     async def part_of(id: str, lines: SomeLines | None) -> Part | None:
         if lines is None:

@@ -45,6 +45,7 @@ class Approval(PricedRequest):
     instructions: str = ""
     traceparent: str
     """Of the turn that asked for it."""
+    assigned_to: str | None = None
     approved_minor: int | None = None
     approved_part: Part | None = Field(None, description="If only some lines were approved.")
     decided_by: str | None = None
@@ -80,6 +81,16 @@ class Approval(PricedRequest):
         if self.status is not ApprovalStatus.PENDING:
             by = f" by {self.decided_by}" if self.decided_by else ""
             return Refusal(Cause.ALREADY_SETTLED, f"This request was already {self.status}{by}.")
+        return None
+
+    def refusal_to_assign(self, to: Reviewer | None) -> Refusal | None:
+        if self.status is not ApprovalStatus.PENDING:
+            return Refusal(Cause.ALREADY_SETTLED, f"This request was already {self.status}.")
+        if to and self.refusal_for(to):
+            needed = "second person" if to.role.covers(self.required_role) else self.required_role
+            return Refusal(
+                Cause.NOT_ALLOWED, f"{to.name} may not decide this: it needs a {needed}."
+            )
         return None
 
     def decide(

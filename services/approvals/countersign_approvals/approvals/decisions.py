@@ -11,6 +11,7 @@ from countersign_approvals.approvals.decision import Decision, Part
 from countersign_approvals.payouts import controls
 from countersign_approvals.refusals import Cause, Refusal
 from countersign_approvals.signing import Signer
+from countersign_approvals.staff.assignment import refusal_to_move
 from countersign_approvals.staff.reviewers import Reviewer
 from countersign_approvals.tables import approvals
 from countersign_approvals.tickets import ticketing
@@ -78,6 +79,24 @@ async def decide(
         work.emit(signer.sign(command))
     await _close(work, approval, reviewer.name, decision.customer_message or "")
     return approval
+
+
+async def assign(
+    work: Work, id: UUID, by: Reviewer, to: Reviewer | None, take_from: str | None
+) -> Approval | Refusal:
+    approval = await _lock(work, id)
+    if isinstance(approval, Refusal):
+        return approval
+    had, name = approval.assigned_to, to.name if to else None
+    if refusal := approval.refusal_to_assign(to) or refusal_to_move(
+        had, to=name, by=by.name, take_from=take_from
+    ):
+        return refusal
+    if name != had:
+        await work.db.execute(update(approvals).where(approvals.c.id == id), {"assigned_to": name})
+        action = "approval.assigned" if to else "approval.unassigned"
+        await work.record(by.name, action, id, to=name, taken_from=had)
+    return approval.model_copy(update={"assigned_to": name})
 
 
 async def withdraw(event: WithdrawalRequested, work: Work) -> None:

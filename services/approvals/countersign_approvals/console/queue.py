@@ -2,16 +2,18 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
-from typing import Any
+from typing import Annotated, Any
 from uuid import UUID
 
-from fastapi import APIRouter, Response
+from fastapi import APIRouter, Query, Response
 from fastapi.responses import HTMLResponse
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from countersign_approvals.api.insight import find_photo
 from countersign_approvals.api.results import known_id
 from countersign_approvals.approvals import decisions
+from countersign_approvals.approvals.approval import Approval
+from countersign_approvals.approvals.batches import MOST_AT_ONCE
 from countersign_approvals.console.pages import (
     CannotShow,
     NotSignedIn,
@@ -22,10 +24,14 @@ from countersign_approvals.console.pages import (
 )
 from countersign_approvals.drafts import reviewing
 from countersign_approvals.payouts import tracking
-from countersign_approvals.queue import queue_items
+from countersign_approvals.queue import notes, queue_items, waiting
+from countersign_approvals.queue.waiting import View
 from countersign_approvals.refusals import Refusal
+from countersign_approvals.staff.assignment import colleagues
+from countersign_approvals.staff.sessions import Session
 from countersign_approvals.staff.tour import Tour
-from countersign_approvals.tickets import ticketing
+from countersign_approvals.tickets import saved_replies, ticketing
+from countersign_approvals.tickets.ticket import Ticket
 from countersign_approvals.unit_of_work import Store
 from countersign_contracts.conversation import is_guest
 from countersign_runtime.http.internal import Peer
@@ -37,16 +43,17 @@ _FINDERS: dict[str, Callable[[AsyncConnection, UUID], Awaitable[Any]]] = {
 }
 
 
-def queue_pages(pages: Pages, store: Store, gateway: Peer, refunds: Peer) -> APIRouter:
+def queue_pages(
+    pages: Pages, store: Store, gateway: Peer, refunds: Peer, *, demo_mode: bool
+) -> APIRouter:
     router = APIRouter(prefix="/console", route_class=PageRoute)
 
     @router.get("")
-    async def queue(viewer: ViewerOrTour) -> HTMLResponse:
+    async def queue(viewer: ViewerOrTour, view: Annotated[View, Query()]) -> HTMLResponse:
         async with store.reading() as db:
-            items, total = await queue_items.queue(db, viewer.tour)
+            shown = await _queue(db, view, viewer)
             to_send = 0 if viewer.tour else await tracking.count_to_send(db)
-        shown: dict[str, Any] = {"queue": items, "total": total, "to_send": to_send}
-        return pages.render("queue", viewer, item=None, missing=None, **shown)
+        return pages.render("queue", viewer, item=None, missing=None, to_send=to_send, **shown)
 
     @router.get("/conversations/{conversation_id}/photos/{id}")
     async def photo(conversation_id: UUID, id: UUID, viewer: ViewerOrTour) -> Response:
@@ -56,18 +63,21 @@ def queue_pages(pages: Pages, store: Store, gateway: Peer, refunds: Peer) -> API
             return found
         raise CannotShow(404, "There is no such photo. It may have been erased.")
 
-    @router.get("/{kind}/{id}")
-    async def item(kind: queue_items.Kind, id: str, viewer: ViewerOrTour) -> HTMLResponse:
+    @router.get("/{source}/{id}")
+    async def item(
+        source: queue_items.Kind, id: str, viewer: ViewerOrTour, view: Annotated[View, Query()]
+    ) -> HTMLResponse:
         async with store.reading() as db:
-            items, total = await queue_items.queue(db, viewer.tour)
-            found = await _FINDERS[kind](db, known_id(id))
-        shown: dict[str, Any] = {"queue": items, "total": total}
+            shown = await _queue(db, view, viewer)
+            found = await _FINDERS[source](db, known_id(id))
+            if not viewer.tour and isinstance(found, Ticket | Approval):
+                shown |= await _teamwork(db, found, demo_mode=demo_mode)
         if isinstance(found, Refusal):
             return pages.render("queue", viewer, 404, **shown, item=None, missing=found.detail)
         if viewer.tour and not viewer.tour.shows(found.conversation_id, found.customer_email):
             raise NotSignedIn
-        asked_about = found.id if kind == "refunds" else None
-        customer = found.customer_email if kind == "tickets" and not viewer.tour else None
+        asked_about = found.id if source == "refunds" else None
+        customer = found.customer_email if source == "tickets" and not viewer.tour else None
         shown["contact"] = None
         if is_guest(found.customer_email or ""):
             shown["contact"] = contact = await if_reachable(
@@ -79,9 +89,23 @@ def queue_pages(pages: Pages, store: Store, gateway: Peer, refunds: Peer) -> API
             if_reachable(refunds, "/approval-order", approval_id=asked_about),
             if_reachable(refunds, "/staff-orders", email=customer),
         )
-        return pages.render(f"items/{kind}", viewer, **shown, item=found)
+        return pages.render(f"items/{source}", viewer, **shown, item=found)
 
     return router
+
+
+async def _queue(db: AsyncConnection, view: View, viewer: Session) -> dict[str, Any]:
+    queue = await waiting.read(db, view, viewer)
+    return {"queue": queue, "total": queue.total, "most_at_once": MOST_AT_ONCE}
+
+
+async def _teamwork(
+    db: AsyncConnection, item: Ticket | Approval, *, demo_mode: bool
+) -> dict[str, Any]:
+    people, noted = await colleagues(db, demo_mode=demo_mode), await notes.on_item(db, item.id)
+    if isinstance(item, Approval):
+        return {"notes": noted, "colleagues": [p for p in people if not item.refusal_for(p)]}
+    return {"notes": noted, "colleagues": people, "saved_replies": await saved_replies.titles(db)}
 
 
 async def _shows_photo(tour: Tour, gateway: Peer, conversation_id: UUID, id: UUID) -> bool:

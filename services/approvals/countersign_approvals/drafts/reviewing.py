@@ -1,5 +1,6 @@
 """Opens drafts, and sends them or turns them into tickets."""
 
+from collections.abc import Sequence
 from uuid import UUID
 
 from sqlalchemy import select, update
@@ -20,10 +21,13 @@ from countersign_contracts.conversation import (
     HandoffRequested,
     Outcome,
     PersonReplied,
+    Source,
 )
 from countersign_contracts.language import N_
 
 A_PERSON_WILL_ANSWER = N_("A member of our team will answer your question personally, here.")
+_OUTCOME = {"status", "sent_text", "decided_by", "decided_at"}
+_OUTCOME |= {"sources", "faithfulness", "failed_checks", "original"}
 
 
 async def find(db: AsyncConnection, id: UUID, *, lock: bool = False) -> DraftReview | Refusal:
@@ -41,12 +45,12 @@ async def open_draft(event: DraftProposed, work: Work) -> None:
 
 
 async def decide(
-    work: Work, id: UUID, reviewer: Reviewer, decision: DraftDecision
+    work: Work, id: UUID, reviewer: Reviewer, decision: DraftDecision, passages: Sequence[Source]
 ) -> DraftReview | Refusal:
     pending = await find(work.db, id, lock=True)
     if isinstance(pending, Refusal):
         return pending
-    draft = pending.decide(reviewer.name, decision, now())
+    draft = pending.decide(reviewer.name, decision, passages, now())
     if isinstance(draft, DraftReview):
         await _close(work, draft, reviewer.name, decision.note or "")
     return draft
@@ -60,7 +64,7 @@ async def expire(work: Work, id: UUID) -> None:
 
 
 async def _close(work: Work, draft: DraftReview, actor: str, note: str) -> None:
-    outcome = draft.model_dump(include={"status", "sent_text", "decided_by", "decided_at"})
+    outcome = draft.model_dump(include=_OUTCOME)
     await work.db.execute(update(drafts).where(drafts.c.id == draft.id).values(outcome))
     talk = draft.conversation_id
     if draft.sent_text:

@@ -16,10 +16,8 @@ from sqlalchemy import (
     null,
     select,
     true,
-    union_all,
 )
 from sqlalchemy.dialects.postgresql import JSONB
-from sqlalchemy.ext.asyncio import AsyncConnection
 
 from countersign_approvals.staff.tour import Tour
 from countersign_approvals.tables import approvals, drafts, tickets
@@ -112,15 +110,3 @@ SOURCES = {
     )
 }
 # fmt: on
-
-
-async def queue(db: AsyncConnection, tour: Tour | None = None) -> tuple[list[Item], int]:
-    """The first items by priority and then age, and how many wait in all."""
-    every = union_all(*(s.items(tour).where(s.is_waiting) for s in SOURCES.values())).subquery()
-    query = select(every, func.count().over().label("total"))
-    rows = (
-        (await db.execute(query.order_by(every.c.priority, every.c.since).limit(SHOWN)))
-        .mappings()
-        .all()
-    )
-    return [Item.model_validate(row) for row in rows], rows[0]["total"] if rows else 0

@@ -1,5 +1,6 @@
 const tokenIn = (page) => page.querySelector('meta[name="csrf-token"]');
 const token = tokenIn(document);
+export const myName = token.dataset.holder;
 
 const UNREACHABLE = "The server could not be reached. Check what happened before you try again.";
 const FAULT = "Something went wrong on the server. Check what happened before you try again.";

@@ -1,13 +1,18 @@
 import { readAmountsBack } from "./amounts.js";
+import { ignoreSecondClicks } from "./double-clicks.js";
 import { sendForms } from "./forms.js";
 import { useKeys } from "./keys.js";
 import { keepLive, showLocalTimes } from "./live.js";
 import { quoteAndStart } from "./new-request.js";
 import { useSearchKey } from "./search.js";
 import { previewSomeLines } from "./some-lines.js";
+import { keepUnsent } from "./unsent.js";
 
 showLocalTimes(document);
-sendForms(keepLive());
+ignoreSecondClicks();
+keepUnsent();
+keepLive();
+sendForms();
 useKeys();
 useSearchKey();
 previewSomeLines();

@@ -1,4 +1,4 @@
-// What the pages for the policy, the articles and uploads share.
+// What the pages for the policy, the articles and uploads share, and builders for any page.
 
 /** Strings among the children become text, never markup. Falsy ones are left out. */
 export function element(tag, properties, ...children) {

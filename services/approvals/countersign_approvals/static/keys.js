@@ -1,5 +1,5 @@
-// j and k move through the queue. A control's `data-key` focuses it, and only Enter presses it,
-// so no stray key can decide anything.
+// j and k move through the queue, and x ticks a request. A control's `data-key` focuses it, and
+// only Enter presses it, so no stray key can decide anything.
 
 const STEPS = { j: 1, k: -1 };
 
@@ -13,10 +13,12 @@ export function useKeys() {
 
   document.addEventListener("keydown", (event) => {
     if (!toggle?.checked || event.ctrlKey || event.metaKey || event.altKey) return;
-    if (event.target.matches("input, textarea, select")) {
+    if (event.target.closest("dialog")) return;
+    if (event.target.matches("input:not([type=checkbox]), textarea, select")) {
       if (event.key === "Escape") event.target.blur();
       return;
     }
+    if (event.key === "x") return currentRow()?.querySelector(".tick input")?.click();
     const target = event.key in STEPS ? neighbour(STEPS[event.key]) : control(event.key);
     if (target) {
       event.preventDefault();
@@ -25,11 +27,17 @@ export function useKeys() {
   });
 }
 
+/** The one with the focus, or else the one that is open. */
+function currentRow() {
+  return (
+    document.querySelector("#queue li:focus-within") ?? document.querySelector("#queue li:has([aria-current])")
+  );
+}
+
 function neighbour(step) {
-  const rows = [...document.querySelectorAll("#queue a")];
-  const focused = rows.indexOf(document.activeElement);
-  const from = focused >= 0 ? focused : rows.findIndex((row) => row.ariaCurrent);
-  return rows[Math.max(0, Math.min(rows.length - 1, from + step))];
+  const rows = [...document.querySelectorAll("#queue li")];
+  const next = Math.max(0, Math.min(rows.length - 1, rows.indexOf(currentRow()) + step));
+  return rows[next]?.querySelector("a");
 }
 
 function control(key) {

@@ -1,4 +1,5 @@
-// Keeps the parts of a page that are marked `data-live` level with the server.
+// Keeps the parts of a page that are marked `data-live` level with the server, and fires
+// `refreshed` on the document once it has changed any.
 
 import { followSession } from "./api.js";
 
@@ -19,24 +20,33 @@ const asSent = new Map(partsOf(document).map(({ id, html }) => [id, html]));
 function partsOf(page) {
   return [...page.querySelectorAll("[data-live]")].map((element) => {
     const outline = element.cloneNode(true);
-    for (const inner of outline.querySelectorAll("[data-live]")) inner.replaceWith(inner.id);
+    for (const inner of directlyWithin(outline)) inner.replaceWith(inner.id);
     return { id: element.id, element, html: outline.outerHTML };
   });
 }
 
-/** Returns a function that refreshes the page at once. */
+function directlyWithin(part) {
+  const all = [...part.querySelectorAll("[data-live]")];
+  return all.filter((inner) => inner.parentElement.closest("[data-live]") === part);
+}
+
+let latest = 0;
+let lastText;
+
+export async function refresh() {
+  const mine = ++latest;
+  const text = await fetchPage();
+  if (mine !== latest) return;
+  document.getElementById("connection").hidden = text !== null;
+  if (text === null || text === lastText) return;
+  const page = new DOMParser().parseFromString(text, "text/html");
+  const hasEnded = followSession(page) === "ended";
+  lastText = hasEnded ? null : text;
+  if (hasEnded) return reloadUnlessTyping();
+  update(page);
+}
+
 export function keepLive() {
-  let latest = 0;
-
-  async function refresh() {
-    const mine = ++latest;
-    const page = await fetchPage();
-    if (mine !== latest) return;
-    document.getElementById("connection").hidden = page !== null;
-    if (page && followSession(page) === "ended") return reloadUnlessTyping();
-    if (page) update(page);
-  }
-
   async function loop() {
     await refresh();
     setTimeout(loop, document.hidden ? 4 * EVERY_MS : EVERY_MS);
@@ -46,7 +56,6 @@ export function keepLive() {
     setTimeout(loop, EVERY_MS);
     document.addEventListener("visibilitychange", refresh);
   }
-  return refresh;
 }
 
 /** To the sign-in form. Only fields with `data-keep` would outlast that. */
@@ -60,7 +69,7 @@ async function fetchPage() {
     const response = await fetch(location.href, { signal: AbortSignal.timeout(15000) });
     if (response.status >= 500) return null;
     if (!response.headers.get("Content-Type")?.startsWith("text/html")) return null;
-    return new DOMParser().parseFromString(await response.text(), "text/html");
+    return await response.text();
   } catch {
     return null;
   }
@@ -73,14 +82,20 @@ function update(page) {
     const part = document.getElementById(id);
     if (!part || asSent.get(id) === html) continue;
     asSent.set(id, html);
-    for (const inner of fresh.querySelectorAll("[data-live]")) {
+    for (const inner of directlyWithin(fresh)) {
       inner.replaceWith(document.getElementById(inner.id) ?? inner);
     }
     showLocalTimes(fresh);
     part.hidden = fresh.hidden;
     part.replaceChildren(...fresh.childNodes);
   }
-  if (focused === document.activeElement) return;
+  document.dispatchEvent(new Event("refreshed"));
+  if (focused !== document.activeElement) successorOf(focused).focus({ preventScroll: true });
+}
+
+/** Never a button that now says something else, which a second Enter would press. */
+function successorOf(focused) {
   const again = focused.isConnected ? focused : document.getElementById(focused.id);
-  (again ?? document.getElementById("main")).focus({ preventScroll: true });
+  const isAnother = again?.matches("button") && again.textContent !== focused.textContent;
+  return again && !isAnother ? again : document.getElementById("main");
 }

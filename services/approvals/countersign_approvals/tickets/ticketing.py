@@ -7,6 +7,7 @@ from sqlalchemy.dialects.postgresql import insert
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from countersign_approvals.refusals import Cause, Refusal
+from countersign_approvals.staff.assignment import refusal_to_move
 from countersign_approvals.staff.reviewers import Reviewer
 from countersign_approvals.tables import hold_revisions, tickets
 from countersign_approvals.tickets.ticket import Ticket, TicketStatus
@@ -42,13 +43,22 @@ async def open_for_task(event: AttentionRequested, work: Work) -> None:
     await _add(work, Ticket.for_task(event))
 
 
-async def take(work: Work, id: UUID, reviewer: Reviewer) -> Ticket | Refusal:
+async def assign(
+    work: Work, id: UUID, by: Reviewer, to: Reviewer | None, take_from: str | None
+) -> Ticket | Refusal:
+    """To take a ticket is to assign it to oneself. The agent stays silent if it is unassigned."""
     ticket = await _lock_open(work.db, id)
     if isinstance(ticket, Refusal):
         return ticket
-    return await _change(
-        work, ticket, reviewer, "taken", taken_by=reviewer.name, silences_agent=True
-    )
+    had, name = ticket.taken_by, to.name if to else None
+    if refusal := refusal_to_move(had, to=name, by=by.name, take_from=take_from):
+        return refusal
+    if name == had:
+        return ticket
+    changed = await _change(work, ticket, taken_by=name, silences_agent=True)
+    action = "taken" if name == by.name else "assigned" if to else "unassigned"
+    await work.record(by.name, f"ticket.{action}", id, to=name, taken_from=had)
+    return changed
 
 
 async def reply(work: Work, id: UUID, reviewer: Reviewer, text: str) -> Ticket | Refusal:
@@ -60,7 +70,9 @@ async def reply(work: Work, id: UUID, reviewer: Reviewer, text: str) -> Ticket |
     written = PersonReplied(conversation_id=ticket.conversation_id, author=reviewer.name, text=text)
     await work.send_reply(written, ticket.customer_email)
     taken_by = ticket.taken_by or reviewer.name
-    return await _change(work, ticket, reviewer, "replied", taken_by=taken_by, silences_agent=True)
+    changed = await _change(work, ticket, taken_by=taken_by, silences_agent=True)
+    await work.record(reviewer.name, "ticket.replied", id)
+    return changed
 
 
 async def resolve(work: Work, id: UUID, reviewer: Reviewer) -> Ticket | Refusal:
@@ -68,7 +80,9 @@ async def resolve(work: Work, id: UUID, reviewer: Reviewer) -> Ticket | Refusal:
     if isinstance(ticket, Refusal):
         return ticket
     resolved = {"status": TicketStatus.RESOLVED, "resolved_by": reviewer.name, "resolved_at": now()}
-    return await _change(work, ticket, reviewer, "resolved", **resolved)
+    changed = await _change(work, ticket, **resolved)
+    await work.record(reviewer.name, "ticket.resolved", id)
+    return changed
 
 
 async def note_ending(work: Work, ticket: Ticket, *, resolve: bool) -> None:
@@ -79,14 +93,11 @@ async def note_ending(work: Work, ticket: Ticket, *, resolve: bool) -> None:
         await _report_hold(work, ticket.conversation_id)
 
 
-async def _change(
-    work: Work, ticket: Ticket, reviewer: Reviewer, action: str, **changes: object
-) -> Ticket:
+async def _change(work: Work, ticket: Ticket, **changes: object) -> Ticket:
     changed = ticket.model_copy(update=changes)
     await _save(work.db, changed)
     if changed.conversation_id and changed.silences_agent:
         await _report_hold(work, changed.conversation_id)
-    await work.record(reviewer.name, f"ticket.{action}", ticket.id)
     return changed
 
 
