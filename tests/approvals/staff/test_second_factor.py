@@ -181,3 +181,11 @@ async def test_the_demos_own_accounts_need_none(harness):
     assert await login.is_in()
     assert tour.status_code == 200 and "view only" in tour.text
     assert "Sign in to" in (await demo.public.get("/console/account")).text
+
+
+async def test_the_database_without_its_key_lets_no_code_in_and_says_why(harness, approvals):
+    jo = await enrolled(approvals)
+    jo.approvals = await start_approvals(harness, audit_key="another-key-that-is-long-enough-too")
+
+    for code in (code_of(jo.secret, 1), jo.recovery_codes[0]):
+        assert "another COUNTERSIGN_AUDIT_KEY" in (await jo.sign_in(code=code)).json()["detail"]
