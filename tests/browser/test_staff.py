@@ -77,15 +77,17 @@ async def test_someone_changes_their_password_and_adds_a_second_factor_on_a_phon
     await expect(heading(page, "Your account")).to_be_visible()
 
 
-async def test_a_required_factor_is_set_up_on_the_way_to_the_page_asked_for(harness, page):
-    jo = await Person.added(await start_approvals(harness, console_url="http://review.shop.test"))
+async def test_an_open_queue_gives_way_until_a_required_factor_is_set_up(approvals, page):
+    ada, jo = await enrolled(approvals, "ada", "admin"), await Person.added(approvals)
+    await sign_in_at(page, jo, "/console")
 
-    await sign_in_at(page, jo, "/console/history")
+    async with page.expect_navigation():
+        await ada.call("PUT", "/v1/sign-in-rules", second_factor_required=True)
+
     await expect(heading(page, "Set up a second factor")).to_be_visible()
     await look(page)
     await enrol(page, jo, **{"API token": jo.token})
-
-    await expect(heading(page, "History")).to_be_visible()
+    await expect(page.get_by_role("navigation", name="Queue")).to_be_visible()
 
 
 async def test_an_admin_manages_people(approvals, page):

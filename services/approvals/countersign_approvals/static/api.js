@@ -42,7 +42,9 @@ async function thisPageAfresh() {
  */
 export function followSession(page) {
   const fresh = tokenIn(page);
-  const hasEnded = !fresh.content || fresh.dataset.holder !== token.dataset.holder;
+  // As when a second factor has become required: the session is the same, but opens no page.
+  const isTurnedAway = page.querySelector(".sign-in") !== null && !document.querySelector(".sign-in");
+  const hasEnded = isTurnedAway || !fresh.content || fresh.dataset.holder !== token.dataset.holder;
   document.getElementById("signed-out")?.toggleAttribute("hidden", !hasEnded);
   if (hasEnded) return "ended";
   if (fresh.content === token.content) return "same";
