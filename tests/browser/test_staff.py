@@ -22,7 +22,7 @@ def heading(page, name):
 
 
 async def shown_once(page):
-    dialog = page.get_by_role("dialog")
+    dialog = page.locator("#shown-once")
     await expect(dialog).to_be_visible()
     await look(page)
     return (await dialog.locator("pre").inner_text()).splitlines()
@@ -92,7 +92,6 @@ async def test_an_open_queue_gives_way_until_a_required_factor_is_set_up(approva
 
 async def test_an_admin_manages_people(approvals, page):
     ada = await enrolled(approvals, "ada", "admin")
-    page.on("dialog", lambda question: question.accept())
     await page.context.add_cookies(
         [
             {
@@ -103,6 +102,10 @@ async def test_an_admin_manages_people(approvals, page):
         ]
     )
     await page.goto(f"{approvals.public.base_url}/console/admin/people")
+
+    async def press_and_confirm(name):
+        await button(page, name).press("Enter")
+        await page.locator("dialog[open] [value=yes]").press("Enter")
 
     async def credentials():
         lines = await shown_once(page)
@@ -116,22 +119,22 @@ async def test_an_admin_manages_people(approvals, page):
     await page.get_by_role("combobox", name=f"Role of {jo.name}").select_option("lead")
     await button(page, f"Set role of {jo.name}").press("Enter")
     await expect(row).to_contain_text(re.compile(r"lead\s+No second factor"))
-    await button(page, f"Disable {jo.name}").press("Enter")
+    await press_and_confirm(f"Disable {jo.name}")
     await expect(row).to_contain_text("Disabled")
-    await button(page, f"Enable {jo.name}").press("Enter")
+    await press_and_confirm(f"Enable {jo.name}")
     await expect(row).not_to_contain_text("Disabled")
     for _ in range(8):
         await jo.sign_in(password="guess")
     await expect(row).to_contain_text("Locked out")
     await page.get_by_role("combobox", name="Role of ada").select_option("lead")
-    await button(page, "Set role of ada").click()
+    await press_and_confirm("Set role of ada")
     await expect(page.locator("#people")).to_contain_text("ada is the last admin")
     await look(page)
 
-    await button(page, f"Reset {jo.name}").click()
+    await press_and_confirm(f"Reset {jo.name}")
     jo = await credentials()
     await jo.sign_in()
     assert await jo.is_in()
-    await button(page, "Require it for everyone").click()
+    await press_and_confirm("Require it for everyone")
     await expect(button(page, "Stop requiring it")).to_be_visible()
     assert not await jo.is_in()

@@ -28,11 +28,6 @@ document.addEventListener("answered", (event) => {
   }
 });
 
-document.addEventListener("click", (event) => {
-  const { asks } = event.target.closest("button")?.dataset ?? {};
-  if (asks && !confirm(asks)) event.preventDefault();
-});
-
 document.addEventListener("input", ({ target: { form } }) => {
   const again = form?.querySelector("[data-repeats]");
   const differs = again && again.value !== form.elements[again.dataset.repeats].value;
