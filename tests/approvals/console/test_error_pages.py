@@ -29,7 +29,7 @@ async def test_a_browser_gets_a_page_that_says_what_to_do_and_the_api_its_proble
     for path in ("/nothing", "/static/nothing.js", "/console/nothing", "/console/orders/7"):
         await page(path, 404, "no page at that address", "search box")
     for kind in ("refunds", "tickets", "drafts"):
-        await page(f"/console/{kind}/{uuid4()}", 404, "There is no")
+        await page(f"/console/{kind}/{uuid4()}", 404, "There is no", "Pick one")
     await page(f"/v1/approvals/{uuid4()}", 404, "There is no approval", "Check the address")
     await page("/console/customers?email=ada", 404, "email: is not an email address")
     await page("/console/history?before=soon", 404, "before: ")

@@ -115,8 +115,8 @@ async def _lock_open(db: AsyncConnection, id: UUID) -> Ticket | Refusal:
     await lock(db, conversation_id or id)
     ticket = await find(db, id)
     if isinstance(ticket, Ticket) and ticket.status is TicketStatus.RESOLVED:
-        by = ticket.resolved_by or "The end of its cause"
-        return Refusal(Cause.ALREADY_SETTLED, f"{by} has resolved this ticket.")
+        by = ticket.resolved_by or "itself, as its cause has ended"
+        return Refusal(Cause.ALREADY_SETTLED, f"This ticket has been resolved by {by}.")
     return ticket
 
 
