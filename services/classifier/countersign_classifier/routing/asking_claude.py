@@ -27,9 +27,8 @@ from countersign_contracts.conversation import (
 )
 from countersign_contracts.topology import CLASSIFIER
 from countersign_runtime.models.claude.calls import Call
-from countersign_runtime.text.injection import find_injection
+from countersign_runtime.models.claude.history import recent
 
-RECENT_MESSAGES = 4
 MOST_PAST_CHARACTERS = 300
 MOST_CHARACTERS = 2000
 
@@ -77,13 +76,11 @@ def is_unsure(decision: Decision, reading: Reading, context: Context, sure_from:
 def call_for(
     text: str, history: Sequence[PastMessage], model: str, topics: Sequence[str]
 ) -> Call[ClaudeRouting]:
-    recent = [
+    before = [
         {"role": message.role, "text": _shortened(message.text, MOST_PAST_CHARACTERS)}
-        for message in history[-RECENT_MESSAGES:]
-        # A blocked message stays in the transcript, and must not reach the model a turn later.
-        if not find_injection(message.text)
+        for message in recent(history)
     ]
-    data = {"history": recent, "message": _shortened(text, MOST_CHARACTERS)}
+    data = {"history": before, "message": _shortened(text, MOST_CHARACTERS)}
     return Call(
         service=CLASSIFIER,
         name="ask_claude",

@@ -39,9 +39,7 @@ async def carry_out(work: UnitOfWork, turn: Turn, policy: Policy, plan: Plan) ->
         raise Unacceptable("a turn that anyone could have sent may change nothing")
     if plan.withdraw:
         return await _ask_approvals(work, turn, plan)
-    # Always in the same order, so that two turns cannot each hold a lock that the other needs.
-    for order_id in sorted(plan.order_ids) if len(plan.order_ids) > 1 else ():
-        await purchases.lock(work.db, order_id)
+    await _lock_together(work, plan.order_ids)
     opened = [await _open(work, turn, policy, n, asked) for n, asked in enumerate(plan.open)]
     done = (*plan.done, *replies.together(opened))
     return work.emit(answer(turn, plan.model_copy(update={"done": done})))
@@ -50,19 +48,20 @@ async def carry_out(work: UnitOfWork, turn: Turn, policy: Policy, plan: Plan) ->
 def answer(turn: Turn, plan: Plan, intent: Intent = _A_QUESTION) -> ReplyReady | QuestionClassified:
     if turn.offers_code and any(part.outcome is Outcome.ORDER_NOT_FOUND for part in plan.say):
         plan = Plan(say=(replies.offer_of_a_code(),), question=plan.question)
-    if plan.reply and not plan.question:
-        return turn.answered(plan.reply)
+    reply = plan.reply
+    if reply and not plan.question:
+        return turn.answered(reply)
     intent = intent.model_copy(update={"route": Route.QUESTION})
-    return QuestionClassified.of(turn, intent, question=plan.question, reply_so_far=plan.reply)
+    return QuestionClassified.of(turn, intent, question=plan.question, reply_so_far=reply)
 
 
 async def resume(event: WithdrawalAnswered, work: UnitOfWork) -> None:
     """Goes on with the plan that was waiting for approvals."""
     turn, plan = event.turn, Plan.model_validate(event.sequel)
-    for order_id in sorted({event.order_id, *plan.order_ids}):
-        await purchases.lock(work.db, order_id)
-    await close(work, event.order_id, event.approval_id, event.status)
-    request = (await purchases.lock_existing(work.db, event.order_id)).request(event.approval_id)
+    await _lock_together(work, {event.order_id, *plan.order_ids})
+    purchase = await purchases.lock_existing(work.db, event.order_id)
+    await close(work, purchase, event.approval_id, event.status)
+    request = purchase.request(event.approval_id)
     with speaking(turn.language):
         done = (*plan.done, replies.withdrawal(request, event.status, event.approved_minor))
         plan = plan.model_copy(update={"done": done})
@@ -85,6 +84,12 @@ async def lock_own(work: UnitOfWork, turn: Turn, order_id: str) -> Purchase | No
 def wait_for_withdrawals(account: Sequence[Purchase]) -> None:
     if any(r.state is RequestState.WITHDRAWING for each in account for r in each.requests):
         raise NotYet("a withdrawal on this order is being settled")
+
+
+async def _lock_together(work: UnitOfWork, order_ids: set[str]) -> None:
+    """Always in the same order, so that two turns cannot each hold a lock that the other needs."""
+    for order_id in sorted(order_ids) if len(order_ids) > 1 else ():
+        await purchases.lock(work.db, order_id)
 
 
 async def _open(work: UnitOfWork, turn: Turn, policy: Policy, place: int, asked: Request) -> Reply:

@@ -1,5 +1,6 @@
 """What a turn is to do and say. It can wait for approvals halfway, so it is all plain data."""
 
+from functools import reduce
 from uuid import UUID
 
 from countersign_contracts.base import Frozen
@@ -39,15 +40,16 @@ class Plan(Frozen):
         return {r.order_id for r in self.open} | {each.order_id for each in self.withdraw}
 
     @property
+    def outcome(self) -> Outcome | None:
+        outcomes = [part.outcome for part in (*self.done, *self.say)]
+        return next((each for each in (*_WEIGHTIEST_FIRST, *outcomes) if each in outcomes), None)
+
+    @property
     def reply(self) -> Reply | None:
         if not (parts := (*self.done, *self.say)):
             return None
-        joined = parts[0]
-        for part in parts[1:]:
-            joined = joined.followed_by(part)
-        outcomes = [part.outcome for part in parts]
-        outcome = next((each for each in _WEIGHTIEST_FIRST if each in outcomes), outcomes[0])
         focus = parts[-1].focus
         if not (focus and focus.awaiting):
             focus = Agenda.after(part.focus for part in parts).focus()
-        return joined.model_copy(update={"outcome": outcome, "focus": focus})
+        joined = reduce(Reply.followed_by, parts)
+        return joined.model_copy(update={"outcome": self.outcome, "focus": focus})

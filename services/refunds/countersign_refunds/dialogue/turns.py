@@ -95,7 +95,7 @@ class OrderTurns:
         if not all(wish.want.only_reads for wish in wishes_in(commands)):
             return None
         plan = await self._plan(turn, commands, agenda, account)
-        step = watch.step(outcome=plan.reply and plan.reply.outcome)
+        step = watch.step(outcome=plan.outcome)
         return acting.answer(turn.after(step), plan, event.intent)
 
     async def _act(self, event: OrderIntentClassified, agenda: Agenda) -> None:

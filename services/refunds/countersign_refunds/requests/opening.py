@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from uuid import UUID
 
+from countersign_contracts.language import ENGLISH, spoken
 from countersign_contracts.refunds import ApprovalRequested
 from countersign_contracts.requests import Request
 from countersign_refunds.books.purchase import Purchase
@@ -40,7 +41,8 @@ async def open_request(
     id, order = origin.approval_id, purchase.order
     verdict = assess_for_the_record(policy, purchase, asked, origin.asked_at)
     await requests.record_assessment(work.db, id, origin.asked_at, purchase, asked, verdict)
-    as_spoken = assess(policy, purchase, asked, origin.asked_at)
+    in_english = spoken() == ENGLISH
+    as_spoken = verdict if in_english else assess(policy, purchase, asked, origin.asked_at)
     if not isinstance(verdict, Entitlement):
         return as_spoken, None
     if origin.goods_are_back:

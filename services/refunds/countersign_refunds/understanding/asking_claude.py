@@ -28,13 +28,13 @@ from countersign_refunds.understanding.commands import (
     Wish,
     wishes_in,
 )
+from countersign_refunds.understanding.targets import MOST_ORDERS
 from countersign_runtime.models.claude.calls import Call, Failure
-from countersign_runtime.text.injection import find_injection
+from countersign_runtime.models.claude.history import recent
 
-RECENT_MESSAGES = 4
 MOST_PAST_CHARACTERS = 600
 MOST_CHARACTERS = 3000
-MOST_ORDERS, MOST_LINES, MOST_VARIANTS = 10, 30, 120
+MOST_LINES, MOST_VARIANTS = 30, 120
 
 _INSTRUCTIONS = """\
 You work out what a shop's customer wants done with their orders. The input is JSON: `message`, in \
@@ -122,9 +122,7 @@ def call_for(turn: Turn, agenda: Agenda, account: Account, model: str) -> Call[I
         "unfinished": [w.model_dump(mode="json", exclude_defaults=True) for w in agenda.wishes],
         "history": [
             {"role": message.role, "text": message.text[:MOST_PAST_CHARACTERS]}
-            for message in turn.history[-RECENT_MESSAGES:]
-            # A blocked message stays in the transcript, and must not reach the model a turn later.
-            if not find_injection(message.text)
+            for message in recent(turn.history)
         ],
         "message": turn.text[:MOST_CHARACTERS],
     }
