@@ -4,7 +4,9 @@ import re
 
 from playwright.async_api import expect
 
+from countersign_approvals.api import articles
 from countersign_approvals.api.uploads import LIMIT
+from countersign_contracts.refunds import PolicyPublished
 from countersign_contracts.topology import REFUNDS
 from tests.browser.console import MARKUP, Desk, button, look
 from tests.refunds.orders.importing.order_files import SQUARESPACE
@@ -70,6 +72,11 @@ async def test_a_policy_is_saved_only_once_its_effects_are_seen(harness, page):
     await expect(page.get_by_text("Saved as revision 3")).to_be_visible()
     await expect(editor).to_have_value(longer)
 
+    await harness.settled()
+    await go(page, page.get_by_role("link", name="Audit log"))
+    await expect(page.get_by_text("returns.window_days: 30 → 60")).to_be_visible()
+    await page.go_back()
+
     await go(page, page.get_by_role("link", name="Load revision 1"))
     await expect(editor).to_have_value(POLICY)
     await page.get_by_text("[returns]", exact=True).click()
@@ -85,7 +92,7 @@ async def test_a_policy_is_saved_only_once_its_effects_are_seen(harness, page):
 
 
 async def test_articles_are_written_tried_uploaded_and_never_overwritten_unseen(
-    harness, page, tmp_path
+    harness, page, tmp_path, monkeypatch
 ):
     retriever = await helpers.start(harness, helpers.DELIVERY, second_opinion=False)
     ben = await as_admin(harness, page, "articles/new?title=Do+you+wrap+gifts%3F", None, retriever)
@@ -112,8 +119,17 @@ async def test_articles_are_written_tried_uploaded_and_never_overwritten_unseen(
     await go(page, button(page, "Restore"))
     await expect(text).to_have_value("We wrap gifts for €4.")
 
+    await harness.publish(PolicyPublished(title="Refunds", body="Within 30 days.", revision=1))
+    await harness.settled()
+    monkeypatch.setattr(articles, "ARTICLES_AT_ONCE", 2)
     await go(page, page.get_by_role("link", name="All articles"))
     await look(page)
+    await go(page, page.get_by_role("link", name="Next"))
+    await go(page, page.get_by_role("link", name="Refunds"))
+    await expect(page.get_by_text("This article is written from the policy")).to_be_visible()
+    await expect(button(page, "Save")).to_have_count(0)
+
+    await go(page, page.get_by_role("link", name="All articles"))
     await go(page, page.get_by_role("link", name="Upload", exact=True))
     folder = helpers.folder_of(tmp_path / "help", {"cars/parking.md": "Behind us.", "a.png": b"x"})
     await page.get_by_label("Or a whole folder").set_input_files(folder)

@@ -92,6 +92,20 @@ async def test_a_page_leaves_no_old_copy_when_a_namesake_comes_or_goes(retriever
     assert set(await search(retriever, "anything")) == {"delivery", "bikes/index"}
 
 
+async def test_an_edit_in_the_console_is_kept_and_named_until_it_is_overwritten(
+    harness, retriever, tmp_path
+):
+    await harness.sql(RETRIEVER, "UPDATE articles SET edited_by = 'ana'")
+    (tmp_path / "delivery.md").write_text("We no longer deliver.")
+
+    kept = await articles("import", tmp_path)
+    forced = await articles("import", tmp_path, "--overwrite", "--json")
+
+    assert "--overwrite lets the import win (1): delivery" in kept.stderr
+    assert kept.stdout == "Articles: 0 added, 0 updated, 0 unchanged, 0 removed.\n"
+    assert json.loads(forced.stdout)["overwritten"] == ["delivery"]
+
+
 async def test_articles_that_an_earlier_version_cut_are_cut_again(harness, monkeypatch):
     article = DELIVERY | {"body": "## Courier\n\nCourier delivery costs <del>€6</del> €9."}
     with monkeypatch.context() as earlier:

@@ -1,0 +1,34 @@
+import asyncio
+import os
+import time
+from functools import partial
+
+import psutil
+import pytest
+
+from countersign_runtime.apart import run_apart
+from tests.support import eventually
+
+
+async def test_a_job_runs_elsewhere_and_only_its_refusal_comes_back_as_itself():
+    assert await run_apart(os.getppid, ValueError) == os.getpid()
+    with pytest.raises(ValueError, match="invalid literal"):
+        await run_apart(partial(int, "x"), ValueError)
+    with pytest.raises(RuntimeError, match="status 3"):
+        await run_apart(partial(os._exit, 3), ValueError)
+
+
+async def test_a_job_that_nobody_waits_for_is_ended():
+    before = set(psutil.Process().children())
+    job = asyncio.create_task(run_apart(partial(time.sleep, 60), ValueError))
+
+    async def started():
+        return set(psutil.Process().children()) - before
+
+    async def ended():
+        return not await started()
+
+    await eventually(started)
+    job.cancel()
+
+    await eventually(ended)
