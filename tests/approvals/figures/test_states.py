@@ -177,6 +177,9 @@ async def test_each_conversation_is_in_one_state_and_each_list_is_as_long_as_its
     assert len(counts) > 45
     for link, count in counts:
         assert len(await support.rows(html.unescape(link))) == int(count), link
+    queues = re.findall(r'href="(/console\?kind=\w+)">.*?class="number">(\d+)', page)
+    listed = [(await support.get(link)).text.count('id="row-') for link, _ in queues]
+    assert listed == [int(count) for _, count in queues] == [1, 3, 1]
 
 
 def test_the_table_tries_every_rule_but_chatwoots():
