@@ -142,12 +142,12 @@ async def test_taking_over_asks_first_and_the_filter_stays(desk, page):
 
 async def test_several_requests_are_approved_after_a_summary(desk, page):
     requests = [
-        shop.approval_request(1000, order_id="B-1"),
+        await shop.request_refund(desk.harness),
         shop.approval_request(90000, order_id="B-2", required_role="lead"),
         shop.approval_request(2500, order_id="B-3"),
         shop.approval_request(700, order_id="B-4", currency="EUR"),
     ]
-    for request in requests[:3]:
+    for request in requests[1:3]:
         await desk.harness.publish(request)
     await desk.harness.settled()
     await desk.sign_in(page, role="reviewer")
@@ -162,7 +162,7 @@ async def test_several_requests_are_approved_after_a_summary(desk, page):
     async with page.expect_navigation():
         await page.keyboard.press("Enter")
     await expect(page.get_by_role("region", name="Left out")).to_contain_text("needs a lead")
-    await expect(page.locator("#batch dd strong")).to_have_text(["€7.00", "$35.00"])
+    await expect(page.locator("#batch dd strong")).to_have_text(["€7.00", "$145.00"])
     await look(page)
     quicker = f"/v1/approvals/{requests[2].approval_id}/decision"
     kit = await shop.reviewer(desk.approvals, "kit")
