@@ -27,7 +27,7 @@ from countersign_contracts.conversation import (
 from countersign_contracts.language import LANGUAGES, _, speaking
 from countersign_contracts.topology import CLASSIFIER
 from tests.classifier.routing.test_understanding import HELD_OUT
-from tests.classifier.turns import turn, which_order
+from tests.classifier.turns import agent_said, turn, which_order
 from tests.support.claude_stand_in import CALL_TOKENS, Says
 
 FOREIGN = "Як змінити пароль?"
@@ -236,3 +236,14 @@ async def test_two_hundred_waiting_calls_hold_up_no_other_turn(harness, claude):
 
     assert greeted.reply.outcome is Outcome.SMALLTALK
     assert len(await harness.events(QuestionClassified)) == 200
+
+
+@pytest.mark.parametrize(
+    "text", ["That's wrong", "No, that is not what I asked", "That didn't help", "Das stimmt nicht"]
+)
+async def test_an_objection_to_an_answer_leads_to_a_person(route, text):
+    answered = agent_said("Delivery takes three days.", Outcome.ANSWERED)
+
+    reply = (await route(turn(text, answered))).reply
+
+    assert reply.handoff or reply.choices

@@ -3,6 +3,7 @@
 from countersign_classifier.routing.decision import SURE, Basis, Decision, Thresholds
 from countersign_classifier.routing.labels import Label, Scores
 from countersign_contracts.conversation import (
+    Choice,
     Handoff,
     Outcome,
     Priority,
@@ -31,7 +32,12 @@ def guarded(handoff: Handoff) -> Reply:
     return Reply.handing_off(text, handoff)
 
 
-def smalltalk(decision: Decision) -> Reply:
+def smalltalk(decision: Decision, last: Outcome | None) -> Reply:
+    if decision.label is Label.NO and last in (Outcome.ANSWERED, Outcome.SUGGESTED):
+        # It may be "that's wrong" or "no, thanks", so the words suit both.
+        text = _("If that didn't help, you can put it another way, or talk to a person.")
+        person = Choice(label=_("Talk to a person"))
+        return Reply(outcome=Outcome.SMALLTALK, text=text, choices=(person,))
     texts = {
         Label.GREETING: _(
             "Hello! I can answer questions, look up your orders, and help you return, exchange "

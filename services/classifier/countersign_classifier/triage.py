@@ -127,7 +127,7 @@ class Triage:
             steps = (decided, *result.steps)
         reply = None
         if decision.intent.route is Route.SMALLTALK:
-            reply = replies.smalltalk(decision)
+            reply = replies.smalltalk(decision, turn.history[-1].outcome if turn.history else None)
         elif decision.intent.route is Route.HUMAN:
             reply = replies.handoff(decision, reading.scores, settings.thresholds)
         clauses = tuple(part.as_clause() for part in reading.parts)

@@ -40,7 +40,7 @@ def test_every_kind_of_small_talk_has_a_reply():
     for label in LABELS_OF_ROUTE[Route.SMALLTALK]:
         decision = decide(reading(**{label: 1.0}), Context(), GATE)
 
-        assert replies.smalltalk(decision).outcome is Outcome.SMALLTALK
+        assert replies.smalltalk(decision, None).outcome is Outcome.SMALLTALK
 
 
 def test_a_status_that_might_also_ask_for_an_action_takes_the_route_that_can_act():
