@@ -112,4 +112,4 @@ def test_the_gravest_reason_leads_and_every_trigger_is_quoted():
         "P1",
         True,
     )
-    assert handoff.detail == 'legal_threat: "my lawyer"; asked_for_person: "speak to a person"'
+    assert handoff.detail == 'Found by the words "my lawyer", "speak to a person".'

@@ -56,6 +56,6 @@ def needs_a_person(text: str) -> Handoff | None:
     return Handoff(
         reason=gravest.reason,
         priority=gravest.priority,
-        detail="; ".join(f'{handoff.reason}: "{said}"' for handoff, said in found),
+        detail="Found by the words " + ", ".join(f'"{said}"' for _, said in found) + ".",
         silences_agent=any(handoff.silences_agent for handoff, _ in found),
     )
