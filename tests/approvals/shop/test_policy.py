@@ -73,6 +73,36 @@ async def test_a_check_costs_the_newest_requests_by_currency(harness, with_refun
     assert bounded["requests"] == 2 and bounded["since"]
 
 
+async def test_a_check_costs_only_what_this_edit_changes(harness, with_refunds):
+    api = with_refunds.api
+    await shop.import_orders(
+        with_refunds.refunds, delivered("A-1", line("Vase", "30"), days_ago=40)
+    )
+    await shop.say(harness, "Return A-1")
+    await api.put("/v1/policy", json={"toml": LONGER, "based_on": 1})
+
+    async def cost(toml):
+        replay = (await api.post("/v1/policy/check", json={"toml": toml})).json()["replay"]
+        return replay["changed"], replay["cost"]
+
+    assert await cost(f"# Only a comment differs.\n{LONGER}") == (0, [])
+    assert await cost(POLICY) == (1, ["$30.00 less"])
+    from_the_command = await with_refunds.refunds.internal.post(
+        "/policy/replay", json={"toml": LONGER}
+    )
+    assert from_the_command.json()["cost_minor"] == {"USD": 3000}
+
+
+async def test_a_check_counts_what_a_person_would_decide_apart_from_the_cost(harness, with_refunds):
+    await shop.import_orders(with_refunds.refunds, delivered("A-1", line("Vase", "30"), days_ago=3))
+    await shop.say(harness, "Return A-1")
+
+    checked = await with_refunds.api.post("/v1/policy/check", json={"toml": 'time_zone = "UTC"'})
+
+    replay = checked.json()["replay"]
+    assert (replay["changed"], replay["cost"], replay["for_a_person"]) == (1, [], 1)
+
+
 async def test_of_two_edits_of_one_revision_one_is_saved_audited_and_published(
     harness, with_refunds
 ):
@@ -127,6 +157,13 @@ def test_differences_give_money_as_money_and_a_dropped_keys_default():
         "approval.lead_above.USD: $500.00 → $50.00",
         "approval.lead_above.JPY: not set → ¥900",
     ]
+
+
+def test_declining_every_booking_differs_from_leaving_them_to_a_person():
+    bare = 'time_zone = "UTC"'
+    old, new = parse_policy(bare), parse_policy(f"{bare}\n[bookings]\ntiers = []")
+
+    assert list(map(str, differences(old, new))) == ["bookings.tiers: not set → []"]
 
 
 def test_the_starting_policy_is_valid_with_all_its_examples_in_use():

@@ -95,7 +95,7 @@ function changes({ differences, diff }) {
   ];
 }
 
-function replay({ requests, changed, changes: newest, cost, since }) {
+function replay({ requests, changed, changes: newest, cost, since, for_a_person: forAPerson }) {
   const heading = element("h3", {}, "Tried on past requests");
   if (!requests) return [heading, element("p", {}, "There are none to try it on yet.")];
   const outcome = (amount, rule) => [amount, element("small", {}, rule)];
@@ -104,19 +104,20 @@ function replay({ requests, changed, changes: newest, cost, since }) {
     outcome(change.was_amount, change.was),
     outcome(change.would_be_amount, change.would_be),
   ]);
-  const total = cost.length ? `It would have cost ${cost.join(", and ")}.` : "The cost is the same.";
+  const summary = [
+    `${changed.toLocaleString()} of ${requests.toLocaleString()} past requests would change.`,
+    cost.length ? `It would have cost ${cost.join(", and ")}.` : !forAPerson && "The cost is the same.",
+    forAPerson && `Not costed, since a person decides under one of the two policies: ${forAPerson.toLocaleString()}.`,
+  ];
   const notes = [
-    "Each is compared with what it was offered at the time.",
+    "Each is tried under the current policy and under yours, on its order as it stood then.",
     since && `Only the newest were tried: those since ${day.format(new Date(since))}.`,
-    changed > rows.length && `The newest ${rows.length} are listed, and all are in the cost.`,
+    changed > rows.length && `The newest ${rows.length} are listed, and all are counted.`,
   ];
   return [
     heading,
-    callout(
-      changed ? "warn" : "good",
-      `${changed.toLocaleString()} of ${requests.toLocaleString()} past requests would change. ${total}`,
-    ),
+    callout(changed ? "warn" : "good", summary.filter(Boolean).join(" ")),
     element("p", { className: "muted" }, notes.filter(Boolean).join(" ")),
-    rows.length && table("Requests that would change", ["Order", "Was", "Would be"], rows),
+    rows.length && table("Requests that would change", ["Order", "Current policy", "Yours"], rows),
   ];
 }

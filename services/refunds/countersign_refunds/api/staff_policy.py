@@ -10,8 +10,8 @@ from countersign_contracts.base import Frozen, Text
 from countersign_refunds.api.policy import PolicyFile
 from countersign_refunds.api.policy_publisher import Overtaken, Publisher
 from countersign_refunds.policy.differences import Difference, differences
-from countersign_refunds.policy.policy import InvalidPolicy, parse_policy
-from countersign_refunds.requests.replay import Replay, replay
+from countersign_refunds.policy.policy import NO_POLICY, InvalidPolicy, parse_policy
+from countersign_refunds.requests.replay import Effect, effect_of_edit
 from countersign_refunds.store import policies
 from countersign_refunds.store.policies import Revision
 from countersign_runtime.store.database import Database
@@ -44,7 +44,7 @@ class Preview(Frozen):
     differences: list[Difference] = []
     diff: list[str] = []
     """Of the text, comments and all."""
-    replay: Replay | None = None
+    replay: Effect | None = None
 
 
 def staff_policy_routes(database: Database, publisher: Publisher) -> APIRouter:
@@ -67,15 +67,16 @@ def staff_policy_routes(database: Database, publisher: Publisher) -> APIRouter:
             return Preview(mistakes=error.mistakes)
         async with database.transaction() as work:
             current = await policies.latest(work.db)
-            replayed = await replay(work.db, policy, MOST_REPLAYED)
+            old = current.policy if current else None
+            effect = await effect_of_edit(work.db, old or NO_POLICY, policy, MOST_REPLAYED)
         old_lines = current.toml.splitlines() if current else []
         diff = unified_diff(old_lines, draft.toml.splitlines(), n=1, lineterm="")
         return Preview(
             version=policy.version,
             current=current,
-            differences=differences(current.policy if current else None, policy),
+            differences=differences(old, policy),
             diff=list(diff)[2:],  # without the two files' names
-            replay=replayed,
+            replay=effect,
         )
 
     @router.post("/save")

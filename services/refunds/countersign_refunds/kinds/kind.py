@@ -167,3 +167,7 @@ def verdict_of(assessment: Assessment) -> str:
 
 def is_refusal(verdict: str) -> bool:
     return verdict.startswith((_DECLINED, _FOR_A_PERSON))
+
+
+def is_for_a_person(verdict: str) -> bool:
+    return verdict.startswith(_FOR_A_PERSON)

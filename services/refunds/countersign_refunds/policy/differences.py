@@ -32,6 +32,8 @@ def differences(old: Policy | None, new: Policy) -> list[Difference]:
 def _values(value: object, key: str = "") -> Iterator[tuple[str, str]]:
     name = key.rpartition(".")[2]
     match value:
+        case [] if name == "tiers":  # declines every booking, which no section leaves to a person
+            yield key, "[]"
         case None | "" | []:
             return
         case dict():
