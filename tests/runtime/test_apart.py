@@ -1,6 +1,8 @@
 import asyncio
 import os
+import sys
 import time
+from contextlib import suppress
 from functools import partial
 
 import psutil
@@ -32,3 +34,25 @@ async def test_a_job_that_nobody_waits_for_is_ended():
     job.cancel()
 
     await eventually(ended)
+
+
+async def test_a_job_ends_with_a_service_that_is_killed():
+    program = (
+        "import asyncio, functools; from countersign_runtime.apart import run_apart;"
+        "job = 'import os, sys, time; print(os.getpid(), file=sys.stderr); time.sleep(120)';"
+        "asyncio.run(run_apart(functools.partial(exec, job), ValueError))"
+    )
+    service = await asyncio.create_subprocess_exec(
+        sys.executable, "-c", program, stderr=asyncio.subprocess.PIPE
+    )
+    job = psutil.Process(int(await service.stderr.readline()))
+
+    service.kill()
+
+    try:
+        # The job shares that pipe, which therefore closes only once both have ended.
+        await asyncio.wait_for(service.communicate(), 20)
+    finally:
+        with suppress(psutil.NoSuchProcess):
+            job.kill()
+    assert service.stderr.at_eof()

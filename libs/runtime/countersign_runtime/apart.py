@@ -4,10 +4,12 @@ A pool's worker would keep its memory afterwards, and outlive a service that is 
 """
 
 import asyncio
+import os
 import pickle
 import sys
 from asyncio.subprocess import PIPE
 from collections.abc import Callable
+from threading import Thread
 from typing import TypeVar, cast
 
 Result = TypeVar("Result")
@@ -18,9 +20,13 @@ async def run_apart(job: Callable[[], Result], refusal: type[Exception]) -> Resu
     child = await asyncio.create_subprocess_exec(
         sys.executable, "-P", "-m", __name__, stdin=PIPE, stdout=PIPE
     )
+    assert child.stdin and child.stdout
     try:
-        output, _ = await child.communicate(pickle.dumps((job, refusal)))
+        child.stdin.write(pickle.dumps((job, refusal)))
+        output = await child.stdout.read()
+        await child.wait()
     finally:
+        child.stdin.close()
         if child.returncode is None:
             child.kill()
             await child.wait()
@@ -33,11 +39,18 @@ async def run_apart(job: Callable[[], Result], refusal: type[Exception]) -> Resu
 
 def _serve() -> None:
     job, refusal = pickle.load(sys.stdin.buffer)
+    Thread(target=_end_with_the_service, daemon=True).start()
     try:
         result = job()
     except refusal as error:
         result = error
     pickle.dump(result, sys.stdout.buffer)
+
+
+def _end_with_the_service() -> None:
+    """It holds the input open, which therefore closes even if it is killed."""
+    os.read(sys.stdin.fileno(), 1)
+    os._exit(1)
 
 
 if __name__ == "__main__":
