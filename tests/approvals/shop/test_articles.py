@@ -1,5 +1,7 @@
 from countersign_contracts.refunds import PolicyPublished
 from countersign_retriever.articles.article import POLICY_ARTICLE
+from countersign_retriever.search.local_index import LocalIndex
+from countersign_runtime.failures import NotYet
 from tests.retriever.helpers import DELIVERY, LOGIN, search, send
 
 WRAPPING = {"title": "Gift wrapping", "body": "We wrap presents for €3 each."}
@@ -46,6 +48,22 @@ async def test_an_article_is_written_edited_deleted_and_restored_with_an_audit(w
     ]
 
 
+async def test_an_article_saved_while_the_index_is_down_is_kept_audited_and_found_later(
+    with_retriever, monkeypatch
+):
+    async def down(*_):
+        raise NotYet("the index is down")
+
+    with monkeypatch.context() as outage:
+        outage.setattr(LocalIndex, "load", down)
+        saved = (await with_retriever.api.post("/v1/articles", json=WRAPPING)).json()
+
+    id = saved["article"]["id"]
+    assert saved["searchable"] is False
+    assert [entry["action"] for entry in await with_retriever.audited(id)] == ["article.written"]
+    assert (await search(with_retriever.retriever, "wrapping"))[0] == id
+
+
 async def test_a_change_from_an_old_version_is_refused(with_retriever):
     api = with_retriever.api
     opened = await read(api, "delivery")
@@ -57,6 +75,7 @@ async def test_a_change_from_an_old_version_is_refused(with_retriever):
 
     assert [answer.status_code for answer in stale] == [409] * 4
     assert (await read(api, "delivery"))["body"] == DELIVERY["body"]
+    assert (await edit(api, opened | {"id": POLICY_ARTICLE, "version": ""})).status_code == 404
 
 
 async def test_what_cannot_be_an_article_is_refused_with_its_cause(harness, with_retriever):

@@ -34,7 +34,7 @@ class Editor:
             old = await listing.find(db, article.id)
             if old and not old.deleted and (old.digest, old.url) == (article.digest, article.url):
                 return None
-            if (old or based_on) and (refusal := _refusal(old, based_on)):
+            if (old or based_on is not None) and (refusal := _refusal(old, based_on)):
                 return refusal
             for table in (articles, deleted_articles):
                 await db.execute(delete(table).filter_by(id=article.id))
