@@ -41,7 +41,7 @@ from countersign_refunds.payouts.reports import note_report
 from countersign_refunds.payouts.returns import AwaitedReturns
 from countersign_refunds.payouts.shop_webhook import ShopWebhook
 from countersign_refunds.requests.closing import note_decision
-from countersign_refunds.requests.freshness import Refresh
+from countersign_refunds.requests.freshness import KeptByShop, Refresh
 from countersign_refunds.settings import RefundsSettings
 from countersign_refunds.shops.registry import connect_providers
 from countersign_refunds.signatures import Verifier
@@ -60,7 +60,7 @@ def build(settings: RefundsSettings) -> Service:
     publisher = Publisher(database, indexed=settings.index_policy_article)
     service.every(24 * 3600, publisher.publish_current)
 
-    refresh = _add_payouts(service, database, settings)
+    refresh, kept_by_shop = _add_payouts(service, database, settings)
     turns = OrderTurns(database, settings, refresh)
     service.on_stop.append(turns.close)
     service.bus.on(OrderIntentClassified, turns.handle, workers=TURNS_AT_ONCE)
@@ -71,7 +71,8 @@ def build(settings: RefundsSettings) -> Service:
     service.bus.on(ApprovalDecided, partial(note_decision, database))
     service.bus.on(ConversationsErased, database.once(forget_turns))
 
-    orders, products = OrderIntake(database), ProductIntake(database)
+    orders = OrderIntake(database, kept_by_shop)
+    products = ProductIntake(database, has_shop=kept_by_shop is not None)
     service.serve_internally(import_routes(orders))
     service.serve_internally(product_routes(products))
     service.serve_internally(staff_upload_routes(database, orders, products), APPROVALS)
@@ -90,9 +91,11 @@ def build(settings: RefundsSettings) -> Service:
     return service
 
 
-def _add_payouts(service: Service, database: Database, settings: RefundsSettings) -> Refresh:
+def _add_payouts(
+    service: Service, database: Database, settings: RefundsSettings
+) -> tuple[Refresh, KeptByShop | None]:
     recorder = Recorder(_shop_webhook(service, database, settings))
-    providers, refresh = connect_providers(service, database, recorder, settings)
+    providers, refresh, kept_by_shop = connect_providers(service, database, recorder, settings)
     release = Release(database, recorder, providers)
     service.every(3600, release.report_stranded)
     resume_held = service.every(30, release.resume_held)
@@ -111,7 +114,7 @@ def _add_payouts(service: Service, database: Database, settings: RefundsSettings
     service.bus.on(PayoutControlsChanged, change_controls)
     service.bus.on(PayoutReported, database.once(partial(note_report, recorder)))
     service.serve_internally(payout_routes(database, providers, resume_held))
-    return refresh
+    return refresh, kept_by_shop
 
 
 def _shop_webhook(

@@ -1,10 +1,13 @@
 import asyncio
 import json
 
+import pytest
+
 from countersign_approvals.api.uploads import LIMIT
 from countersign_contracts.topology import REFUNDS, RETRIEVER
 from tests.refunds.orders.importing.order_files import SHOPIFY_PRODUCTS, SQUARESPACE
 from tests.retriever.helpers import search
+from tests.support import shop
 
 AMBIGUOUS = (
     "id;customer_email;currency;status;placed_at;name;unit_price\r\n"
@@ -84,7 +87,9 @@ async def test_a_strangers_or_an_oversized_upload_is_refused_before_it_is_sent(
     assert " 401 " in await announce(LIMIT)
     assert " 413 " in await announce(LIMIT + 1, f"Authorization: {token}")
     assert " 200 " not in await announce(10_000, f"Authorization: {token}", sent=SQUARESPACE)
-    assert await ids(harness, "orders") == []
+    # Uploads take turns, so this one ends after the one that was cut short would have.
+    await with_refunds.api.post("/v1/uploads/orders?date_order=dmy", content=AMBIGUOUS)
+    assert await ids(harness, "orders") == ["W-1"]
 
 
 def files(named):
@@ -120,3 +125,16 @@ async def test_one_bad_file_refuses_an_upload_of_articles(harness, with_retrieve
     assert (bad.status_code, bare.status_code) == (422, 422)
     assert bad.json()["detail"].startswith("upload/b.jsonl, line 1: not valid JSON")
     assert await ids(harness, "articles", RETRIEVER) == ["delivery", "login"]
+
+
+@pytest.mark.parametrize("demo", [True, False])
+async def test_only_the_demo_warns_that_uploading_orders_ends_it(harness, demo):
+    approvals = await shop.start_approvals(harness, demo=demo)
+    added = await approvals.internal.post("/reviewers", json={"name": "ana", "role": "admin"})
+    login = {"name": "ana", "password": added.json()["password"]}
+    await approvals.public.post("/v1/session", json=login)
+
+    page = await approvals.public.get("/console/admin/uploads")
+
+    assert "Recent uploads" in page.text
+    assert ("ends the demo" in page.text) is demo

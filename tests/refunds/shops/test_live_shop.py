@@ -1,12 +1,16 @@
 """Where a live shop and our copy of it can disagree."""
 
+import json
+
 import pytest
 
 from countersign_contracts.base import now
 from countersign_contracts.conversation import AttentionRequested
+from countersign_contracts.topology import APPROVALS
+from tests.refunds.orders.importing.order_files import WOOCOMMERCE_PRODUCTS
 from tests.support.full_shop import OFFICE, request, start_full_shop
 from tests.support.live_shop import approved, connected, reaches, start, stored, sync
-from tests.support.shop import BEN, delivered, line
+from tests.support.shop import BEN, bearer, delivered, line
 from tests.support.woocommerce_stand_in import HOME, WooCommerceStandIn, order
 
 MOVE = request("address_change", order_id="7", address=OFFICE)
@@ -97,3 +101,29 @@ async def test_an_address_that_staff_put_back_can_be_changed_again(woo, harness)
     await reaches(harness, await approved(harness, MOVE), "succeeded")
 
     assert woo.orders[7]["shipping"]["address_1"] == OFFICE["line1"]
+
+
+async def test_a_file_changes_no_order_of_a_connected_shop_and_cannot_empty_its_catalog(
+    woo, harness
+):
+    refunds = await connected(harness, woo)
+    the_shops = await stored(harness, "7")
+    export = "\n".join(json.dumps(delivered(id, *GOODS, customer_email=BEN)) for id in "78")
+
+    async def upload(holds, content, **options):
+        return await refunds.internal.post(
+            f"/staff-uploads/{holds}",
+            params={"by": "ana", "name": "export", **options},
+            content=content,
+            headers=bearer(f"{APPROVALS}-token"),
+        )
+
+    report = (await upload("orders", export)).json()
+    replacing = await upload("products", WOOCOMMERCE_PRODUCTS, currency="USD", replace=True)
+
+    assert await stored(harness, "7") == the_shops
+    assert (await stored(harness, "8"))["customer_email"] == BEN
+    assert report["summary"] == (
+        "Imported 1 orders; 1 new or changed. Left out 1 that the connected shop keeps up to date."
+    )
+    assert replacing.status_code == 422 and "connected shop" in replacing.json()["detail"]

@@ -5,12 +5,14 @@ from collections.abc import Iterable, Iterator
 from io import BytesIO
 
 from fastapi import APIRouter, HTTPException, Request
+from sqlalchemy.ext.asyncio import AsyncConnection
 
 from countersign_refunds.api.uploads import MEGABYTE, Counts, News, Reader, received, validated
 from countersign_refunds.orders.importing.json_lines import read_orders
 from countersign_refunds.orders.importing.reading import Reading
 from countersign_refunds.orders.order import Order
 from countersign_refunds.requests import superseding
+from countersign_refunds.requests.freshness import KeptByShop
 from countersign_refunds.store import orders
 from countersign_runtime.store.database import Database
 
@@ -25,8 +27,8 @@ def as_stored(lines: Iterable[str], _: Reading) -> Iterator[Order]:
 class OrderIntake:
     """Takes a request's orders, all or nothing."""
 
-    def __init__(self, database: Database) -> None:
-        self._database = database
+    def __init__(self, database: Database, kept_by_shop: KeptByShop | None = None) -> None:
+        self._database, self._kept_by_shop = database, kept_by_shop
         # Writers queue here, because waiting in Postgres would use up the chat's connections.
         self._turn = asyncio.Lock()
 
@@ -35,12 +37,23 @@ class OrderIntake:
     ) -> Counts:
         prepared = await validated(self._database, body, "order", read, orders.Prepared.of)
         async with self._turn, self._database.transaction() as work:
-            written = await orders.upsert(work.db, prepared)
+            theirs = await self._the_shops(work.db, prepared)
+            ours = [order for order in prepared if order.id not in theirs]
+            written = await orders.upsert(work.db, ours)
             await superseding.reassess_waiting(work, written.revised)
-            counts = {"orders": len(prepared), "changed": written.added + len(written.revised)}
+            counts = {"orders": len(ours), "changed": written.added + len(written.revised)}
+            if theirs:
+                counts["left_to_shop"] = len(theirs)
             if news:
                 work.emit(news(counts))
         return counts
+
+    async def _the_shops(self, db: AsyncConnection, given: list[orders.Prepared]) -> set[str]:
+        """A file is older than what a connected shop has said, and lacks its line ids."""
+        if not self._kept_by_shop:
+            return set()
+        await orders.take_turn(db)  # or a sync could link one before it is written
+        return await self._kept_by_shop(db, [order.id for order in given])
 
 
 def import_routes(intake: OrderIntake) -> APIRouter:

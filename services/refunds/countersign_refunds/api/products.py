@@ -15,12 +15,15 @@ from countersign_runtime.store.database import Database
 class ProductIntake:
     """Takes a request's products, all or nothing."""
 
-    def __init__(self, database: Database) -> None:
-        self._database = database
+    def __init__(self, database: Database, *, has_shop: bool) -> None:
+        self._database, self._has_shop = database, has_shop
         # Writers queue here, because waiting in Postgres would use up the chat's connections.
         self._turn = asyncio.Lock()
 
     async def take(self, body: BytesIO, replace: bool, news: News | None = None) -> Counts:
+        if replace and self._has_shop:
+            cause = "--replace would remove the connected shop's products"
+            raise HTTPException(422, f"No product was imported: {cause}.")
         database = self._database
         prepared = await validated(database, body, "product", read_products, products.Prepared.of)
         if not prepared:

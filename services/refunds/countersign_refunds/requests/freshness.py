@@ -1,7 +1,9 @@
 """Reading an order afresh from a connected shop, before a request on it is assessed."""
 
-from collections.abc import Collection
+from collections.abc import Awaitable, Callable, Collection
 from typing import Protocol
+
+from sqlalchemy.ext.asyncio import AsyncConnection
 
 from countersign_contracts.requests import Request
 from countersign_runtime.failures import NotYet
@@ -9,6 +11,9 @@ from countersign_runtime.failures import NotYet
 READ_SECONDS = 20
 # A customer's form goes on without its quote, so it does not wait long for one.
 QUOTE_SECONDS = 4
+
+KeptByShop = Callable[[AsyncConnection, Collection[str]], Awaitable[set[str]]]
+"""Which of these orders are the connected shop's."""
 
 
 class ShopIsDown(NotYet):

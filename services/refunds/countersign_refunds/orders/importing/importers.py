@@ -69,9 +69,10 @@ class Importer(Generic[Item]):
     def outcome(self, counts: Mapping[str, int], replaced: bool = False) -> str:
         plural = f"{self.noun}s"
         removed = f", {counts['dropped']:,} removed" if replaced else ""
-        return (
-            f"Imported {counts[plural]:,} {plural}; {counts['changed']:,} new or changed{removed}."
-        )
+        done = f"Imported {counts[plural]:,} {plural}; {counts['changed']:,} new or changed"
+        if theirs := counts.get("left_to_shop"):
+            return f"{done}. Left out {theirs:,} that the connected shop keeps up to date."
+        return f"{done}{removed}."
 
 
 def _as_stored(order: Order) -> str:

@@ -45,6 +45,9 @@ class Links:
             wanted &= select(orders.c.id).where(same, orders.c.customer_email == owner).exists()
         return await self._matching(db, wanted)
 
+    async def linked(self, db: AsyncConnection, order_ids: Collection[str]) -> set[str]:
+        return {link.order_id for link in await self.of(db, order_ids)}
+
     async def to(self, db: AsyncConnection, shop_ids: Collection[str]) -> list[Link]:
         return await self._matching(db, _among(shop_orders.c.shop_id, shop_ids))
 
