@@ -9,6 +9,8 @@ from pydantic import AwareDatetime, Field
 from countersign_contracts.base import Frozen, Text
 
 MOST_DAYS = 366
+COUNTING_SECONDS = 45
+"""The limit, which allows for a year of a large shop."""
 PAGE = 50
 """Rows of a figure's list."""
 MOST_QUESTIONS = 1000

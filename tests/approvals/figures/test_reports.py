@@ -7,10 +7,13 @@ from types import SimpleNamespace
 
 import pytest
 from click.testing import CliRunner
+from sqlalchemy import func, select
 
 from countersign_approvals.console.formats import span
 from countersign_approvals.console.plots import plot, round_durations, round_numbers
 from countersign_cli.commands import stats as stats_command
+from countersign_contracts.topology import GATEWAY
+from countersign_gateway.api import figures as figure_routes
 from tests.approvals.figures.stories import (
     IN_REVIEW,
     OFF_TOPIC,
@@ -21,6 +24,7 @@ from tests.approvals.figures.stories import (
     handoff,
 )
 from tests.retriever import helpers as retriever
+from tests.support import eventually
 
 
 async def test_a_persons_wait_runs_from_the_handoff_to_their_first_words(harness, monkeypatch):
@@ -100,6 +104,25 @@ async def test_an_empty_shop_has_a_dashboard_and_a_wrong_address_gets_a_page(har
     ):
         refused = await support.approvals.public.get(f"/console/dashboard/{wrong}")
         assert (refused.status_code, "<html" in refused.text) == (404, True), wrong
+
+
+async def test_counting_that_takes_too_long_is_refused_and_stops_in_postgres(harness, monkeypatch):
+    async def count_forever(db, *_):
+        await db.execute(select(func.pg_sleep(600)))
+
+    async def postgres_is_idle():
+        busy = "SELECT pid FROM pg_stat_activity WHERE wait_event = 'PgSleep'"
+        return not await harness.sql(GATEWAY, f"{busy} AND datname = current_database()")
+
+    support = await Support.start(harness)
+    with monkeypatch.context() as slow:
+        slow.setattr(figure_routes.states, "count", count_forever)
+        slow.setattr(figure_routes, "COUNTING_SECONDS", 0.5)
+        refused = await support.approvals.public.get("/console/dashboard")
+
+    assert (refused.status_code, "shorter period" in refused.text) == (422, True)
+    await eventually(postgres_is_idle)
+    assert (await support.stats())["conversations"] == 0
 
 
 @pytest.mark.parametrize(

@@ -5,6 +5,13 @@ import re
 from uuid import uuid4
 
 from countersign_approvals.figures.wording import STATES
+from countersign_contracts.conversation import (
+    AttentionRequested,
+    Condition,
+    ConditionChanged,
+    Focus,
+    Reply,
+)
 from countersign_contracts.figures import TeamWork
 from countersign_contracts.refunds import ApprovalSuperseded, WithdrawalRequested
 from countersign_contracts.topology import GATEWAY
@@ -26,6 +33,9 @@ from tests.support import shop
 
 ASKS = ("Do you ship to Malta?", answer())
 THANKS = ("Thanks!", YOURE_WELCOME)
+BOTH_ORDERS = Reply(outcome="order_status", text="Both.", focus=Focus(order_ids=("G-1", "G-2")))
+NOT_FOUND = Reply(outcome="order_not_found", text="I can't find it.")
+PENDING_AND_SUGGESTED = about("E-6", "refund_pending").followed_by(SUGGESTED)
 NO_ANSWER = ("Do you repair lamps?", handoff("no_answer"))
 
 
@@ -71,6 +81,15 @@ def refund(order, action=None, payout=None, **fields):
     return act
 
 
+async def held_for_a_while(talk):
+    """The ticket about it opens and closes by itself."""
+    held = Condition(subject=talk.id, state="held", revision=1)
+    task = {"reason": "payout_held", "priority": "P2", "note": "The cap.", "condition": held}
+    await talk.support.harness.publish(AttentionRequested(conversation_id=talk.id, **task))
+    sent = Condition(subject=talk.id, state="succeeded", revision=2)
+    await talk.support.harness.publish(ConditionChanged(condition=sent, note="It has gone."))
+
+
 async def goodwill(talk):
     of_staff = {"reason": "goodwill", "requested_by": "rae", "request_note": "It was late."}
     request = await talk.support.approved(conversation_id=talk.id, **of_staff)
@@ -86,11 +105,17 @@ CONVERSATIONS = [
     ("resolved answered", ASKS, rates("not_helpful"), rates("helpful")),
     ("resolved answered", ("Where is it?", about("A-1", "needs_details", True)), where_is("A-1")),
     ("resolved answered", ASKS, anew("Can I pay by cheque?", answer("payment"))),
+    ("resolved answered", ASKS, anew(*NO_ANSWER, step(articles=["shipping"], relevance=0.001))),
     ("resolved answered", where_is("A-2"), anew(*where_is("A-3"))),
     ("resolved answered", ASKS, passes("4 days"), anew(*ASKS)),
+    ("resolved answered", ("Where are my orders?", BOTH_ORDERS), where_is("G-2")),
+    ("resolved answered", ("Where is Z-1?", NOT_FOUND), where_is("G-3"), ASKS),
     ("resolved declined", where_is("A-4"), ("Refund it", about("A-4", "refund_declined"))),
     ("resolved request_done", where_is("B-1"), refund("B-1", "approve", "succeeded"), THANKS),
     ("resolved request_done", refund("B-2", "supersede", "succeeded")),
+    ("resolved request_done", refund("B-4", "approve", "succeeded"), held_for_a_while),
+    ("resolved request_done", ASKS, ("My lamp doesn't work", about("B-5", "needs_details", True)),
+     refund("B-5", "approve", "succeeded")),
     ("resolved withdrawn", refund("B-3", "withdraw")),
 
     ("finished_by_person ticket_resolved", NO_ANSWER, team("tickets", "resolve"), ASKS),
@@ -119,6 +144,8 @@ CONVERSATIONS = [
     ("abandoned only_suggested", ("Is it vegan?", SUGGESTED), rates("helpful"), THANKS),
     ("abandoned only_suggested", ("Is it vegan?", SUGGESTED), ASKS),
     ("abandoned only_suggested", ("Do you ship, and is it vegan?", answer(choices=A_PERSON))),
+    ("abandoned only_suggested", ("Refund E-6. Is it vegan?", PENDING_AND_SUGGESTED),
+     refund("E-6", "approve", "succeeded")),
     ("abandoned asked_back", ASKS, ("Refund it", about("E-2", "needs_confirmation", True))),
     ("abandoned asked_back", ("What would I get?", about("E-3", "refund_quote"))),
     ("abandoned asked_back", ("Where is E-4?", about("E-4", asks=True))),
@@ -127,6 +154,9 @@ CONVERSATIONS = [
     ("abandoned not_answered", ASKS, ("Blargh", OFF_TOPIC)),
     ("abandoned not_answered", ("Where is Z-9?", about("Z-9", "order_not_found"))),
     ("abandoned not_answered", ("Refund E-5", about("E-5", "shop_unavailable"))),
+    ("abandoned order_left", ("Where is Z-2?", NOT_FOUND), ASKS),
+    ("abandoned order_left", where_is("E-7"), ("Refund it", about("E-7", "needs_details", True)),
+     ASKS, THANKS),
     ("abandoned came_back", ASKS, ("So is Malta covered?", answer())),
     ("abandoned came_back", where_is("F-1"), ("Any news?", about("F-1"))),
     ("abandoned came_back", where_is("F-2"), anew("Cancel it", about("F-2", "refund_declined"))),
@@ -165,7 +195,8 @@ async def test_each_conversation_is_in_one_state_and_each_list_is_as_long_as_its
     await support.let_pass("61 minutes")
 
     found = await standings(support)
-    assert [found[id] for id in ids] == [expected for expected, *_ in CONVERSATIONS]
+    stories = zip(ids, CONVERSATIONS, strict=True)
+    assert [(found[id], story) for id, story in stories if found[id] != story[0]] == []
     stats = await support.stats()
     begun = await harness.sql(GATEWAY, "SELECT DISTINCT conversation_id FROM turns")
     assert sum(stats["states"].values()) == stats["conversations"] == len(begun)
@@ -179,7 +210,7 @@ async def test_each_conversation_is_in_one_state_and_each_list_is_as_long_as_its
         assert len(await support.rows(html.unescape(link))) == int(count), link
     queues = re.findall(r'href="(/console\?kind=\w+)">.*?class="number">(\d+)', page)
     listed = [(await support.get(link)).text.count('id="row-') for link, _ in queues]
-    assert listed == [int(count) for _, count in queues] == [1, 3, 1]
+    assert listed == [int(count) for _, count in queues] == [1, 4, 1]
 
 
 def test_the_table_tries_every_rule_but_chatwoots():

@@ -13,13 +13,16 @@ from countersign_approvals.figures.calendar import Days
 from countersign_approvals.queue.queue_items import SOURCES
 from countersign_approvals.unit_of_work import Store
 from countersign_contracts.base import now
-from countersign_contracts.figures import ConversationFilter, MessageFilter, Period
+from countersign_contracts.figures import (
+    COUNTING_SECONDS,
+    ConversationFilter,
+    MessageFilter,
+    Period,
+)
 from countersign_runtime.failures import NotYet
 from countersign_runtime.http.internal import Peer
 
 LISTED_GROUPS = 20
-COUNTING_SECONDS = 45
-"""For a year of a large shop."""
 
 
 @dataclass(frozen=True)
@@ -91,4 +94,5 @@ class Figures:
         return await questions.grouped(self.retriever, found["items"], found["total"])
 
     async def _ask(self, path: str, **body: object) -> Any:
-        return await self.gateway.ask(f"/figures{path}", to_jsonable_python(body), COUNTING_SECONDS)
+        patience = COUNTING_SECONDS + 5  # so that the gateway gives up first, and says why
+        return await self.gateway.relay(f"/figures{path}", patience, json=to_jsonable_python(body))

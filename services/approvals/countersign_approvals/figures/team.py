@@ -41,7 +41,8 @@ _RANK_IN = {
     ),
     tickets: case(
         (SOURCES["tickets"].is_waiting, _RANK[TeamWork.TICKET_OPEN]),
-        else_=_RANK[TeamWork.TICKET_RESOLVED],
+        # One that closed by itself, as when a held payout went, was nobody's work.
+        (tickets.c.resolved_by.is_not(None), _RANK[TeamWork.TICKET_RESOLVED]),
     ),
     drafts: case(
         (SOURCES["drafts"].is_waiting, _RANK[TeamWork.DRAFT_OPEN]),

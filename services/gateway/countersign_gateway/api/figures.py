@@ -6,18 +6,25 @@ from contextlib import asynccontextmanager
 from typing import Any
 from uuid import UUID
 
-from fastapi import APIRouter
+from fastapi import APIRouter, HTTPException
 from pydantic import BaseModel, PositiveInt
 from sqlalchemy import select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from countersign_contracts.figures import ConversationFilter, MessageFilter, Period, Team
+from countersign_contracts.figures import (
+    COUNTING_SECONDS,
+    ConversationFilter,
+    MessageFilter,
+    Period,
+    Team,
+)
 from countersign_gateway.figures import messages, states
 from countersign_gateway.tables import conversations
 from countersign_runtime.store.database import Database
 
 AT_ONCE = 2
 """These reads can take seconds, and customers need the other connections."""
+TOO_SLOW = f"Counting took over {COUNTING_SECONDS} s. Choose a shorter period, or try again later."
 
 
 class Counting(BaseModel):
@@ -47,8 +54,12 @@ def figure_routes(database: Database, tokens_per_day: int) -> APIRouter:
 
     @asynccontextmanager
     async def reading() -> AsyncIterator[AsyncConnection]:
-        async with room, database.reading() as db:
-            yield db
+        """Its time includes the wait for room, or counts that nobody awaits would pile up."""
+        try:
+            async with asyncio.timeout(COUNTING_SECONDS), room, database.reading() as db:
+                yield db
+        except TimeoutError:
+            raise HTTPException(422, TOO_SLOW) from None
 
     @router.post("")
     async def count(asked: Counting) -> dict[str, Any]:

@@ -39,14 +39,14 @@ SOON = timedelta(days=3)
 """For a customer to come back in, and to answer a mail in."""
 STILL_IN_THE_CHAT = timedelta(hours=1)
 NEXT_CONVERSATIONS = 20
+UNRELATED = 0.03
+"""A search always finds a closest article. Below this relevance, that says nothing of the topic."""
 
 _PENDING = (Outcome.REFUND_PENDING, Outcome.REQUEST_PENDING)
-_QUESTIONS_BACK = (
-    Outcome.NEEDS_DETAILS,
-    Outcome.NEEDS_CONFIRMATION,
-    Outcome.NEEDS_SIGN_IN,
-    Outcome.REFUND_QUOTE,
-)
+_SERVED = (*ANSWERS, *_PENDING)
+_NEEDS_MORE = (Outcome.NEEDS_DETAILS, Outcome.NEEDS_CONFIRMATION, Outcome.NEEDS_SIGN_IN)
+_QUESTIONS_BACK = (*_NEEDS_MORE, Outcome.REFUND_QUOTE)
+_UNFINISHED = (*_NEEDS_MORE, Outcome.ORDER_NOT_FOUND, Outcome.SHOP_UNAVAILABLE)
 _REPORTS = (Outcome.ANSWERED, Outcome.ORDER_STATUS, Outcome.REFUND_STATUS)
 _DISCONTENT = ("complaint", "asked_for_person", "may_want_person")
 
@@ -70,9 +70,10 @@ _is_asking = and_(_M.role == Speaker.CUSTOMER, _M.turn_id.is_not(None))
 _is_reply = and_(_M.role == Speaker.AGENT, _M.turn_id.is_not(None))
 _has_substance = _is_reply & (_M.outcome != Outcome.SMALLTALK)
 _asks_back = _M.outcome.in_(_QUESTIONS_BACK) | _M.focus["awaiting"].astext.is_not(None)
-_offers_more = _M.outcome.in_(ANSWERS) & (func.jsonb_array_length(_M.choices) > 0) & ~_asks_back
+_is_about_orders = _M.outcome.in_(_UNFINISHED) | (func.jsonb_typeof(_M.focus) == "object")
+_offers_more = _M.outcome.in_(_SERVED) & (func.jsonb_array_length(_M.choices) > 0) & ~_asks_back
 LEAVES_A_QUESTION_OPEN = (_M.outcome == Outcome.SUGGESTED) | _offers_more
-"""Of a message: it suggests articles, alone or after an answer to something else."""
+"""Of a message: it suggests articles, alone or after dealing with something else."""
 
 
 def _last(which: ColumnElement[bool]) -> ColumnElement[int]:
@@ -96,7 +97,7 @@ _SAID = (
         _first_at(_is_reply).label("replied_at"),
         _first_at(_M.outcome.in_((Outcome.HANDOFF, Outcome.IN_REVIEW))).label("handed_over_at"),
         func.max(_M.created_at).label("last_at"),
-        func.min(_M.position).filter(_M.outcome.in_((*ANSWERS, *_PENDING))).label("first_served"),
+        func.min(_M.position).filter(_M.outcome.in_(_SERVED)).label("first_served"),
         func.bool_or(_has_substance).label("has_substance"),
         func.bool_or(_M.outcome.in_(_PENDING)).label("opened_a_request"),
         func.bool_or(_M.rating == Rating.NOT_HELPFUL).label("rated_badly"),
@@ -107,9 +108,8 @@ _SAID = (
         _ends_with(_asks_back).label("ends_asking"),
         _ends_with(_M.outcome.in_(_REPORTS)).label("ends_answered"),
         _ends_with(_M.outcome.in_(ANSWERS)).label("ends_answered_or_declined"),
-        _ends_with(_M.outcome.in_((*ANSWERS, *_PENDING, Outcome.REFUND_WITHDRAWN))).label(
-            "ends_served"
-        ),
+        _ends_with(_M.outcome.in_((*_SERVED, Outcome.REFUND_WITHDRAWN))).label("ends_served"),
+        (_last(_M.outcome.in_(_UNFINISHED)) == _last(_is_about_orders)).label("left_an_order"),
     )
     .where(_M.conversation_id == _C.id)
     .correlate(conversations)
@@ -180,6 +180,8 @@ def _objected() -> ColumnElement[bool]:
         _M.conversation_id == _C.id,
         _M.position > said.first_served,
         turns.c.id == _M.id,
+        # "My lamp doesn't work" begins a request, and is not about the answer before it.
+        turns.c.outcome.not_in((*_PENDING, *_QUESTIONS_BACK)),
         _M.text.regexp_match(OBJECTION, flags="i")
         | ((turns.c.outcome == Outcome.SMALLTALK) & sour),
     )
@@ -202,19 +204,24 @@ def _came_back() -> ColumnElement[bool]:
     )
     this_and_the_next = theirs.order_by(other.c.created_at).limit(1 + NEXT_CONVERSATIONS)
 
-    same_order = _orders_of(served).op("&&", is_comparison=True)(_orders_of(later))
+    same_order = _orders_of(served).bool_op("&&")(_orders_of(later))
     same_words = served.c.outcome.in_(ANSWERS) & (_words_of(served_turn) == _words_of(later_turn))
     same_passage = served.c.citations.contains(func.jsonb_build_array(later.c.citations[0]))
     closest = func.jsonb_path_query_first(
         later_turn.c.steps, cast("$[*].result.articles[0]", JSONPATH)
     )
-    same_article = served.c.citations.contains(
+    none_is_close = (later.c.outcome != Outcome.SUGGESTED) & func.jsonb_path_exists(
+        later_turn.c.steps, cast(f"$[*].result.relevance ? (@ < {UNRELATED})", JSONPATH)
+    )
+    same_article = ~none_is_close & served.c.citations.contains(
         func.jsonb_build_array(func.jsonb_build_object("article_id", closest))
     )
     # Here, a request that follows an answer about its order is the next step, not a repeat.
     declined_again = later.c.outcome.in_(ANSWERS) & (later.c.outcome == served.c.outcome)
     is_told_again = later.c.outcome.in_(_REPORTS) | declined_again
-    here = is_told_again & or_(same_order, same_words, same_passage)
+    # Nor is picking one order from a list of them.
+    all_again = same_order & _orders_of(later).bool_op("@>")(_orders_of(served))
+    here = is_told_again & or_(all_again, same_words, same_passage)
     elsewhere = (later.c.conversation_id != _C.id) & or_(
         same_order,
         same_words,
@@ -227,7 +234,7 @@ def _came_back() -> ColumnElement[bool]:
         .select_from(served.join(served_turn, served_turn.c.id == served.c.turn_id))
         .join(later, later.c.position > served.c.position)
         .join(later_turn, later_turn.c.id == later.c.turn_id)
-        .where(served.c.conversation_id == _C.id, served.c.outcome.in_((*ANSWERS, *_PENDING)))
+        .where(served.c.conversation_id == _C.id, served.c.outcome.in_(_SERVED))
         .where(later.c.conversation_id == func.any(func.array(this_and_the_next.scalar_subquery())))
         .where(later.c.outcome != Outcome.SMALLTALK, here | elsewhere)
         .correlate(conversations, _SAID)

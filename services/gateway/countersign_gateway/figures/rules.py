@@ -62,6 +62,8 @@ RULES = (
          ~said.has_substance),
     Rule("not_answered", ABANDONED, "Their last message was off topic, blocked or not answered",
          said.ends_served.is_not(true())),
+    Rule("order_left", ABANDONED, "They got no further with an order, and asked something else",
+         said.left_an_order),
     Rule("came_back", ABANDONED, "They asked about the same thing again", facts.came_back),
 
     Rule("request_done", RESOLVED, "Their request was approved and carried out",
