@@ -1,11 +1,12 @@
 """Signing in through a real OIDC provider."""
 
+import random
 from urllib.parse import parse_qs, urlsplit
 
 import pytest
 from playwright.async_api import expect
 
-from countersign_cli.stack.ports import LOOPBACK, free_port
+from countersign_cli.stack.ports import LOOPBACK, free_port, why_unusable
 from tests.browser.console import button, look
 from tests.support.browser import browser_fixture, in_browser_loop
 from tests.support.canaille.server import PASSWORD, canaille_server
@@ -19,7 +20,8 @@ SHARED_ADDRESS = "jo@shop.test"
 
 @pytest.fixture(scope="module")
 def settings(tmp_path_factory):
-    port = free_port()
+    # It lies idle between tests, so it is none that `free_port` could give another worker.
+    port = next(p for p in random.sample(range(21_000, 32_000), 100) if not why_unusable(p))
     console = f"http://{LOOPBACK}:{port}"
     emails = dict.fromkeys(("jo", "stranger"), SHARED_ADDRESS)
     folder = tmp_path_factory.mktemp("canaille")

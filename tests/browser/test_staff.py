@@ -138,3 +138,16 @@ async def test_an_admin_manages_people(approvals, page):
     await press_and_confirm("Require it for everyone")
     await expect(button(page, "Stop requiring it")).to_be_visible()
     assert not await jo.is_in()
+
+
+async def test_an_admin_who_steps_down_leaves_the_admin_pages(approvals, page):
+    ada = await Person.added(approvals, "ada", "admin")
+    await Person.added(approvals, "bo", "admin")
+    await sign_in_at(page, ada, "/console/admin/people")
+
+    await page.get_by_role("combobox", name="Role of ada").select_option("lead")
+    await button(page, "Set role of ada").press("Enter")
+    await page.locator("dialog[open] [value=yes]").press("Enter")
+
+    await expect(page.get_by_role("navigation", name="Queue")).to_be_visible()
+    await expect(page.locator(".top .me")).to_contain_text("lead")

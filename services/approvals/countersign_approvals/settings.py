@@ -70,5 +70,5 @@ class ApprovalsSettings(ServiceSettings, DatabaseSettings, McpSettings):
     @property
     def console_is_private(self) -> bool:
         """A deployment may be behind a proxy, though nobody has told it its address."""
-        on_loopback = is_loopback(urlsplit(self.console_url).hostname or "")
-        return on_loopback and self.environment != "production"
+        hosts = (self.host, urlsplit(self.console_url).hostname or "")
+        return all(map(is_loopback, hosts)) and self.environment != "production"

@@ -4,6 +4,7 @@ from dataclasses import replace
 import pyotp
 import pytest
 
+from countersign_approvals.settings import ApprovalsSettings
 from countersign_contracts.topology import APPROVALS
 from tests.support.shop import start_approvals
 from tests.support.staff import Person, audited, code_of, enrolled
@@ -82,6 +83,16 @@ async def test_guessing_codes_is_limited_and_not_for_ever(harness, approvals):
     assert again.status_code == 204
 
 
+async def test_being_asked_for_the_code_is_no_failure_and_forgives_none(approvals):
+    jo = await enrolled(approvals)
+
+    for _ in range(7):
+        assert "not right" in (await jo.sign_in(code=WRONG)).text
+        assert "Enter the code" in (await jo.sign_in()).text
+
+    assert [(await jo.sign_in(code=WRONG)).status_code for _ in range(2)] == [401, 429]
+
+
 async def test_changing_the_factor_takes_a_code_as_well_as_the_session_and_password(approvals):
     jo = await enrolled(approvals)
     new_phone, old_codes = replace(jo, secret=pyotp.random_base32()), jo.recovery_codes
@@ -120,6 +131,11 @@ async def test_it_is_required_unless_the_console_is_private(harness, settings, r
     if not required:
         assert "This is off" in (await ada.page("/console/admin/people")).text
         assert "not required here" in (await ada.page("/console/account")).text
+
+
+def test_a_console_that_listens_beyond_loopback_is_not_private():
+    assert ApprovalsSettings.model_construct().console_is_private
+    assert not ApprovalsSettings.model_construct(host="0.0.0.0").console_is_private
 
 
 async def test_an_admin_requires_it_once_they_have_one_and_it_binds_open_sessions(
@@ -181,6 +197,16 @@ async def test_the_demos_own_accounts_need_none(harness):
     assert await login.is_in()
     assert tour.status_code == 200 and "view only" in tour.text
     assert "Sign in to" in (await demo.public.get("/console/account")).text
+
+
+async def test_the_demo_login_cannot_lift_the_requirement_for_real_staff(harness):
+    demo = await start_approvals(harness, demo=True, console_url="http://demo.shop.test")
+    login = Person(demo, **(await demo.internal.post("/demo/login")).json())
+    jo = await Person.added(demo)
+    await login.sign_in(), await jo.sign_in()
+
+    assert (await require(login, False)).status_code == 403
+    assert not await jo.is_in()
 
 
 async def test_the_database_without_its_key_lets_no_code_in_and_says_why(harness, approvals):

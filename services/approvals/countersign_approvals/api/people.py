@@ -1,4 +1,4 @@
-from fastapi import APIRouter
+from fastapi import APIRouter, HTTPException
 from pydantic import StrictBool
 
 from countersign_approvals.api.access import Admin
@@ -67,6 +67,12 @@ def people_routes(store: Store, requirement: Requirement) -> APIRouter:
 
     @router.put("/sign-in-rules")
     async def choose_sign_in_rules(wanted: SignInRules, admin: Admin) -> SignInRules:
+        if admin.demo:
+            raise HTTPException(
+                403,
+                "This would bind real staff, and outlast the demo. Sign in as an admin "
+                "from `countersign reviewers add NAME --role admin`.",
+            )
         async with store.transaction() as work:
             accepted(await requirement.choose(work, wanted.second_factor_required, by=admin.name))
         return wanted

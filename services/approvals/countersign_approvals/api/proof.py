@@ -8,6 +8,7 @@ from pydantic import Field
 
 from countersign_approvals.refusals import Cause, Refusal
 from countersign_approvals.staff import lockout, passwords, reviewers
+from countersign_approvals.staff.second_factor import CODE_NEEDED
 from countersign_approvals.unit_of_work import Store, Work
 from countersign_contracts.base import Text
 from countersign_runtime.http.throttle import address_of, too_many
@@ -37,7 +38,7 @@ class Proof:
         password: str,
         act: Callable[[Work, str], Awaitable[T | Refusal]],
     ) -> T | Refusal:
-        """Acts for the person if the password is theirs. Any refusal stays a failed attempt."""
+        """Acts for the person if the password is theirs. A refusal stays a failed attempt."""
         await self.count_attempt(request, name)
         async with self._store.reading() as db:
             login = await reviewers.login_of(db, name, demo_mode=self._demo_mode)
@@ -48,6 +49,8 @@ class Proof:
             if not await reviewers.hold(work.db, login):
                 return WRONG_PASSWORD
             result = await act(work, login.name)
-            if not isinstance(result, Refusal):
+            if result is CODE_NEEDED:  # a step of every sign-in, in which nothing was guessed
+                await lockout.take_back_attempt(work.db, login.name, address_of(request))
+            elif not isinstance(result, Refusal):
                 await lockout.lift(work.db, login.name)
             return result

@@ -33,6 +33,12 @@ async def count_attempt(db: AsyncConnection, name: str, address: str) -> timedel
     return None
 
 
+async def take_back_attempt(db: AsyncConnection, name: str, address: str) -> None:
+    theirs = (_attempts.name == fold_case(name)) & (_attempts.address == address)
+    latest = select(func.max(_attempts.at)).where(theirs).scalar_subquery()
+    await db.execute(delete(sign_in_attempts).where(theirs, _attempts.at == latest))
+
+
 async def lift(db: AsyncConnection, name: str) -> None:
     await db.execute(delete(sign_in_attempts).where(_attempts.name == fold_case(name)))
 
