@@ -5,6 +5,7 @@ import sys
 
 from canaille import create_app
 from canaille.app import models
+from flask import request
 
 
 def serve(host, port, client, accounts):
@@ -32,6 +33,14 @@ def serve(host, port, client, accounts):
         app.backend.save(console)
         console.audience = [console]  # or its tokens would have no `aud`
         app.backend.save(console)
+
+    @app.before_request
+    def forget_unredeemed_codes():
+        """The memory backend matches any one filter, so it would give any code of the client's."""
+        if request.path == "/oauth/authorize":
+            for code in app.backend.query(models.AuthorizationCode):
+                app.backend.delete(code)
+
     app.run(host, port)
 
 
