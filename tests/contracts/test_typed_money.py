@@ -21,10 +21,10 @@ MEANT = {
 REFUSED = {
     "in digits": ["1e1", "1E+1", "0x10", "1_000", "5²", "½", "50k", "ten", "NaN", "", "9" * 99],
     "decimals or thousands": ["1.000", "50.505"],
-    "2 decimals": ["0.505", "1234,567", "1,000.505"],
-    "out of place": ["50 50", "1,000,50", "1.2.3", "5,,0", "1,00.50", "1,000 000"],
+    "2 decimals": ["0.505", "1234.567", "1,000.505"],
+    "out of place": ["50 50", "1,000,50", "1.2.3", "5,,0", "1,00.50", "1,000 000", "1000,000"],
     "negative": ["-5", "−5", "$-5", "-$5", "(5)", "5-"],
-    "not in USD": ["€50", "50 eur", "CA$50", "¥50", "50 kr", "5 mil"],
+    "not in USD": ["€50", "50 eur", "CA$50", "HK$50", "C$50", "¥50", "50 kr", "5 mil"],
     "too large": ["9" * 20],
 }
 
@@ -39,6 +39,20 @@ def test_anything_else_is_refused_with_its_cause(cause, spellings):
     for typed in spellings:
         with pytest.raises(ValueError, match=cause):
             read_amount(typed, "USD")
+
+
+@pytest.mark.parametrize("currency", ["EUR", "BRL", "SEK", "KWD"])
+def test_a_lone_comma_is_no_thousand_where_it_may_begin_decimals(currency):
+    with pytest.raises(ValueError, match="decimals or thousands"):
+        read_amount("1,500", currency)
+    assert read_amount("1 500", currency) == 1500 * 10 ** decimals(currency)
+
+
+def test_a_dollar_sign_with_letters_fits_only_its_own_currency():
+    for sign, currency in {"HK$": "HKD", "AU$": "AUD", "NT$": "TWD", "RD$": "DOP"}.items():
+        assert read_amount(f"{sign}50", currency) == 5000
+        with pytest.raises(ValueError, match="not in CAD"):
+            read_amount(f"{sign}50", "CAD")
 
 
 def test_an_amount_as_any_country_writes_it_is_never_read_as_another():

@@ -2,7 +2,8 @@
 
 import re
 
-from babel.numbers import get_currency_name, is_currency
+from babel import Locale, UnknownLocaleError
+from babel.numbers import get_currency_name, get_currency_symbol, is_currency
 
 SIGN = r"[A-Z]{0,2}\$|[€£¥￥₹₩₪₺₽₫₱฿]|[A-Z]{3}|kr\.?|zł|Kč|Ft|Fr\.|lei"
 _CURRENCY_OF_SIGN = {
@@ -23,6 +24,17 @@ def currency_of(sign: str) -> str | None:
 
 def shared_by(sign: str, currency: str) -> bool | None:
     """A shared sign names no currency, but it rules most out. None if it is no such sign."""
-    names = _NAMES_SHARING_SIGN.get("$" if "$" in sign else sign.rstrip("."))
+    if sign.endswith("$") and (letters := sign[:-1]):
+        usual = [get_currency_symbol(currency, at) for at in ("en", home_of(currency) or "en")]
+        return currency.startswith(letters) or sign in usual
+    names = _NAMES_SHARING_SIGN.get(sign.rstrip("."))
     name = get_currency_name(currency, locale="en").lower()
     return bool(re.search(names, name)) if names else None
+
+
+def home_of(currency: str) -> Locale | None:
+    """A code begins with its country's. None for a currency of many, such as the euro."""
+    try:
+        return Locale.parse(f"und_{currency[:2]}")
+    except UnknownLocaleError:
+        return None

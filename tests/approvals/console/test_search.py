@@ -82,6 +82,7 @@ async def test_a_part_of_a_name_finds_it_and_nothing_typed_is_a_wildcard(harness
 async def test_a_story_has_all_of_one_customer_in_time_order_page_by_page(harness, services):
     refunds, gateway, approvals = services
     days = {f"A-{n}": (now() - timedelta(days=10 + n)).isoformat() for n in range(50)}
+    days["UNDATED-1"] = None
     await shop.import_orders(
         refunds, sold("B-1", shop.BEN), *(sold(id, placed_at=at) for id, at in days.items())
     )

@@ -29,6 +29,23 @@ async def test_stripes_key_and_the_payout_that_it_held_up(harness):
             await open_tickets(harness, *left)
 
 
+async def test_a_payout_that_is_stranded_again_gets_a_new_ticket(harness):
+    await shop.start_approvals(harness)
+    async with StripeStandIn().running() as stripe:
+        stripe.charged["pi_1"], stripe.unserved = 12000, {"refunds"}
+        refunds = await shop.start_refunds(harness, paid_by_card(), **stripe.settings)
+        await harness.publish(shop.command_for(await shop.request_refund(harness)))
+        await open_tickets(harness, "payout_stuck")
+        await refunds.stop()
+        stripe.unserved, stripe.new_refunds = set(), {"status": "pending"}
+        await harness.sql("refunds", "UPDATE deliveries SET leased_until = now()")
+
+        for settings, stuck in (({}, 2), (stripe.settings, 0), ({}, 1)):
+            refunds = await shop.start_refunds(harness, **settings)
+            await open_tickets(harness, *["payout_stuck"] * stuck)
+            await refunds.stop()
+
+
 async def test_the_shops_key_even_if_mending_it_takes_a_restart(harness):
     await shop.start_approvals(harness)
     async with WooCommerceStandIn().running() as woo:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import Any, Literal
 from uuid import UUID
 
@@ -12,13 +12,15 @@ from countersign_approvals.queue.queue_items import SOURCES
 from countersign_approvals.records import history
 from countersign_approvals.records.history import Record
 
+_LONG_AGO = datetime.min.replace(tzinfo=UTC)
+
 Told = Mapping[str, Any]
 """An order or a conversation, as its own service describes it."""
 
 
 @dataclass(frozen=True)
 class Happening:
-    at: datetime
+    at: datetime | None
     sort: Literal["order", "conversation", "record"]
     what: Told | Record
 
@@ -30,15 +32,9 @@ async def latest(
     conversations: Sequence[Told],
     limit: int,
 ) -> list[Happening]:
-    """Newest first."""
-    story = [
-        Happening(datetime.fromisoformat(order["placed_at"]), "order", order)
-        for order in orders
-        if order["placed_at"]
-    ] + [
-        Happening(datetime.fromisoformat(talk["created_at"]), "conversation", talk)
-        for talk in conversations
-    ]
+    """Newest first, and then the orders that have no date."""
+    story = [Happening(_moment(order["placed_at"]), "order", order) for order in orders]
+    story += [Happening(_moment(c["created_at"]), "conversation", c) for c in conversations]
     # What a guest did before proving the address is still filed under the guest.
     proved = [UUID(talk["id"]) for talk in conversations if talk["proved"]]
     for kind, source in SOURCES.items():
@@ -46,4 +42,8 @@ async def latest(
         theirs = (row.customer_email == email) | row.conversation_id.in_(proved)
         found = await history.read(db, history.records(kind).where(theirs), limit)
         story += [Happening(record.since, "record", record) for record in found]
-    return sorted(story, key=lambda happening: happening.at, reverse=True)[:limit]
+    return sorted(story, key=lambda happening: happening.at or _LONG_AGO, reverse=True)[:limit]
+
+
+def _moment(written: str | None) -> datetime | None:
+    return datetime.fromisoformat(written) if written else None

@@ -39,7 +39,9 @@ def stuck(purchase: Purchase, payout: Payout, why: str) -> AttentionRequested:
         f"{_approved(payout)} is not confirmed. {why} It stays reserved and goes on by itself "
         "once that is mended, so do not also refund it by hand."
     )
-    return _while_it_lasts(purchase, payout, "payout_stuck", Priority.P1, note)
+    ticket = _while_it_lasts(purchase, payout, "payout_stuck", Priority.P1, note)
+    # It can stick in the same way at its next status, by when the first ticket has closed.
+    return ticket.model_copy(update={"id": derived_id(ticket.id, payout.status)})
 
 
 def unconfirmed(purchase: Purchase, payout: Payout) -> AttentionRequested:
