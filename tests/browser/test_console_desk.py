@@ -1,5 +1,6 @@
 """A team's day in the queue: notes, saved and unsent replies, owners, filters and batches."""
 
+import asyncio
 import re
 
 import pytest
@@ -71,12 +72,39 @@ async def test_unsent_text_survives_all_but_sending_and_signing_out(desk, page, 
     await desk.sign_in(page, name="jo")
     await open_row(page, "Delivery")
     await expect(reply).to_be_empty()
+    address = page.url
+    await page.goto("about:blank")  # an open page reloads itself when its session changes
     await page.context.add_cookies(cookies)
-    await page.reload()
+    await page.goto(address)
     await expect(reply).to_have_value("It left today")
     await button(page, "Sign out").click()
     await expect(button(page, "Sign in")).to_be_visible()
     assert await page.evaluate("localStorage.length") == 0
+
+
+async def test_a_reply_that_was_on_its_way_is_not_put_back_in_the_box(desk, page, reply):
+    for reason in ("repairs", "delivery"):
+        await ticket(desk, reason)
+    await desk.sign_in(page)
+    await open_row(page, "Repairs")
+    has_arrived = asyncio.Event()
+
+    async def never_answer(route):
+        await route.fetch()
+        has_arrived.set()
+
+    await page.route("**/reply", never_answer)
+    await reply.fill("We do repairs")
+    await button(page, "Send reply").click()
+    await has_arrived.wait()
+    await open_row(page, "Delivery")
+    await open_row(page, "Repairs")
+
+    await expect(reply).to_be_empty()
+    await expect(page.locator("#stranded")).to_contain_text("reply may have been sent")
+    await expect(page.locator("#stranded .quote")).to_have_text("We do repairs")
+    await button(page, "Discard it").click()
+    await expect(page.locator("#stranded")).to_be_hidden()
 
 
 async def test_a_reply_is_saved_edited_inserted_and_deleted(desk, page, reply):

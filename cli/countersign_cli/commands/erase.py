@@ -15,8 +15,13 @@ def command(email: str, as_json: bool) -> None:
     """Erase one customer's conversations, tickets, drafts and notes. The financial record stays."""
     stack, customer = Stack.current(), {"email": email}
     result = stack.call(GATEWAY, "POST", "/erase", json=customer, timeout=None)
-    stack.call(APPROVALS, "POST", "/notes/erase", json=customer)
     if as_json:
         print_rows([result], as_json)
     else:
         click.echo(f"Erased {result['conversations']:,} conversations.")
+    try:
+        stack.call(APPROVALS, "POST", "/notes/erase", json=customer)
+    except click.ClickException as error:
+        raise click.ClickException(
+            f"Some private notes may remain, so run this again. {error.message}"
+        ) from None

@@ -1,5 +1,5 @@
 from countersign_contracts.conversation import MessageReceived, Outcome, PersonReplied, Reply
-from countersign_runtime.http.internal import Peer
+from tests.retriever import helpers
 from tests.support.shop import as_customer, draft_proposal, reviewer, start_approvals, start_gateway
 
 
@@ -49,16 +49,10 @@ async def test_a_rejected_draft_leaves_a_ticket(harness, approvals):
     assert (await harness.event(PersonReplied)).outcome == "handoff"
 
 
-async def test_a_rewritten_drafts_marks_and_citations_follow_the_new_text(harness, monkeypatch):
-    text = "Our workshop repairs lamps free of charge."
-    repairs = {"article_id": "repairs", "title": "Repairs", "section": "", "text": text}
-
-    async def retriever(_peer, path, body):
-        assert (path, body) == ("/passages", {"text": text})
-        return [repairs]
-
-    monkeypatch.setattr(Peer, "ask", retriever)
-    approvals = await start_approvals(harness)
+async def test_a_rewritten_drafts_marks_and_citations_follow_the_new_text(harness):
+    text = "Hello Ada! Courier delivery costs €9, and it arrives the same evening."
+    retriever = await helpers.start(harness, helpers.DELIVERY, helpers.LOGIN, second_opinion=False)
+    approvals = await start_approvals(harness, retriever=retriever)
     approvals.public.headers.update(await reviewer(approvals))
     cited, uncited = [await proposed(harness, approvals, failed_checks=["x"]) for _ in range(2)]
 
@@ -67,8 +61,8 @@ async def test_a_rewritten_drafts_marks_and_citations_follow_the_new_text(harnes
 
     draft = (await approvals.public.get(f"/v1/drafts/{id}")).json()
     assert (draft["failed_checks"], draft["faithfulness"]) == ([], None)
-    assert [source["article_id"] for source in draft["sources"]] == ["repairs"]
+    assert [source["article_id"] for source in draft["sources"]] == ["delivery"]
     assert (draft["original"]["text"], draft["original"]["failed_checks"]) == ("Yes, we do.", ["x"])
     await harness.settled()
     sent = [[c.article_id for c in each.citations] for each in await harness.events(PersonReplied)]
-    assert sent == [["repairs"], []]
+    assert sent == [["delivery"], []]

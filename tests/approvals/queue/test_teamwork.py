@@ -105,6 +105,15 @@ async def test_notes_go_with_the_conversation_the_customer_or_their_age(harness,
     await eventually(aged)
 
 
+async def test_notes_follow_a_request_to_the_one_that_replaces_it(harness, approvals):
+    [earlier] = await opened(harness, request := approval_request())
+    await approvals.public.post(f"{earlier}/notes", json={"text": SECRET})
+
+    [fresh] = await opened(harness, approval_request(replaces=request.approval_id))
+
+    assert await notes_of(approvals.public, fresh) == [("rae", SECRET)]
+
+
 async def test_a_colleagues_ticket_changes_hands_only_when_they_are_named(harness, approvals):
     client, kit = approvals.public, await reviewer(approvals, "kit")
     [url] = await opened(harness, task())
@@ -160,6 +169,25 @@ async def test_a_request_is_assigned_only_to_someone_who_may_decide_it(harness, 
     assert (await client.post(f"{url}/decision", json={"action": "reject"})).status_code == 200
     assert (await assign("kit")).status_code == 409
     assert ("rae", "approval.assigned", "kit") in await logged(client, url)
+
+
+async def test_what_its_owner_can_no_longer_work_on_counts_as_unassigned(harness):
+    approvals = await start_approvals(harness)
+    client = await signed_in(approvals)
+    jo, ana = await reviewer(approvals, "jo"), await reviewer(approvals, "ana", "admin")
+    urls = await opened(harness, task(), approval_request(), approval_request(required_role="lead"))
+    ticket, small, big = (url.rpartition("/")[2] for url in urls)
+    for url in urls:
+        await client.post(f"{url}/assign", json={"to": "jo"}, headers=jo)
+
+    async def unassigned_after(**change):
+        (await client.patch("/v1/reviewers/jo", json=change, headers=ana)).raise_for_status()
+        return re.findall(r'id="row-([^"]+)"', (await client.get("/console?owner=nobody")).text)
+
+    assert await unassigned_after(role="reviewer") == [big]
+    assert await unassigned_after(enabled=False) == [ticket, small, big]
+    assert "can no longer work on it" in (await client.get(f"/console/tickets/{ticket}")).text
+    assert await unassigned_after(enabled=True, role="lead") == []
 
 
 async def test_the_queue_filters_and_pages(harness):

@@ -13,7 +13,7 @@ from countersign_approvals.refusals import Cause, Refusal
 from countersign_approvals.signing import Signer
 from countersign_approvals.staff.assignment import refusal_to_move
 from countersign_approvals.staff.reviewers import Reviewer
-from countersign_approvals.tables import approvals
+from countersign_approvals.tables import approvals, notes
 from countersign_approvals.tickets import ticketing
 from countersign_approvals.unit_of_work import CLOCK, CUSTOMER, REFUNDS_SERVICE, Work
 from countersign_contracts.base import derived_id, now
@@ -51,6 +51,10 @@ async def open_approval(event: ApprovalRequested, work: Work) -> None:
     approval = Approval.from_request(event, current_context().get("traceparent", ""))
     opening = insert(approvals).values(approval.model_dump(mode="json")).on_conflict_do_nothing()
     if await work.db.scalar(opening.returning(approvals.c.id)):
+        if approval.replaces:
+            # Moved and not copied, so that an erasure that is under way misses none.
+            earlier = notes.c.item_id == approval.replaces
+            await work.db.execute(update(notes).where(earlier).values(item_id=approval.id))
         await work.alert(
             "refunds", approval.id, f"{_headline(approval)} waits for a {approval.required_role}"
         )

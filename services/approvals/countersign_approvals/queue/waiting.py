@@ -15,6 +15,7 @@ from sqlalchemy import (
     Text,
     Uuid,
     any_,
+    case,
     false,
     func,
     literal,
@@ -26,12 +27,9 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from countersign_approvals.queue.queue_items import SHOWN, SOURCES, Item, Source
 from countersign_approvals.staff.sessions import Session
-from countersign_approvals.tables import approvals, tickets
+from countersign_approvals.tables import approvals, reviewers, tickets
 from countersign_contracts.base import Frozen
 from countersign_contracts.refunds import Role
-
-_NOBODY = literal(None, Text)
-_OWNER = {"refunds": approvals.c.assigned_to, "tickets": tickets.c.taken_by, "drafts": _NOBODY}
 
 
 class View(Frozen):
@@ -121,7 +119,7 @@ def _head(source: Source, view: View, viewer: Session) -> Select[*tuple[Any, ...
 
 
 def _with_ids(source: Source, ids: Sequence[UUID]) -> Select[*tuple[Any, ...]]:
-    more = _OWNER[source.kind].label("owner"), _for_lead(source).label("needs_lead")
+    more = _owner(source).label("owner"), _for_lead(source).label("needs_lead")
     among = source.table.c.id == any_(literal(ids, ARRAY(Uuid)))
     return source.items().add_columns(*more).where(among)
 
@@ -133,11 +131,26 @@ def _waits(source: Source, viewer: Session) -> ColumnElement[bool]:
 def _fits(source: Source, view: View, viewer: Session) -> ColumnElement[bool]:
     fits: ColumnElement[bool] = _for_lead(source) if view.lead else true()
     if view.owner:
-        owner = _OWNER[source.kind]
+        owner = _owner(source)
         fits &= owner == viewer.reviewer.name if view.owner == "me" else owner.is_(None)
     if view.kind and (view.kind, source.kind) != ("requests", "refunds"):
         fits &= _kind(source) == view.kind
     return fits
+
+
+def _owner(source: Source) -> ColumnElement[Any]:
+    """Null too if they have since been disabled or demoted, or no filter would show the item."""
+    if source.table is tickets:
+        return case((tickets.c.taken_by.in_(_able(Role.REVIEWER)), tickets.c.taken_by))
+    if source.table is approvals:
+        owner, needed = approvals.c.assigned_to, approvals.c.required_role
+        return case(*(((needed == role) & owner.in_(_able(role)), owner) for role in Role))
+    return literal(None, Text)
+
+
+def _able(needed: Role) -> Select[Any]:
+    enough = reviewers.c.role.in_([role for role in Role if role.covers(needed)])
+    return select(reviewers.c.name).where(enough, ~reviewers.c.disabled)
 
 
 def _kind(source: Source) -> ColumnElement[str]:

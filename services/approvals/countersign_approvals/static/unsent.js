@@ -5,6 +5,7 @@ import { myName } from "./api.js";
 
 const KEPT_FOR_MS = 7 * 24 * 3600 * 1000;
 const ANYONES = "unsent\n";
+const IN_DOUBT = "\nin doubt";
 const mine = `${ANYONES}${myName}\n`;
 const here = `${mine}${location.pathname}\n`;
 
@@ -14,18 +15,18 @@ const keyOf = (field) => here + field.dataset.keep;
 const fieldsIn = (root) => [...root.querySelectorAll("[data-keep]")];
 
 export function keepUnsent() {
-  for (const key of keysUnder(ANYONES)) {
-    if (Date.now() - read(key).at > KEPT_FOR_MS) localStorage.removeItem(key);
-  }
+  forget(...keysUnder(ANYONES).filter((key) => Date.now() - read(key).at > KEPT_FOR_MS));
   document.addEventListener("input", ({ target }) => target.dataset.keep && keep(target));
   document.addEventListener("answered", ({ detail: { form, trouble } }) => {
     if (trouble) return;
-    fieldsIn(form).forEach(forget);
+    for (const key of fieldsIn(form).map(keyOf)) forget(key, key + IN_DOUBT);
     restore();
   });
+  // Some browsers drop the answer as soon as leaving begins, and others never say that it has.
+  for (const leaving of ["beforeunload", "pagehide"]) addEventListener(leaving, doubtWhatIsOnItsWay);
   document.addEventListener("submit", ({ target, submitter }) => {
     if ((submitter?.dataset.call ?? target.dataset.call) !== "DELETE /v1/session") return;
-    for (const key of keysUnder(mine)) localStorage.removeItem(key);
+    forget(...keysUnder(mine));
   });
   document.addEventListener("refreshed", restore);
   // Another tab may have sent it, or written on.
@@ -36,12 +37,22 @@ export function keepUnsent() {
 }
 
 function keep(field) {
-  if (field.value === field.defaultValue) return forget(field);
+  if (field.value === field.defaultValue) return forget(keyOf(field));
   localStorage.setItem(keyOf(field), JSON.stringify({ text: field.value, at: Date.now() }));
 }
 
-function forget(field) {
-  localStorage.removeItem(keyOf(field));
+function forget(...keys) {
+  for (const key of keys) localStorage.removeItem(key);
+}
+
+/** It has most likely arrived, so back in its field it would be sent twice. */
+function doubtWhatIsOnItsWay() {
+  if (!document.getElementById("stranded")) return;
+  const onTheirWay = fieldsIn(document).filter((field) => field.form.ariaBusy === "true");
+  for (const key of onTheirWay.map(keyOf).filter(read)) {
+    localStorage.setItem(key + IN_DOUBT, localStorage.getItem(key));
+    forget(key);
+  }
 }
 
 function restore() {
@@ -55,7 +66,7 @@ function restore() {
   showStranded(keysUnder(here).filter((key) => !fields.some((field) => keyOf(field) === key)));
 }
 
-/** A colleague has closed the item, so the field is gone. Its text can still be copied. */
+/** Text that is in doubt, or whose item a colleague has closed, can still be copied. */
 function showStranded(keys) {
   const place = document.getElementById("stranded");
   if (!place || place.dataset.keys === keys.join()) return;
@@ -64,10 +75,12 @@ function showStranded(keys) {
   place.replaceChildren(
     ...keys.map((key) => {
       const notice = document.getElementById("stranded-text").content.cloneNode(true);
-      notice.querySelector("span").textContent = key.slice(here.length);
+      const [what] = key.slice(here.length).split("\n");
+      const fate = key.endsWith(IN_DOUBT) ? "may have been sent: you left before it was confirmed" : "was not sent";
+      notice.querySelector("strong").textContent = `Your ${what} ${fate}`;
       notice.querySelector(".quote").textContent = read(key).text;
       notice.querySelector("button").addEventListener("click", () => {
-        localStorage.removeItem(key);
+        forget(key);
         restore();
       });
       return notice;
