@@ -3,15 +3,9 @@ from uuid import uuid4
 
 from countersign_approvals.tickets import ticketing
 from countersign_contracts.clauses import Act, Clause
-from countersign_contracts.conversation import (
-    ConversationsErased,
-    Draft,
-    DraftProposed,
-    Handoff,
-    HandoffRequested,
-    MessageReceived,
-    Reply,
-)
+from countersign_contracts.conversation import ConversationsErased, Draft, Handoff, Reply
+from countersign_contracts.dispatch import MessageReceived
+from countersign_contracts.team import DraftProposed, HandoffRequested
 from countersign_contracts.topology import APPROVALS, GATEWAY, REFUNDS
 from tests.support import eventually, shop
 from tests.support.shop import ADA, BEN

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from playwright.async_api import expect
 
-from countersign_contracts.conversation import MessageReceived
+from countersign_contracts.dispatch import MessageReceived
 from tests.support import shop
 from tests.support.browser import DESKTOP, PHONE, assert_accessible, browser_fixture
 from tests.support.shop import booking, delivered, line

@@ -8,10 +8,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 from playwright.async_api import expect
 
-from countersign_contracts.conversation import (
-    MessageReceived,
-    Reply,
-)
+from countersign_contracts.conversation import Reply
+from countersign_contracts.dispatch import MessageReceived
 from tests.support import eventually, shop
 from tests.support.browser import (
     assert_accessible,

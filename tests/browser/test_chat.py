@@ -9,15 +9,10 @@ from playwright.async_api import expect
 
 from countersign_cli.stack.ports import free_port
 from countersign_contracts.base import now
-from countersign_contracts.conversation import (
-    Citation,
-    Intent,
-    MessageReceived,
-    PersonReplied,
-    QuestionClassified,
-    Reply,
-)
+from countersign_contracts.conversation import Citation, Intent, Reply
+from countersign_contracts.dispatch import MessageReceived, QuestionClassified
 from countersign_contracts.refunds import ApprovalDecided, RefundSettled
+from countersign_contracts.team import PersonReplied
 from countersign_contracts.topology import GATEWAY
 from tests.browser.embedding import token
 from tests.support import eventually, shop

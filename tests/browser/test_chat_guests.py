@@ -7,7 +7,8 @@ from datetime import timedelta
 from playwright.async_api import expect
 
 from countersign_contracts.base import now
-from countersign_contracts.conversation import Handoff, PersonReplied
+from countersign_contracts.conversation import Handoff
+from countersign_contracts.team import PersonReplied
 from tests.browser.embedding import token
 from tests.support import shop
 from tests.support.browser import PHONE, assert_accessible, in_browser_loop

@@ -2,15 +2,8 @@
 
 from playwright.async_api import expect
 
-from countersign_contracts.conversation import (
-    Citation,
-    Handoff,
-    Outcome,
-    PersonReplied,
-    Reply,
-    Step,
-    Usage,
-)
+from countersign_contracts.conversation import Citation, Handoff, Outcome, Reply, Step, Usage
+from countersign_contracts.team import PersonReplied
 from tests.browser.console import MARKUP
 from tests.support import shop
 from tests.support.browser import DESKTOP, PHONE, assert_accessible, in_browser_loop

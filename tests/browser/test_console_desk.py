@@ -6,14 +6,9 @@ import re
 import pytest
 from playwright.async_api import expect
 
-from countersign_contracts.conversation import (
-    Handoff,
-    HandoffRequested,
-    Outcome,
-    PersonReplied,
-    Reply,
-)
+from countersign_contracts.conversation import Handoff, Outcome, Reply
 from countersign_contracts.refunds import RefundExecute
+from countersign_contracts.team import HandoffRequested, PersonReplied
 from tests.browser.console import MARKUP, button, look
 from tests.support import shop
 from tests.support.browser import in_browser_loop

@@ -7,9 +7,11 @@ from zoneinfo import ZoneInfo
 from playwright.async_api import expect
 
 from countersign_contracts.base import now
-from countersign_contracts.conversation import Handoff, HandoffRequested, MessageReceived, Reply
+from countersign_contracts.conversation import Handoff, Reply
+from countersign_contracts.dispatch import MessageReceived
 from countersign_contracts.refunds import ApprovalRequested
 from countersign_contracts.requests import Request, Terms
+from countersign_contracts.team import HandoffRequested
 from tests.browser.console import MARKUP, Desk, button, look
 from tests.support import shop
 from tests.support.browser import assert_accessible, browser_fixture, in_browser_loop

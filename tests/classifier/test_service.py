@@ -8,13 +8,11 @@ from click.testing import CliRunner
 
 from countersign_cli.client import Stack
 from countersign_cli.main import main
-from countersign_contracts.conversation import (
+from countersign_contracts.conversation import Outcome, ReplyReady, Route
+from countersign_contracts.dispatch import (
     MessageReceived,
     OrderIntentClassified,
-    Outcome,
     QuestionClassified,
-    ReplyReady,
-    Route,
 )
 from countersign_contracts.topology import CLASSIFIER
 from tests.classifier.turns import turn, which_order

@@ -14,15 +14,17 @@ from countersign_classifier.settings import ClassifierSettings
 from countersign_classifier.triage import Triage
 from countersign_contracts.conversation import (
     Customer,
-    MessageReceived,
-    OrderIntentClassified,
     Outcome,
     PastMessage,
-    QuestionClassified,
     ReplyReady,
     Route,
     Speaker,
     out_of_scope_text,
+)
+from countersign_contracts.dispatch import (
+    MessageReceived,
+    OrderIntentClassified,
+    QuestionClassified,
 )
 from countersign_contracts.language import LANGUAGES, _, speaking
 from countersign_contracts.topology import CLASSIFIER

@@ -3,7 +3,8 @@ from uuid import UUID
 
 import pytest
 
-from countersign_contracts.conversation import MessageReceived, Outcome, Reply
+from countersign_contracts.conversation import Outcome, Reply
+from countersign_contracts.dispatch import MessageReceived
 from tests.support import eventually
 from tests.support.shop import as_customer, start_gateway
 

@@ -6,9 +6,9 @@ from base64 import b64decode, b64encode
 import pytest
 from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey
 
-from countersign_contracts.conversation import AttentionRequested
 from countersign_contracts.refunds import ApprovalDecided
 from countersign_contracts.requests import Terms
+from countersign_contracts.team import AttentionRequested
 from countersign_contracts.topology import REFUNDS
 from tests.support import full_shop
 from tests.support.full_shop import COAT, HOME, OFFICE, opened, start_full_shop

@@ -8,7 +8,7 @@ import pytest
 
 from countersign_approvals.mcp.settings import McpSettings
 from countersign_cli.stack.ports import LOOPBACK, free_port
-from countersign_contracts.conversation import AttentionRequested, PersonReplied
+from countersign_contracts.team import AttentionRequested, PersonReplied
 from countersign_contracts.topology import APPROVALS
 from countersign_runtime.settings import load
 from tests.mcp_tools import mail_server

@@ -8,12 +8,12 @@ from countersign_contracts.conversation import (
     Customer,
     Intent,
     PastMessage,
-    QuestionClassified,
     ReplyReady,
     Route,
     Speaker,
     Turn,
 )
+from countersign_contracts.dispatch import QuestionClassified
 from countersign_contracts.language import ENGLISH
 from countersign_contracts.refunds import PolicyPublished
 from countersign_contracts.topology import RETRIEVER

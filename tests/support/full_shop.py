@@ -2,7 +2,8 @@
 
 import json
 
-from countersign_contracts.conversation import ReplyReady, RequestSubmitted
+from countersign_contracts.conversation import ReplyReady
+from countersign_contracts.dispatch import RequestSubmitted
 from countersign_contracts.refunds import ApprovalRequested
 from countersign_contracts.requests import Request
 from tests.support.shop import import_orders, line, start_refunds, turn

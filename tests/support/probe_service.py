@@ -2,12 +2,8 @@
 
 from uuid import uuid4
 
-from countersign_contracts.conversation import (
-    Customer,
-    Handoff,
-    HandoffRequested,
-    PersonReplied,
-)
+from countersign_contracts.conversation import Customer, Handoff
+from countersign_contracts.team import HandoffRequested, PersonReplied
 from countersign_contracts.topology import GATEWAY
 from countersign_runtime.service import Service
 from countersign_runtime.settings import DatabaseSettings, ServiceSettings

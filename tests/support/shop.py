@@ -15,16 +15,8 @@ from countersign_approvals.signing import Signer
 from countersign_cli.stack.ports import free_port
 from countersign_contracts.base import now
 from countersign_contracts.clauses import Act, Clause
-from countersign_contracts.conversation import (
-    Customer,
-    DraftProposed,
-    Intent,
-    OrderIntentClassified,
-    ReplyReady,
-    Route,
-    Source,
-    Turn,
-)
+from countersign_contracts.conversation import Customer, Intent, ReplyReady, Route, Source, Turn
+from countersign_contracts.dispatch import OrderIntentClassified
 from countersign_contracts.refunds import (
     ActionExecute,
     ApprovalRequested,
@@ -32,6 +24,7 @@ from countersign_contracts.refunds import (
     RefundExecute,
     RefundSettled,
 )
+from countersign_contracts.team import DraftProposed
 from countersign_contracts.topology import APPROVALS, GATEWAY, REFUNDS, RETRIEVER
 from countersign_gateway import app as gateway_app
 from countersign_gateway.settings import GatewaySettings

@@ -1,13 +1,12 @@
-"""A turn's journey from the customer's message to its reply, and to a person when it needs one."""
+"""A conversation and its turns: who asks, what they mean, and the reply."""
 
 from enum import StrEnum
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Self
 from uuid import UUID
 
 from pydantic import AwareDatetime, Field, model_validator
 
 from countersign_contracts.base import Email, Event, Frozen, Text, derived_id
-from countersign_contracts.clauses import Clause
 from countersign_contracts.language import ENGLISH, _, speaking
 from countersign_contracts.requests import Request
 
@@ -341,133 +340,6 @@ class Turn(Frozen):
             else:
                 more = _("If you need more than that, you can ask for a person.")
         return reply.model_copy(update={"text": f"{reply.text}\n\n{more}"})
-
-
-class MessageReceived(Event):
-    """A customer's message is stored, and its turn has come."""
-
-    turn: Turn
-
-
-class RequestSubmitted(Event):
-    """A turn that came from a form, so that there is nothing to interpret."""
-
-    turn: Turn
-    request: Request
-
-
-class WithdrawalSubmitted(Event):
-    """A turn that came from a request's Withdraw button."""
-
-    turn: Turn
-    approval_id: UUID
-
-
-class ProposalConfirmed(Event):
-    """A turn that came from the button for a proposal. Its history is that proposal alone."""
-
-    turn: Turn
-
-
-class IntentClassified(Event):
-    turn: Turn
-    intent: Intent
-
-    @classmethod
-    def of(cls, turn: Turn, intent: Intent, **more: Any) -> Self:
-        return cls(id=derived_id(turn.id, cls.__name__), turn=turn, intent=intent, **more)
-
-
-class QuestionClassified(IntentClassified):
-    """The help center may have the answer."""
-
-    question: str | None = None
-    """The part of the message that is left to answer, if refunds has dealt with the rest."""
-    reply_so_far: Reply | None = None
-
-
-class OrderIntentClassified(IntentClassified):
-    """The message is about the customer's own orders or refunds."""
-
-    clauses: tuple[Clause, ...] = ()
-
-
-class HandoffRequested(Event):
-    """The customer has been told that a person will pick the conversation up."""
-
-    conversation_id: UUID
-    turn_id: UUID
-    customer: Customer
-    message: str
-    handoff: Handoff
-    follow_up: bool = False
-    """A person already held the conversation when this message came."""
-
-
-class DraftProposed(Event):
-    """The customer has been told that an answer is being checked."""
-
-    conversation_id: UUID
-    turn_id: UUID
-    customer: Customer
-    question: str
-    draft: Draft
-
-
-class PersonReplied(Event):
-    """A person has answered a ticket, or dealt with a draft."""
-
-    conversation_id: UUID
-    author: str
-    text: str
-    citations: tuple[Citation, ...] = ()
-    outcome: Literal[Outcome.PERSON_REPLY, Outcome.ANSWERED, Outcome.HANDOFF] = Outcome.PERSON_REPLY
-    """`answered` for a draft that was sent, and `handoff` for one that became a ticket."""
-
-
-class HoldChanged(Event):
-    """A person has taken the conversation over, or given it back to the agent."""
-
-    conversation_id: UUID
-    held: bool
-    revision: int
-    """Grows with each change, because events can arrive out of order."""
-
-
-class Condition(Frozen):
-    """The state that something is in, such as a payout that is held."""
-
-    subject: str
-    state: str
-    revision: int
-    """Grows with each change, because events can arrive out of order."""
-
-    @classmethod
-    def of_payout(cls, approval_id: UUID, status: str, revision: int) -> Self:
-        """`refund.settled` tells of its changes."""
-        return cls(subject=f"payout {approval_id}", state=status, revision=revision)
-
-    def has_ended(self, state: str, revision: int) -> bool:
-        return revision > self.revision and state != self.state
-
-
-class ConditionChanged(Event):
-    """A ticket about the subject's earlier state needs nobody any more."""
-
-    condition: Condition
-    note: str
-
-
-class AttentionRequested(Event):
-    """Something outside a turn needs a person, such as a payout that failed."""
-
-    conversation_id: UUID | None = None
-    customer_email: str | None = None
-    reason: str
-    priority: Priority
-    note: str
-    condition: Condition | None = None
-    """If it needs a person only while this lasts."""
 
 
 class ConversationsErased(Event):

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
-from countersign_contracts import conversation, refunds, shop
+from countersign_contracts import conversation, dispatch, refunds, shop, team
 from countersign_contracts.base import Event
 
 
@@ -40,14 +40,14 @@ class Channel:
 
 # fmt: off
 CHANNELS = (
-    Channel("message.received", conversation.MessageReceived, [GATEWAY], [CLASSIFIER]),
-    Channel("intent.classified.question", conversation.QuestionClassified,
+    Channel("message.received", dispatch.MessageReceived, [GATEWAY], [CLASSIFIER]),
+    Channel("intent.classified.question", dispatch.QuestionClassified,
             [CLASSIFIER, REFUNDS], [RETRIEVER], watchers=(GATEWAY,)),
-    Channel("intent.classified.order", conversation.OrderIntentClassified,
+    Channel("intent.classified.order", dispatch.OrderIntentClassified,
             [CLASSIFIER], [REFUNDS], watchers=(GATEWAY,)),
-    Channel("request.submitted", conversation.RequestSubmitted, [GATEWAY], [REFUNDS]),
-    Channel("withdrawal.submitted", conversation.WithdrawalSubmitted, [GATEWAY], [REFUNDS]),
-    Channel("proposal.confirmed", conversation.ProposalConfirmed, [GATEWAY], [REFUNDS]),
+    Channel("request.submitted", dispatch.RequestSubmitted, [GATEWAY], [REFUNDS]),
+    Channel("withdrawal.submitted", dispatch.WithdrawalSubmitted, [GATEWAY], [REFUNDS]),
+    Channel("proposal.confirmed", dispatch.ProposalConfirmed, [GATEWAY], [REFUNDS]),
     Channel("reply.ready", conversation.ReplyReady,
             [CLASSIFIER, RETRIEVER, REFUNDS], [GATEWAY]),
     Channel("conversation.changed", conversation.ConversationChanged,
@@ -55,13 +55,13 @@ CHANNELS = (
     Channel("conversations.erased", conversation.ConversationsErased,
             [GATEWAY], [REFUNDS, APPROVALS]),
 
-    Channel("handoff.requested", conversation.HandoffRequested, [GATEWAY], [APPROVALS]),
-    Channel("draft.proposed", conversation.DraftProposed, [GATEWAY], [APPROVALS]),
-    Channel("attention.requested", conversation.AttentionRequested,
+    Channel("handoff.requested", team.HandoffRequested, [GATEWAY], [APPROVALS]),
+    Channel("draft.proposed", team.DraftProposed, [GATEWAY], [APPROVALS]),
+    Channel("attention.requested", team.AttentionRequested,
             [GATEWAY, REFUNDS], [APPROVALS]),
-    Channel("condition.changed", conversation.ConditionChanged, [GATEWAY, REFUNDS], [APPROVALS]),
-    Channel("person.replied", conversation.PersonReplied, [APPROVALS], [GATEWAY]),
-    Channel("hold.changed", conversation.HoldChanged, [APPROVALS], [GATEWAY]),
+    Channel("condition.changed", team.ConditionChanged, [GATEWAY, REFUNDS], [APPROVALS]),
+    Channel("person.replied", team.PersonReplied, [APPROVALS], [GATEWAY]),
+    Channel("hold.changed", team.HoldChanged, [APPROVALS], [GATEWAY]),
 
     Channel("approval.requested", refunds.ApprovalRequested, [REFUNDS], [APPROVALS]),
     Channel("withdrawal.requested", refunds.WithdrawalRequested, [REFUNDS], [APPROVALS]),

@@ -58,13 +58,7 @@ from countersign_approvals.signing import Signer
 from countersign_approvals.staff.second_factor import Requirement
 from countersign_approvals.tickets import conditions, ticketing
 from countersign_approvals.unit_of_work import Store
-from countersign_contracts.conversation import (
-    AttentionRequested,
-    ConditionChanged,
-    ConversationsErased,
-    DraftProposed,
-    HandoffRequested,
-)
+from countersign_contracts.conversation import ConversationsErased
 from countersign_contracts.refunds import (
     ApprovalRequested,
     ApprovalSuperseded,
@@ -72,6 +66,12 @@ from countersign_contracts.refunds import (
     WithdrawalRequested,
 )
 from countersign_contracts.shop import ArticleChanged, FileImported, PolicyChanged
+from countersign_contracts.team import (
+    AttentionRequested,
+    ConditionChanged,
+    DraftProposed,
+    HandoffRequested,
+)
 from countersign_contracts.topology import APPROVALS, GATEWAY, REFUNDS, RETRIEVER
 from countersign_runtime.http.internal import Peer
 from countersign_runtime.process import run

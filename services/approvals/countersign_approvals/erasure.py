@@ -9,7 +9,8 @@ from countersign_approvals.tables import drafts, notes, tickets
 from countersign_approvals.tickets import ticketing
 from countersign_approvals.tickets.ticket import QUOTING, REPLY_NOT_DELIVERED
 from countersign_approvals.unit_of_work import CLOCK, OPERATOR, Work
-from countersign_contracts.conversation import ConversationsErased, DraftProposed, HandoffRequested
+from countersign_contracts.conversation import ConversationsErased
+from countersign_contracts.team import DraftProposed, HandoffRequested
 from countersign_runtime.store.deliveries import deliveries
 from countersign_runtime.store.forgetting import forget_sent, was_erased
 

@@ -11,8 +11,8 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from countersign_approvals.alerts import Alerts
 from countersign_approvals.audit.log import Audit
 from countersign_contracts.base import Event
-from countersign_contracts.conversation import PersonReplied
 from countersign_contracts.shop import COMMAND_LINE
+from countersign_contracts.team import PersonReplied
 from countersign_runtime.bus.jetstream import E, Handler
 from countersign_runtime.store.database import Database, UnitOfWork
 

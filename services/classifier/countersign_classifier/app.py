@@ -18,7 +18,7 @@ from countersign_classifier.routing.local_model.examples import (
 from countersign_classifier.routing.message_reader import MessageReader
 from countersign_classifier.settings import ClassifierSettings
 from countersign_classifier.triage import Triage
-from countersign_contracts.conversation import MessageReceived
+from countersign_contracts.dispatch import MessageReceived
 from countersign_contracts.topology import CLASSIFIER
 from countersign_runtime.models.local import ModelUnavailable
 from countersign_runtime.process import run

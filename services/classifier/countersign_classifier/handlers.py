@@ -6,10 +6,10 @@ from prometheus_client import Counter
 from countersign_classifier.routing.decision import SEARCHED
 from countersign_classifier.triage import Triage
 from countersign_contracts.base import Event, now
-from countersign_contracts.conversation import (
+from countersign_contracts.conversation import Outcome
+from countersign_contracts.dispatch import (
     MessageReceived,
     OrderIntentClassified,
-    Outcome,
     QuestionClassified,
 )
 

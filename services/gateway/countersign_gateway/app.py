@@ -3,8 +3,9 @@
 import sys
 from functools import partial
 
-from countersign_contracts.conversation import HoldChanged, PersonReplied, ReplyReady
+from countersign_contracts.conversation import ReplyReady
 from countersign_contracts.refunds import ApprovalDecided, ApprovalSuperseded, RefundSettled
+from countersign_contracts.team import HoldChanged, PersonReplied
 from countersign_contracts.topology import APPROVALS, GATEWAY, REFUNDS
 from countersign_gateway.api.customers import customer_routes
 from countersign_gateway.api.figures import figure_routes

@@ -2,8 +2,8 @@
 
 from functools import partial
 
-from countersign_contracts.conversation import (
-    ConversationsErased,
+from countersign_contracts.conversation import ConversationsErased
+from countersign_contracts.dispatch import (
     OrderIntentClassified,
     ProposalConfirmed,
     RequestSubmitted,

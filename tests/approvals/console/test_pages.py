@@ -2,8 +2,8 @@
 
 from uuid import uuid4
 
-from countersign_contracts.conversation import AttentionRequested
 from countersign_contracts.refunds import RefundSettled
+from countersign_contracts.team import AttentionRequested
 from tests.support.full_shop import COAT, HOME, start_full_shop
 from tests.support.photos import photo
 from tests.support.shop import (

@@ -1,4 +1,6 @@
-from countersign_contracts.conversation import MessageReceived, Outcome, PersonReplied, Reply
+from countersign_contracts.conversation import Outcome, Reply
+from countersign_contracts.dispatch import MessageReceived
+from countersign_contracts.team import PersonReplied
 from tests.retriever import helpers
 from tests.support.shop import as_customer, draft_proposal, reviewer, start_approvals, start_gateway
 

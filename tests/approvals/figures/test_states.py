@@ -5,15 +5,10 @@ import re
 from uuid import uuid4
 
 from countersign_approvals.figures.wording import STATES
-from countersign_contracts.conversation import (
-    AttentionRequested,
-    Condition,
-    ConditionChanged,
-    Focus,
-    Reply,
-)
+from countersign_contracts.conversation import Focus, Reply
 from countersign_contracts.figures import TeamWork
 from countersign_contracts.refunds import ApprovalSuperseded, WithdrawalRequested
+from countersign_contracts.team import AttentionRequested, Condition, ConditionChanged
 from countersign_contracts.topology import GATEWAY
 from countersign_gateway.figures.objections import OBJECTION
 from countersign_gateway.figures.rules import RULE_FOR

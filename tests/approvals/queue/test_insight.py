@@ -1,4 +1,5 @@
-from countersign_contracts.conversation import Handoff, MessageReceived, Outcome, Reply, Step, Usage
+from countersign_contracts.conversation import Handoff, Outcome, Reply, Step, Usage
+from countersign_contracts.dispatch import MessageReceived
 from countersign_contracts.refunds import RefundSettled
 from tests.support.shop import (
     approval_request,

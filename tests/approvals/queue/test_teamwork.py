@@ -4,11 +4,8 @@ import asyncio
 import re
 from uuid import uuid4
 
-from countersign_contracts.conversation import (
-    AttentionRequested,
-    ConversationsErased,
-    PersonReplied,
-)
+from countersign_contracts.conversation import ConversationsErased
+from countersign_contracts.team import AttentionRequested, PersonReplied
 from tests.approvals.console.test_pages import signed_in
 from tests.support.shop import ADA, BEN, approval_request, draft_proposal, reviewer, start_approvals
 from tests.support.waiting import eventually

@@ -3,12 +3,7 @@
 from itertools import permutations
 from uuid import uuid4
 
-from countersign_contracts.conversation import (
-    AttentionRequested,
-    Condition,
-    ConditionChanged,
-    HoldChanged,
-)
+from countersign_contracts.team import AttentionRequested, Condition, ConditionChanged, HoldChanged
 from tests.support import shop
 from tests.support.waiting import eventually
 

@@ -1,15 +1,13 @@
 from uuid import uuid4
 
-from countersign_contracts.conversation import (
+from countersign_contracts.conversation import ConversationsErased, Customer, Handoff
+from countersign_contracts.requests import Request, Terms
+from countersign_contracts.team import (
     AttentionRequested,
-    ConversationsErased,
-    Customer,
-    Handoff,
     HandoffRequested,
     HoldChanged,
     PersonReplied,
 )
-from countersign_contracts.requests import Request, Terms
 from tests.support.shop import ADA
 
 TALK = uuid4()

@@ -3,7 +3,7 @@ import pytest
 from countersign_classifier.handlers import route_message
 from countersign_classifier.settings import ClassifierSettings
 from countersign_classifier.triage import Triage
-from countersign_contracts.conversation import MessageReceived, OrderIntentClassified
+from countersign_contracts.dispatch import MessageReceived, OrderIntentClassified
 from countersign_contracts.language import LANGUAGES
 from tests.classifier.turns import turn, which_order
 

@@ -10,16 +10,10 @@ from alembic.migration import MigrationContext
 from alembic.operations import Operations
 from sqlalchemy import NullPool, create_engine
 
-from countersign_contracts.conversation import (
-    AttentionRequested,
-    Handoff,
-    HandoffRequested,
-    HoldChanged,
-    MessageReceived,
-    Outcome,
-    Reply,
-)
+from countersign_contracts.conversation import Handoff, Outcome, Reply
+from countersign_contracts.dispatch import MessageReceived
 from countersign_contracts.refunds import ApprovalDecided
+from countersign_contracts.team import AttentionRequested, HandoffRequested, HoldChanged
 from countersign_contracts.topology import GATEWAY
 from countersign_gateway.channels.chatwoot.payload import is_signed
 from countersign_gateway.masking import masker

@@ -2,15 +2,10 @@ from uuid import UUID, uuid4
 
 import pytest
 
-from countersign_contracts.conversation import (
-    Choice,
-    Handoff,
-    HoldChanged,
-    Reply,
-    RequestInReply,
-    RequestSubmitted,
-)
+from countersign_contracts.conversation import Choice, Handoff, Reply, RequestInReply
+from countersign_contracts.dispatch import RequestSubmitted
 from countersign_contracts.refunds import ApprovalDecided
+from countersign_contracts.team import HoldChanged
 from countersign_gateway.channels.web.languages import best_of
 from tests.support.shop import as_customer
 

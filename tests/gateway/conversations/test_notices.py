@@ -2,13 +2,10 @@ import json
 from contextlib import asynccontextmanager
 from uuid import uuid4
 
-from countersign_contracts.conversation import (
-    Intent,
-    PersonReplied,
-    QuestionClassified,
-    Route,
-)
+from countersign_contracts.conversation import Intent, Route
+from countersign_contracts.dispatch import QuestionClassified
 from countersign_contracts.refunds import ApprovalDecided, ApprovalSuperseded, RefundSettled
+from countersign_contracts.team import PersonReplied
 from tests.support.shop import as_customer, start_gateway
 
 

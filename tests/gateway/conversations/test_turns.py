@@ -1,13 +1,8 @@
 import asyncio
 from uuid import uuid4
 
-from countersign_contracts.conversation import (
-    Handoff,
-    HandoffRequested,
-    HoldChanged,
-    Outcome,
-    Reply,
-)
+from countersign_contracts.conversation import Handoff, Outcome, Reply
+from countersign_contracts.team import HandoffRequested, HoldChanged
 from tests.support import eventually
 from tests.support.shop import BEN, as_customer, start_gateway
 

@@ -5,7 +5,8 @@ import pytest
 from aiosmtpd.smtp import AuthResult
 from sqlalchemy import func, update
 
-from countersign_contracts.conversation import AttentionRequested, Customer
+from countersign_contracts.conversation import Customer
+from countersign_contracts.team import AttentionRequested
 from countersign_contracts.topology import GATEWAY
 from countersign_gateway.conversations.erasure import erase_customer
 from countersign_gateway.mail.mailer import Mailer

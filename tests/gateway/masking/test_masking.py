@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from stdnum import luhn
 
-from countersign_contracts.conversation import HandoffRequested
+from countersign_contracts.team import HandoffRequested
 from countersign_contracts.topology import GATEWAY
 from countersign_gateway.masking import find_sensitive, for_a_person, mask
 from tests.support.shop import booking, start_refunds

@@ -5,8 +5,9 @@ from datetime import timedelta
 import pytest
 
 from countersign_contracts.base import now
-from countersign_contracts.conversation import AttentionRequested, Route
+from countersign_contracts.conversation import Route
 from countersign_contracts.refunds import ApprovalSuperseded
+from countersign_contracts.team import AttentionRequested
 from tests.support.shop import (
     approve,
     command_for,

@@ -4,14 +4,8 @@ from uuid import uuid4
 
 from countersign_classifier.handlers import route_message
 from countersign_contracts.base import now
-from countersign_contracts.conversation import (
-    MessageReceived,
-    Outcome,
-    PastMessage,
-    QuestionClassified,
-    Reply,
-    ReplyReady,
-)
+from countersign_contracts.conversation import Outcome, PastMessage, Reply, ReplyReady
+from countersign_contracts.dispatch import MessageReceived, QuestionClassified
 from countersign_contracts.language import speaking
 from countersign_contracts.refunds import ApprovalStatus
 from countersign_refunds.books.current import with_catalog

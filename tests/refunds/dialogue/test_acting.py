@@ -3,7 +3,8 @@
 import pytest
 
 from countersign_contracts.clauses import Act
-from countersign_contracts.conversation import PastMessage, QuestionClassified, ReplyReady
+from countersign_contracts.conversation import PastMessage, ReplyReady
+from countersign_contracts.dispatch import QuestionClassified
 from countersign_contracts.refunds import ApprovalDecided, ApprovalRequested, WithdrawalRequested
 from tests.refunds.dialogue.orders import PRODUCTS
 from tests.support.full_shop import import_products, start_full_shop

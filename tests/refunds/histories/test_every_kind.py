@@ -4,7 +4,7 @@ from collections import Counter
 from math import ceil
 from uuid import uuid4
 
-from countersign_contracts.conversation import RequestSubmitted
+from countersign_contracts.dispatch import RequestSubmitted
 from countersign_contracts.refunds import GoodsReceived
 from tests.refunds.histories.life import Life, Town, major, units_of
 from tests.support.full_shop import HOME, import_products, request, start_full_shop

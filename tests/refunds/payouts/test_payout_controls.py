@@ -2,8 +2,8 @@
 
 import asyncio
 
-from countersign_contracts.conversation import AttentionRequested
 from countersign_contracts.refunds import PayoutControlsChanged, RefundSettled
+from countersign_contracts.team import AttentionRequested
 from tests.support.shop import approve, booking, command_for, payouts, request_refund, start_refunds
 
 

@@ -7,8 +7,8 @@ import pytest
 from fastapi import FastAPI, Request, Response
 from standardwebhooks import Webhook
 
-from countersign_contracts.conversation import AttentionRequested, ConditionChanged
 from countersign_contracts.refunds import PayoutControlsChanged
+from countersign_contracts.team import AttentionRequested, ConditionChanged
 from tests.support.shop import booking, command_for, delivered, line, request_refund, start_refunds
 from tests.support.stripe_stand_in import StripeStandIn, on_loopback, paid_by_card
 from tests.support.waiting import eventually

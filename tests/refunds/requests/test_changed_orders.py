@@ -2,7 +2,7 @@
 
 import pytest
 
-from countersign_contracts.conversation import AttentionRequested, PastMessage
+from countersign_contracts.conversation import PastMessage
 from countersign_contracts.refunds import (
     ApprovalDecided,
     ApprovalRequested,
@@ -10,6 +10,7 @@ from countersign_contracts.refunds import (
     PayoutControlsChanged,
     RefundSettled,
 )
+from countersign_contracts.team import AttentionRequested
 from tests.support.shop import (
     ADA,
     BEN,

@@ -5,18 +5,15 @@ from datetime import timedelta
 import pytest
 
 from countersign_contracts.base import now
-from countersign_contracts.conversation import (
-    AttentionRequested,
-    ReplyReady,
-    Route,
-    WithdrawalSubmitted,
-)
+from countersign_contracts.conversation import ReplyReady, Route
+from countersign_contracts.dispatch import WithdrawalSubmitted
 from countersign_contracts.refunds import (
     ApprovalRequested,
     ApprovalSuperseded,
     RefundSettled,
     WithdrawalRequested,
 )
+from countersign_contracts.team import AttentionRequested
 from tests.support.full_shop import (
     COAT,
     FULL_POLICY,

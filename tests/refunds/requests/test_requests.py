@@ -6,8 +6,9 @@ from uuid import uuid4
 
 from countersign_contracts.base import now
 from countersign_contracts.clauses import Act
-from countersign_contracts.conversation import AttentionRequested, Route
+from countersign_contracts.conversation import Route
 from countersign_contracts.refunds import ApprovalDecided, ApprovalRequested, RefundSettled
+from countersign_contracts.team import AttentionRequested
 from tests.support.shop import (
     BEN,
     approve,

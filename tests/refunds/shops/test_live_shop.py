@@ -5,7 +5,7 @@ import json
 import pytest
 
 from countersign_contracts.base import now
-from countersign_contracts.conversation import AttentionRequested
+from countersign_contracts.team import AttentionRequested
 from countersign_contracts.topology import APPROVALS
 from tests.refunds.orders.importing.order_files import WOOCOMMERCE_PRODUCTS
 from tests.support.full_shop import OFFICE, request, start_full_shop

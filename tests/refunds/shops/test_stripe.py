@@ -2,8 +2,9 @@
 
 import pytest
 
-from countersign_contracts.conversation import AttentionRequested, Route
+from countersign_contracts.conversation import Route
 from countersign_contracts.refunds import ApprovalSuperseded, RefundSettled
+from countersign_contracts.team import AttentionRequested
 from countersign_gateway.conversations.notice_wording import payout_notice
 from tests.support.shop import (
     ADA,

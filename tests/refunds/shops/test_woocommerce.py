@@ -9,8 +9,8 @@ from click.testing import CliRunner
 from countersign_cli.client import Stack
 from countersign_cli.commands import shop as shop_command
 from countersign_cli.doctor.running import check_running
-from countersign_contracts.conversation import AttentionRequested
 from countersign_contracts.refunds import ApprovalSuperseded
+from countersign_contracts.team import AttentionRequested
 from tests.support import full_shop
 from tests.support.full_shop import OFFICE, lines, opened, request, submit
 from tests.support.live_shop import approved, connected, reaches, start, stored, sync

@@ -5,7 +5,8 @@ import json
 import pytest
 
 from countersign_contracts.clauses import Act
-from countersign_contracts.conversation import PastMessage, QuestionClassified, ReplyReady
+from countersign_contracts.conversation import PastMessage, ReplyReady
+from countersign_contracts.dispatch import QuestionClassified
 from countersign_contracts.refunds import ApprovalRequested
 from tests.support.claude_stand_in import Says
 from tests.support.full_shop import COAT, start_full_shop

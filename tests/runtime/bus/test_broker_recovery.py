@@ -2,7 +2,7 @@ import asyncio
 import json
 import shutil
 
-from countersign_contracts.conversation import HandoffRequested, PersonReplied
+from countersign_contracts.team import HandoffRequested, PersonReplied
 from countersign_contracts.topology import CHANNEL_OF_EVENT, GATEWAY, inbox_prefix
 from countersign_runtime.bus.broker_setup import ADMIN
 from tests.support import eventually

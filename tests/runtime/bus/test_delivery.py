@@ -4,7 +4,8 @@ from itertools import pairwise
 
 import pytest
 
-from countersign_contracts.conversation import HandoffRequested, MessageReceived, PersonReplied
+from countersign_contracts.dispatch import MessageReceived
+from countersign_contracts.team import HandoffRequested, PersonReplied
 from countersign_contracts.topology import GATEWAY
 from countersign_runtime import failures
 from countersign_runtime.bus import broker_setup, consumer

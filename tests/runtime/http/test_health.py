@@ -6,7 +6,7 @@ import pytest
 import yaml
 from prometheus_client import REGISTRY
 
-from countersign_contracts.conversation import PersonReplied
+from countersign_contracts.team import PersonReplied
 from countersign_contracts.topology import CHANNEL_OF_EVENT, GATEWAY, ServiceName
 from countersign_runtime.failures import NotYet
 from countersign_runtime.service import Service

@@ -1,7 +1,7 @@
 from datetime import timedelta
 
 from countersign_contracts.base import now
-from countersign_contracts.conversation import AttentionRequested, ConditionChanged
+from countersign_contracts.team import AttentionRequested, ConditionChanged
 from countersign_runtime.store import outages
 from tests.support.probe_service import start_probe
 

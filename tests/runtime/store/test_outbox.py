@@ -4,7 +4,7 @@ import shutil
 import pytest
 from opentelemetry import trace
 
-from countersign_contracts.conversation import HandoffRequested, PersonReplied
+from countersign_contracts.team import HandoffRequested, PersonReplied
 from countersign_contracts.topology import EVENTS, GATEWAY
 from countersign_runtime.store.relay import Relay
 from countersign_runtime.telemetry.tracing import trace_id_of, tracer

@@ -14,7 +14,7 @@ from opentelemetry.sdk.trace.export import SimpleSpanProcessor
 from opentelemetry.sdk.trace.export.in_memory_span_exporter import InMemorySpanExporter
 from sqlalchemy import literal, select
 
-from countersign_contracts.conversation import PersonReplied
+from countersign_contracts.team import PersonReplied
 from countersign_runtime.store.deliveries import DELIVERIES, Backoff, Deliveries
 from countersign_runtime.telemetry.sampling import UpToRate
 from countersign_runtime.telemetry.trace_export import chosen_protocol

@@ -3,12 +3,8 @@
 from datetime import date
 
 from countersign_contracts.base import Event, now
-from countersign_contracts.conversation import (
-    AttentionRequested,
-    Condition,
-    ConditionChanged,
-    Priority,
-)
+from countersign_contracts.conversation import Priority
+from countersign_contracts.team import AttentionRequested, Condition, ConditionChanged
 from countersign_runtime.store.database import Database
 
 

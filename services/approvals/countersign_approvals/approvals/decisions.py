@@ -17,7 +17,7 @@ from countersign_approvals.tables import approvals, notes
 from countersign_approvals.tickets import ticketing
 from countersign_approvals.unit_of_work import CLOCK, CUSTOMER, REFUNDS_SERVICE, Work
 from countersign_contracts.base import derived_id, now
-from countersign_contracts.conversation import AttentionRequested, Priority
+from countersign_contracts.conversation import Priority
 from countersign_contracts.refunds import (
     ApprovalRequested,
     ApprovalStatus,
@@ -26,6 +26,7 @@ from countersign_contracts.refunds import (
     WithdrawalRequested,
 )
 from countersign_contracts.requests import Reason
+from countersign_contracts.team import AttentionRequested
 from countersign_runtime.failures import NotYet
 from countersign_runtime.telemetry.trace_links import link_back
 from countersign_runtime.telemetry.tracing import current_context

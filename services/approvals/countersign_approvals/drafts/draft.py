@@ -11,7 +11,8 @@ from pydantic import AwareDatetime, Field
 from countersign_approvals.drafts.citing import sources_for
 from countersign_approvals.refusals import Cause, Refusal
 from countersign_contracts.base import Strict, Text
-from countersign_contracts.conversation import Citation, Draft, DraftProposed, Source
+from countersign_contracts.conversation import Citation, Draft, Source
+from countersign_contracts.team import DraftProposed
 
 
 class DraftStatus(StrEnum):

@@ -14,16 +14,9 @@ from countersign_approvals.tables import drafts
 from countersign_approvals.tickets import ticketing
 from countersign_approvals.unit_of_work import CLOCK, Work
 from countersign_contracts.base import now
-from countersign_contracts.conversation import (
-    Customer,
-    DraftProposed,
-    Handoff,
-    HandoffRequested,
-    Outcome,
-    PersonReplied,
-    Source,
-)
+from countersign_contracts.conversation import Customer, Handoff, Outcome, Source
 from countersign_contracts.language import N_
+from countersign_contracts.team import DraftProposed, HandoffRequested, PersonReplied
 
 A_PERSON_WILL_ANSWER = N_("A member of our team will answer your question personally, here.")
 _OUTCOME = {"status", "sent_text", "decided_by", "decided_at"}

@@ -12,10 +12,10 @@ from countersign_approvals.tables import approvals
 from countersign_approvals.tickets import conditions
 from countersign_approvals.unit_of_work import REFUNDS_SERVICE, Work
 from countersign_contracts.base import Frozen, Strict, Text, derived_id
-from countersign_contracts.conversation import Condition, ConditionChanged
 from countersign_contracts.money import format_money
 from countersign_contracts.refunds import GoodsReceived, PayoutReported, PayoutStatus, RefundSettled
 from countersign_contracts.requests import LineTerms
+from countersign_contracts.team import Condition, ConditionChanged
 
 _ROW = approvals.c
 PAYOUTS = (

@@ -11,7 +11,7 @@ from countersign_approvals.tables import audit_log, conditions, tickets
 from countersign_approvals.tickets import ticketing
 from countersign_approvals.tickets.ticket import QUOTING, Ticket, TicketStatus
 from countersign_approvals.unit_of_work import CLOCK, Work
-from countersign_contracts.conversation import AttentionRequested, Condition, ConditionChanged
+from countersign_contracts.team import AttentionRequested, Condition, ConditionChanged
 
 
 async def open_ticket(event: AttentionRequested, work: Work) -> None:

@@ -7,7 +7,8 @@ from countersign_approvals.tickets import ticketing
 from countersign_approvals.tickets.ticket import REPLY_NOT_DELIVERED
 from countersign_approvals.unit_of_work import Store, Work
 from countersign_contracts.base import derived_id
-from countersign_contracts.conversation import AttentionRequested, PersonReplied, Priority
+from countersign_contracts.conversation import Priority
+from countersign_contracts.team import AttentionRequested, PersonReplied
 from countersign_runtime.failures import NotYet
 from countersign_runtime.service import Service
 from countersign_runtime.store.database import UnitOfWork

@@ -7,14 +7,9 @@ from uuid import UUID
 from pydantic import AwareDatetime
 
 from countersign_contracts.base import Frozen
-from countersign_contracts.conversation import (
-    AttentionRequested,
-    Citation,
-    Condition,
-    HandoffRequested,
-    Priority,
-)
+from countersign_contracts.conversation import Citation, Priority
 from countersign_contracts.requests import Request
+from countersign_contracts.team import AttentionRequested, Condition, HandoffRequested
 
 NOTE_CHARACTERS = 20_000
 QUOTING = "The customer wrote:"

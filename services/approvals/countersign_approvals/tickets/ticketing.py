@@ -13,7 +13,7 @@ from countersign_approvals.tables import hold_revisions, tickets
 from countersign_approvals.tickets.ticket import Ticket, TicketStatus
 from countersign_approvals.unit_of_work import Work
 from countersign_contracts.base import now
-from countersign_contracts.conversation import (
+from countersign_contracts.team import (
     AttentionRequested,
     HandoffRequested,
     HoldChanged,

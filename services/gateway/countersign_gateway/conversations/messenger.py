@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from typing import Protocol
 from uuid import UUID
 
-from countersign_contracts.conversation import Focus, HandoffRequested
+from countersign_contracts.conversation import Focus
+from countersign_contracts.team import HandoffRequested
 from countersign_gateway.conversations import transcript
 from countersign_gateway.conversations.transcript import CHAT, Conversation, Message
 from countersign_runtime.store.database import UnitOfWork

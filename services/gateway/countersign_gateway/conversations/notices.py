@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from countersign_contracts.conversation import HoldChanged, Outcome, PersonReplied, Speaker
+from countersign_contracts.conversation import Outcome, Speaker
 from countersign_contracts.language import _, speaking
 from countersign_contracts.refunds import (
     ApprovalDecided,
@@ -11,6 +11,7 @@ from countersign_contracts.refunds import (
     RequestEvent,
 )
 from countersign_contracts.requests import Reason
+from countersign_contracts.team import HoldChanged, PersonReplied
 from countersign_gateway.conversations import transcript
 from countersign_gateway.conversations.messenger import Messenger
 from countersign_gateway.conversations.notice_wording import (

@@ -3,15 +3,8 @@
 from uuid import UUID
 
 from countersign_contracts.base import Event, Frozen
-from countersign_contracts.conversation import (
-    Focus,
-    PastMessage,
-    ProposalConfirmed,
-    RequestSubmitted,
-    Speaker,
-    Turn,
-    WithdrawalSubmitted,
-)
+from countersign_contracts.conversation import Focus, PastMessage, Speaker, Turn
+from countersign_contracts.dispatch import ProposalConfirmed, RequestSubmitted, WithdrawalSubmitted
 from countersign_contracts.requests import Request
 
 

@@ -10,10 +10,7 @@ from prometheus_client import Counter
 from countersign_contracts.base import derived_id, now
 from countersign_contracts.conversation import (
     Customer,
-    DraftProposed,
     Handoff,
-    HandoffRequested,
-    MessageReceived,
     Outcome,
     Reply,
     ReplyReady,
@@ -21,7 +18,9 @@ from countersign_contracts.conversation import (
     Step,
     Turn,
 )
+from countersign_contracts.dispatch import MessageReceived
 from countersign_contracts.language import LANGUAGES, speaking
+from countersign_contracts.team import DraftProposed, HandoffRequested
 from countersign_gateway.conversations import own_replies, transcript, turn_store
 from countersign_gateway.conversations.budget import Budget
 from countersign_gateway.conversations.history import History, history_of

@@ -5,7 +5,8 @@ from uuid import UUID
 from sqlalchemy import delete
 
 from countersign_contracts.base import derived_id
-from countersign_contracts.conversation import AttentionRequested, Priority
+from countersign_contracts.conversation import Priority
+from countersign_contracts.team import AttentionRequested
 from countersign_gateway.mail.message import Mail, message_id
 from countersign_gateway.mail.oauth import access_token_for
 from countersign_gateway.mail.server import MailServer

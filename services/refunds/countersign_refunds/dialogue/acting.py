@@ -3,15 +3,8 @@
 from collections.abc import Sequence
 
 from countersign_contracts.base import derived_id, now
-from countersign_contracts.conversation import (
-    Intent,
-    Outcome,
-    QuestionClassified,
-    Reply,
-    ReplyReady,
-    Route,
-    Turn,
-)
+from countersign_contracts.conversation import Intent, Outcome, Reply, ReplyReady, Route, Turn
+from countersign_contracts.dispatch import QuestionClassified
 from countersign_contracts.language import speaking
 from countersign_contracts.refunds import (
     ApprovalStatus,

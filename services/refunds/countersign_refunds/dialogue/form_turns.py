@@ -1,13 +1,8 @@
 """Handles the turns that come from a form or a button, which need no interpreting."""
 
 from countersign_contracts.base import now
-from countersign_contracts.conversation import (
-    Outcome,
-    Reply,
-    RequestSubmitted,
-    Turn,
-    WithdrawalSubmitted,
-)
+from countersign_contracts.conversation import Outcome, Reply, Turn
+from countersign_contracts.dispatch import RequestSubmitted, WithdrawalSubmitted
 from countersign_contracts.language import _, speaking
 from countersign_contracts.requests import Request
 from countersign_contracts.topology import REFUNDS

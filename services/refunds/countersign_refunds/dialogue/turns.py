@@ -8,13 +8,8 @@ from typing import TypeVar
 import structlog
 
 from countersign_contracts.base import Event, now
-from countersign_contracts.conversation import (
-    ConversationsErased,
-    OrderIntentClassified,
-    ProposalConfirmed,
-    Route,
-    Turn,
-)
+from countersign_contracts.conversation import ConversationsErased, Route, Turn
+from countersign_contracts.dispatch import OrderIntentClassified, ProposalConfirmed
 from countersign_contracts.language import speaking
 from countersign_contracts.topology import REFUNDS
 from countersign_refunds.dialogue import acting, replies, stock

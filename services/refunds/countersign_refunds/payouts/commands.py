@@ -2,9 +2,10 @@
 
 from sqlalchemy import insert, select
 
-from countersign_contracts.conversation import AttentionRequested, Priority
+from countersign_contracts.conversation import Priority
 from countersign_contracts.money import format_money
 from countersign_contracts.refunds import Execute
+from countersign_contracts.team import AttentionRequested
 from countersign_refunds.books.payout import Payout
 from countersign_refunds.books.purchase import Purchase
 from countersign_refunds.books.request import OpenedRequest, RequestState

@@ -7,13 +7,9 @@ import httpx2
 from standardwebhooks import Webhook
 
 from countersign_contracts.base import derived_id, now
-from countersign_contracts.conversation import (
-    AttentionRequested,
-    Condition,
-    ConditionChanged,
-    Priority,
-)
+from countersign_contracts.conversation import Priority
 from countersign_contracts.refunds import PayoutStatus
+from countersign_contracts.team import AttentionRequested, Condition, ConditionChanged
 from countersign_refunds.books.payout import Payout
 from countersign_refunds.books.purchase import Purchase
 from countersign_refunds.orders.order import Status

@@ -1,8 +1,9 @@
 """What a person is asked to do about a payout."""
 
 from countersign_contracts.base import derived_id
-from countersign_contracts.conversation import AttentionRequested, Condition, Priority
+from countersign_contracts.conversation import Priority
 from countersign_contracts.refunds import PayoutStatus
+from countersign_contracts.team import AttentionRequested, Condition
 from countersign_refunds.books.payout import LEDGER, Payout
 from countersign_refunds.books.purchase import Purchase
 

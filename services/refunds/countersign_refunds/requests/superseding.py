@@ -3,9 +3,10 @@
 from collections.abc import Collection
 
 from countersign_contracts.base import derived_id
-from countersign_contracts.conversation import AttentionRequested, Priority
+from countersign_contracts.conversation import Priority
 from countersign_contracts.language import ENGLISH, speaking
 from countersign_contracts.refunds import ApprovalSuperseded
+from countersign_contracts.team import AttentionRequested
 from countersign_refunds.books.changes import cautions
 from countersign_refunds.books.purchase import Purchase
 from countersign_refunds.books.request import OpenedRequest, RequestState

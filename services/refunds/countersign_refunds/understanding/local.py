@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from countersign_contracts.clauses import Act
-from countersign_contracts.conversation import OrderIntentClassified
+from countersign_contracts.dispatch import OrderIntentClassified
 from countersign_refunds.understanding import picking
 from countersign_refunds.understanding.account import Account
 from countersign_refunds.understanding.acts import ACTIONS, QUESTIONS, REQUESTS

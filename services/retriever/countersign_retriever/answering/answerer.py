@@ -7,14 +7,8 @@ from datetime import timedelta
 import structlog
 
 from countersign_contracts.base import now
-from countersign_contracts.conversation import (
-    Outcome,
-    QuestionClassified,
-    Reply,
-    ReplyReady,
-    Step,
-    Turn,
-)
+from countersign_contracts.conversation import Outcome, Reply, ReplyReady, Step, Turn
+from countersign_contracts.dispatch import QuestionClassified
 from countersign_contracts.language import speaking
 from countersign_contracts.topology import RETRIEVER
 from countersign_retriever.answering.answers import Answer, quotation, sources_for_a_model

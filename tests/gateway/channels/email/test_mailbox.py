@@ -15,18 +15,15 @@ from imapclient import ANSWERED, IMAPClient
 from countersign_cli.stack.ports import LOOPBACK
 from countersign_contracts.base import now
 from countersign_contracts.clauses import Act
-from countersign_contracts.conversation import (
+from countersign_contracts.conversation import Outcome, Reply, Step, Usage
+from countersign_contracts.dispatch import ProposalConfirmed
+from countersign_contracts.refunds import ApprovalRequested
+from countersign_contracts.team import (
     AttentionRequested,
     ConditionChanged,
     HandoffRequested,
-    Outcome,
     PersonReplied,
-    ProposalConfirmed,
-    Reply,
-    Step,
-    Usage,
 )
-from countersign_contracts.refunds import ApprovalRequested
 from countersign_contracts.topology import GATEWAY
 from countersign_gateway.channels.email import imap, poller
 from countersign_gateway.photos import album

@@ -4,7 +4,7 @@ from uuid import uuid4
 
 import pytest
 
-from countersign_contracts.conversation import PersonReplied
+from countersign_contracts.team import PersonReplied
 from countersign_contracts.topology import GATEWAY
 from tests.gateway.channels.email.mails import all_is_sent, approved
 from tests.support import eventually

@@ -2,7 +2,8 @@
 
 import asyncio
 
-from countersign_contracts.conversation import Handoff, HandoffRequested, Outcome, Reply
+from countersign_contracts.conversation import Handoff, Outcome, Reply
+from countersign_contracts.team import HandoffRequested
 from countersign_contracts.topology import GATEWAY
 from countersign_gateway.conversations.own_replies import with_a_person
 

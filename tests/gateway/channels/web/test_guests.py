@@ -4,16 +4,9 @@ import re
 import pytest
 
 from countersign_contracts.base import now
-from countersign_contracts.conversation import (
-    Handoff,
-    HandoffRequested,
-    MessageReceived,
-    Outcome,
-    PersonReplied,
-    Reply,
-    Step,
-    Usage,
-)
+from countersign_contracts.conversation import Handoff, Outcome, Reply, Step, Usage
+from countersign_contracts.dispatch import MessageReceived
+from countersign_contracts.team import HandoffRequested, PersonReplied
 from countersign_contracts.topology import GATEWAY
 from countersign_gateway.channels.web.guests import limits, networks
 from tests.support import eventually, shop

@@ -1,16 +1,10 @@
 import asyncio
 from uuid import uuid4
 
-from countersign_contracts.conversation import (
-    Handoff,
-    HandoffRequested,
-    Outcome,
-    Reply,
-    RequestInReply,
-    RequestSubmitted,
-    WithdrawalSubmitted,
-)
+from countersign_contracts.conversation import Handoff, Outcome, Reply, RequestInReply
+from countersign_contracts.dispatch import RequestSubmitted, WithdrawalSubmitted
 from countersign_contracts.refunds import ApprovalRequested
+from countersign_contracts.team import HandoffRequested
 from countersign_contracts.topology import GATEWAY
 from tests.support.full_shop import COAT, HOME, start_full_shop, swap
 from tests.support.shop import ADA, BEN, as_customer, bearer, delivered

@@ -7,7 +7,7 @@ from functools import partial
 import pytest
 
 from countersign_contracts.base import now
-from countersign_contracts.conversation import AttentionRequested
+from countersign_contracts.team import AttentionRequested
 from countersign_refunds.shops.shopify import refunding
 from tests.support import live_shop
 from tests.support.full_shop import OFFICE, lines, opened, request, submit

@@ -4,12 +4,9 @@ from contextlib import suppress
 from uuid import NAMESPACE_OID, UUID, uuid4, uuid5
 
 from countersign_contracts.base import now
-from countersign_contracts.conversation import (
-    AttentionRequested,
-    Customer,
-    Priority,
-)
+from countersign_contracts.conversation import Customer, Priority
 from countersign_contracts.language import speaking
+from countersign_contracts.team import AttentionRequested
 from countersign_gateway.channels import mail_text
 from countersign_gateway.channels.chatwoot import threads
 from countersign_gateway.channels.chatwoot.outlet import Outlet

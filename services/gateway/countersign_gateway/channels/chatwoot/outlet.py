@@ -7,13 +7,9 @@ from uuid import UUID
 import httpx2
 
 from countersign_contracts.base import derived_id
-from countersign_contracts.conversation import (
-    AttentionRequested,
-    HandoffRequested,
-    Priority,
-    Speaker,
-)
+from countersign_contracts.conversation import Priority, Speaker
 from countersign_contracts.language import speaking
+from countersign_contracts.team import AttentionRequested, HandoffRequested
 from countersign_gateway.channels.chatwoot import threads
 from countersign_gateway.channels.chatwoot.payload import OUR_MARK
 from countersign_gateway.channels.chatwoot.settings import ChatwootSettings

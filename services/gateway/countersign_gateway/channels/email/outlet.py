@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from uuid import UUID, uuid4
 
-from countersign_contracts.conversation import HandoffRequested, Outcome, Speaker
+from countersign_contracts.conversation import Outcome, Speaker
 from countersign_contracts.language import _, speaking
+from countersign_contracts.team import HandoffRequested
 from countersign_gateway.channels.email import links, threads
 from countersign_gateway.channels.email.letter import shortened
 from countersign_gateway.channels.email.links import Link

@@ -10,7 +10,8 @@ from sqlalchemy import case, delete, func, update
 from sqlalchemy.dialects.postgresql import insert
 
 from countersign_contracts.base import now
-from countersign_contracts.conversation import AttentionRequested, Priority
+from countersign_contracts.conversation import Priority
+from countersign_contracts.team import AttentionRequested
 from countersign_gateway.channels.email.imap import Arrival, Mailbox, Numbering
 from countersign_gateway.channels.email.inlet import Inlet, Left
 from countersign_gateway.channels.email.letter import Letter

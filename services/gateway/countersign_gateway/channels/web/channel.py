@@ -1,6 +1,6 @@
 """Wires the web chat. Its customers read the transcript itself, and its staff use the console."""
 
-from countersign_contracts.conversation import HandoffRequested
+from countersign_contracts.team import HandoffRequested
 from countersign_contracts.topology import RETRIEVER
 from countersign_gateway.channels.core import Core
 from countersign_gateway.channels.web.access import Access

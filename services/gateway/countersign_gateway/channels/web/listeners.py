@@ -9,8 +9,8 @@ from typing import Literal
 from uuid import UUID
 
 from countersign_contracts.base import Frozen
-from countersign_contracts.conversation import (
-    ConversationChanged,
+from countersign_contracts.conversation import ConversationChanged
+from countersign_contracts.dispatch import (
     IntentClassified,
     OrderIntentClassified,
     QuestionClassified,
