@@ -28,7 +28,8 @@ def find_time(
     clocks = dict(_clocks(words))
     rest = [_NOTHING if place in clocks else word for place, word in enumerate(words)]
     shifted = _shifted(rest, now, booked)
-    day = _day(rest, language, now.date(), booked.date()) or (shifted and shifted.date())
+    named = _day(_not_ruled_out(rest), language, now.date(), booked.date())
+    day = named or (shifted and shifted.date())
     usual = (shifted or booked).time()
     clock = list(clocks.values())[-1] if clocks else None
     other_half_of_the_day = has(words, Cue.AFTERNOON if usual.hour < 12 else Cue.MORNING)
@@ -39,6 +40,18 @@ def find_time(
 
 def _in_threes(words: Sequence[Word]) -> Iterator[tuple[Word, Word, Word]]:
     return zip([_NOTHING, *words], words, [*words[1:], _NOTHING], strict=False)
+
+
+def _not_ruled_out(words: Sequence[Word]) -> list[Word]:
+    """Without the day in "except Friday", "but not on Friday" and "any day but Friday"."""
+    marks = [
+        place
+        for place, (before, word, after) in enumerate(_in_threes(words))
+        if word.has(Cue.EXCEPT)
+        or (word.has(Cue.BUT) and (after.has(Cue.NOT) or before.has(Cue.DAYS)))
+    ]
+    ruled_out = {mark + step for mark in marks for step in (1, 2, 3)}
+    return [_NOTHING if place in ruled_out else word for place, word in enumerate(words)]
 
 
 def _clocks(words: Sequence[Word]) -> Iterator[tuple[int, time]]:
