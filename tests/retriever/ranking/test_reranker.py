@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 
 from countersign_contracts.conversation import Outcome, ReplyReady
+from countersign_retriever.api import operator
 from countersign_retriever.ranking.models.encoders import LargeEmbedder, Reader
 from countersign_retriever.ranking.models.loading import fetch_models, load_models
 from countersign_retriever.ranking.models.published import EMBEDDER, READER
-from countersign_retriever.search import reranker_vectors
 from countersign_retriever.search.reranker_vectors import RerankerVectors
 from countersign_retriever.settings import RerankerSettings
 from countersign_runtime.models.local import ModelUnavailable
@@ -147,7 +147,7 @@ async def test_a_question_does_not_wait_for_passages_that_are_still_to_be_embedd
     harness, monkeypatch
 ):
     monkeypatch.setattr(RerankerVectors, "make", lambda _: asyncio.Event().wait())
-    monkeypatch.setattr(reranker_vectors, "IMPORT_PATIENCE_SECONDS", 0)
+    monkeypatch.setattr(operator, "IMPORT_PATIENCE_SECONDS", 0)
     await start(harness, DELIVERY, LOGIN, VET)
 
     reply = await ask(harness, "How long must my dog wear the cone?")
