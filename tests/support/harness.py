@@ -74,6 +74,7 @@ class Harness:
         self.nats, self.postgres = nats_server, postgres_server
         self.broker_errors = []
         self._running, self._connections, self._databases = [], [], set()
+        self._creating = asyncio.Lock()
         self._admin = None
 
     async def __aenter__(self):
@@ -107,7 +108,10 @@ class Harness:
             "internal_tokens": TOKENS,
         }
         if "database_url" in settings_class.model_fields:
-            values["database_url"] = self.database_url(name)
+            # Dropping a database waits for every connection that is half open, and the services
+            # that are running cannot finish theirs while the loop is blocked.
+            async with self._creating:
+                values["database_url"] = await asyncio.to_thread(self.database_url, name)
         if "port" in settings_class.model_fields:
             values["port"] = free_port()
         settings = settings_class(**values | overrides)
