@@ -238,3 +238,15 @@ async def test_a_second_click_never_presses_what_has_replaced_the_first(desk, pa
     assert await page.evaluate("sent") == 1
     await resume.click()
     await expect(button(page, "Pause payouts")).to_be_visible()
+
+
+async def test_an_erased_ticket_leaves_the_screen(desk, page):
+    await ticket(desk, "repairs")
+    await desk.sign_in(page)
+    await open_row(page, "Repairs")
+    await expect(page.locator("main")).to_contain_text("Help?")
+
+    await desk.gateway.internal.post("/erase", json={"email": shop.ADA})
+
+    await expect(page.get_by_role("heading", level=1)).to_contain_text("no ticket")
+    await expect(page.locator("main")).not_to_contain_text("Help?")

@@ -35,7 +35,7 @@ let lastText;
 
 export async function refresh() {
   const mine = ++latest;
-  const text = await fetchPage();
+  const { text = null, isMissing } = await fetchPage();
   if (mine !== latest) return;
   document.getElementById("connection").hidden = text !== null;
   if (text === null || text === lastText) return;
@@ -43,6 +43,8 @@ export async function refresh() {
   const hasEnded = followSession(page) === "ended";
   lastText = hasEnded ? null : text;
   if (hasEnded) return reloadUnlessTyping();
+  // It has been erased, so what it said must leave the screen too.
+  if (isMissing && [...asSent.keys()].some((id) => !page.getElementById(id))) return location.reload();
   update(page);
 }
 
@@ -67,11 +69,11 @@ function reloadUnlessTyping() {
 async function fetchPage() {
   try {
     const response = await fetch(location.href, { signal: AbortSignal.timeout(15000) });
-    if (response.status >= 500) return null;
-    if (!response.headers.get("Content-Type")?.startsWith("text/html")) return null;
-    return await response.text();
+    if (response.status >= 500) return {};
+    if (!response.headers.get("Content-Type")?.startsWith("text/html")) return {};
+    return { text: await response.text(), isMissing: response.status === 404 };
   } catch {
-    return null;
+    return {};
   }
 }
 
