@@ -1,9 +1,12 @@
 """What colleagues do alike on tickets and requests: leave notes, and pass them on."""
 
+from collections.abc import Awaitable, Callable
 from typing import Annotated
+from uuid import UUID
 
 from fastapi import APIRouter
 from pydantic import Field
+from sqlalchemy.ext.asyncio import AsyncConnection
 
 from countersign_approvals.api.access import SignedIn
 from countersign_approvals.api.results import accepted, known_id
@@ -12,6 +15,7 @@ from countersign_approvals.approvals import decisions
 from countersign_approvals.approvals.approval import Approval
 from countersign_approvals.queue import notes
 from countersign_approvals.queue.notes import Note
+from countersign_approvals.refusals import Refusal
 from countersign_approvals.staff import assignment
 from countersign_approvals.staff.reviewers import Reviewer
 from countersign_approvals.tickets import ticketing
@@ -19,6 +23,8 @@ from countersign_approvals.tickets.ticket import Ticket
 from countersign_approvals.unit_of_work import Store, Work
 from countersign_contracts.base import Strict, Text
 from countersign_runtime.store.forgetting import hold_off_erasure
+
+Finder = Callable[[AsyncConnection, UUID], Awaitable[Ticket | Approval | Refusal]]
 
 
 class NewNote(Strict):
@@ -34,21 +40,21 @@ class Assignment(Taking):
 def teamwork_routes(store: Store, *, demo_mode: bool) -> APIRouter:
     router = APIRouter(prefix="/v1")
 
+    async def add_note(find: Finder, id: str, note: NewNote, me: Reviewer) -> Note:
+        async with store.transaction() as work:
+            await hold_off_erasure(work.db)
+            item: Ticket | Approval = accepted(await find(work.db, known_id(id)))
+            return accepted(await notes.add(work, item, me.name, note.text))
+
     @router.post("/tickets/{id}/notes", status_code=201, tags=["tickets"])
     async def note_on_ticket(id: str, note: NewNote, me: SignedIn) -> Note:
         """Only staff ever see it."""
-        async with store.transaction() as work:
-            await hold_off_erasure(work.db)
-            ticket = accepted(await ticketing.find(work.db, known_id(id)))
-            return accepted(await notes.add(work, ticket, me.name, note.text))
+        return await add_note(ticketing.find, id, note, me)
 
     @router.post("/approvals/{id}/notes", status_code=201, tags=["approvals"])
     async def note_on_request(id: str, note: NewNote, me: SignedIn) -> Note:
         """Only staff ever see it."""
-        async with store.transaction() as work:
-            await hold_off_erasure(work.db)
-            approval = accepted(await decisions.find(work.db, known_id(id)))
-            return accepted(await notes.add(work, approval, me.name, note.text))
+        return await add_note(decisions.find, id, note, me)
 
     async def named(work: Work, name: str | None) -> Reviewer | None:
         if not name:

@@ -120,7 +120,7 @@ class Pages:
         @app.exception_handler(NotSignedIn)
         async def sign_in_first(_request: Request, _error: NotSignedIn) -> HTMLResponse:
             # In place, so that signing in leads on to the page that was asked for.
-            return HTMLResponse(self._templates.get_template("sign_in.html").render())
+            return self.render_signed_out("sign_in")
 
     async def _explain(self, request: Request, status: int, detail: str) -> HTMLResponse:
         message, _, cause = detail.partition("\n")
@@ -129,7 +129,7 @@ class Pages:
         with suppress(NotYet):
             if status < 500 and (viewer := await request.app.state.access.session(request)):
                 return self.render("notice", viewer, status, **shown)
-        return HTMLResponse(self._templates.get_template("notice.html").render(shown), status)
+        return self.render_signed_out("notice", status, **shown)
 
     def share(self, **values: Any) -> None:
         """With every page."""
